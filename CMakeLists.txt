@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(Crosswarp VERSION 0.1.0 LANGUAGES C CXX)
+
+option(CROSSWARP_TESTS "Build the tests and the benchmark" ON)
+
+include(cmake/Toolchain.cmake)
+include(cmake/Llvm.cmake)
+include(cmake/Components.cmake)
+
+add_subdirectory(src)
+
+if(CROSSWARP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

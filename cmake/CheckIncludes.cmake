@@ -1,0 +1,12 @@
+# Fails if a source in FOLDER includes a header from a folder of src/ that is not in ALLOWED.
+cmake_minimum_required(VERSION 3.25)
+file(GLOB sources "${FOLDER}/*.cpp" "${FOLDER}/*.hpp")
+foreach(source IN LISTS sources)
+  file(STRINGS "${source}" lines REGEX "^#include \".*/")
+  foreach(line IN LISTS lines)
+    string(REGEX REPLACE "^#include \"(.*)/.*" "\\1" used "${line}")
+    if(NOT used IN_LIST ALLOWED)
+      message(SEND_ERROR "${source} may not include from src/${used}: includes point one way")
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,3 @@
+add_subdirectory(support)
+
+add_subdirectory(ir)

@@ -1,0 +1,43 @@
+// The shape of a launch, and the facts about it that a variant of a kernel may rely on.
+#pragma once
+
+#include "ir/kernel_info.hpp"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+namespace cw::ir {
+
+/// Unused dimensions have size 1 and offset 0. The last group of a dimension may be ragged.
+struct Grid {
+  std::uint32_t dimensions = 1;
+  GridSize size{1, 1, 1}; ///< In work-items.
+  GridSize offset{0, 0, 0};
+  GroupSize group{1, 1, 1};
+
+  [[nodiscard]] std::uint64_t groupCount(unsigned dimension) const {
+    return (size[dimension] + group[dimension] - 1) / group[dimension];
+  }
+};
+
+/// The defaults promise nothing, and describe the generic variant.
+struct LaunchFacts {
+  /// Every group has this size: none is ragged.
+  std::optional<GroupSize> groupSize;
+  std::optional<GridSize> gridSize;
+  /// A power of two, at most 64, that divides the grid's first dimension.
+  std::uint32_t rowMultiple = 1;
+  /// The grid's offset is zero, and it has at most 2^30 work-items in each dimension.
+  bool smallGrid = false;
+  /// No buffer argument that is written overlaps another, and none escapes.
+  bool disjointBuffers = false;
+  /// A power of two, at most 64, that divides the address of every buffer argument.
+  std::uint32_t bufferAlignment = 1;
+  /// The values of integer scalar arguments, by position.
+  std::map<std::uint32_t, std::uint64_t> scalars;
+
+  bool operator==(const LaunchFacts&) const = default;
+};
+
+} // namespace cw::ir

@@ -1,0 +1,20 @@
+#pragma once
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace cw::ir {
+
+struct MathTarget {
+  /// Without it, llvm.fma becomes exact software code, and llvm.fmuladd a multiply and an add.
+  /// With it, llvm.fmuladd becomes llvm.fma. Either way contraction is fixed from here on.
+  bool hasFusedMultiplyAdd = true;
+};
+
+/// Gives each cw.math.* operation that `module` still declares a body: an internal function from
+/// scalars to a scalar, with no side effect. A back end first replaces those for which its hardware
+/// has something better. Afterwards no intrinsic is left that would need the host's libm.
+void linkMath(llvm::Module& module, const MathTarget& target);
+
+} // namespace cw::ir

@@ -1,0 +1,61 @@
+// The cw.* operations: how to recognise one and how to call one.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <cstdint>
+#include <optional>
+
+namespace llvm {
+class CallInst;
+class Function;
+class IRBuilderBase;
+class Module;
+class Value;
+} // namespace llvm
+
+namespace cw::ir {
+
+enum class Op : std::uint8_t {
+#define CW_OPERATION(identifier, name, signature, effects) identifier,
+#include "ir/operations.def"
+};
+
+/// Who takes part in a barrier, or sees a fence or an atomic. On LLVM's atomics these are the
+/// sync scopes "singlethread", "subgroup", "workgroup", "device" and the default one.
+enum class Scope : std::uint8_t { WorkItem, Subgroup, Group, Device, System };
+
+enum class MemoryOrder : std::uint8_t { Relaxed, Acquire, Release, AcquireRelease, Sequential };
+
+/// The bits of the `spaces` operand of barriers and fences.
+inline constexpr unsigned kLocalSpaceBit = 1;
+inline constexpr unsigned kGlobalSpaceBit = 2;
+inline constexpr unsigned kImageSpaceBit = 4;
+
+/// The function attribute that marks a kernel.
+inline constexpr llvm::StringLiteral kKernelAttribute = "cw-kernel";
+
+/// The prefix of the maths operations, such as cw.math.exp.f32 and cw.math.fast.exp.f32.
+inline constexpr llvm::StringLiteral kMathPrefix = "cw.math.";
+
+std::optional<Op> operationNamed(llvm::StringRef name);
+
+/// The operation that `value` calls, if it is such a call.
+std::optional<Op> operationOf(const llvm::Value& value);
+
+/// The signature in the notation of operations.def.
+llvm::StringRef signatureOf(Op op);
+
+bool isSubgroupOperation(Op op);
+
+/// The declaration of `op`, with the attributes that its effects allow and no others.
+llvm::Function* declare(llvm::Module& module, Op op);
+
+llvm::CallInst* createCall(llvm::IRBuilderBase& builder, Op op,
+                           llvm::ArrayRef<llvm::Value*> operands = {});
+
+/// The value of an operand that must be a constant.
+unsigned constantOperand(const llvm::CallInst& call, unsigned index);
+
+} // namespace cw::ir

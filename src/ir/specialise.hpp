@@ -1,0 +1,37 @@
+// The steps that every back end takes between a Program and its own lowering.
+#pragma once
+
+#include "ir/launch.hpp"
+#include "ir/program.hpp"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <memory>
+
+namespace llvm {
+class Function;
+class LLVMContext;
+class Module;
+} // namespace llvm
+
+namespace cw::ir {
+
+/// Loads one kernel and what it uses. Everything but the kernel has internal linkage.
+std::unique_ptr<llvm::Module> loadKernel(llvm::LLVMContext& context, const Program& program,
+                                         const KernelInfo& kernel);
+
+/// Inlines every call in `kernel` that `keep` does not accept, and drops the functions left unused.
+/// Returns false if recursive or indirect calls remain.
+bool inlineCalls(llvm::Function& kernel, llvm::function_ref<bool(const llvm::Function&)> keep = {});
+
+/// Folds `facts` into `kernel` and the functions that it calls: sizes and scalars become constants,
+/// ids get ranges, and buffers their alignment. With `smallGrid`, cw.global_id, cw.global_size and
+/// cw.global_offset are rewritten in 32-bit arithmetic where the group size allows.
+void specialise(llvm::Function& kernel, const KernelInfo& info, const LaunchFacts& facts);
+
+/// Says in alias scopes which accesses cannot overlap: those to different address spaces, different
+/// work-group variables and, if the facts or `restrict` say so, different buffers. Unlike
+/// `noalias`, this never moves an access across a barrier. Needs `kernel` inlined and in SSA form.
+void addAliasScopes(llvm::Function& kernel, const KernelInfo& info, const LaunchFacts& facts);
+
+} // namespace cw::ir
