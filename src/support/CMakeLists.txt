@@ -1,1 +1,1 @@
-cw_component()
+cw_component(LLVM)
