@@ -1,14 +1,15 @@
 # The core library, and the function with which each folder of src/ adds itself to it.
 find_package(Threads REQUIRED)
 
+add_library(cw_fmt STATIC "${CMAKE_CURRENT_LIST_DIR}/fmt.cpp")
+set_target_properties(cw_fmt PROPERTIES CXX_VISIBILITY_PRESET hidden)
+
 # What code outside the core (tools, API libraries, tests) needs to call the core's internals.
 add_library(cw_internals INTERFACE)
 target_include_directories(cw_internals INTERFACE "${PROJECT_SOURCE_DIR}/src"
                                                   "${PROJECT_SOURCE_DIR}/include")
 target_compile_definitions(cw_internals INTERFACE "CROSSWARP_VERSION=\"${PROJECT_VERSION}\"")
-target_link_libraries(cw_internals INTERFACE Threads::Threads)
-# Header-only, so that an installed tree does not need one distribution's libfmt.so.
-target_compile_definitions(cw_internals INTERFACE FMT_HEADER_ONLY)
+target_link_libraries(cw_internals INTERFACE Threads::Threads cw_fmt)
 
 add_library(crosswarp SHARED)
 set(core_exports "${PROJECT_SOURCE_DIR}/cmake/core.map")
