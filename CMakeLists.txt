@@ -6,7 +6,9 @@ option(CROSSWARP_TESTS "Build the tests and the benchmark" ON)
 include(cmake/Toolchain.cmake)
 include(cmake/Llvm.cmake)
 include(cmake/Components.cmake)
+include(cmake/DeviceLibrary.cmake)
 
+add_subdirectory(devlib/math)
 add_subdirectory(src)
 
 if(CROSSWARP_TESTS)
