@@ -1,0 +1,54 @@
+#pragma once
+
+#include "runtime/buffer.hpp"
+#include "runtime/program.hpp"
+
+#include <string_view>
+#include <vector>
+
+namespace cw::runtime {
+
+/// A kernel and the arguments for its next launch. A launch takes a snapshot, and a copy has
+/// arguments of its own. Arguments are numbered as in KernelInfo.
+class Kernel {
+public:
+  /// Throws ErrorKind::InvalidArgument, listing the program's kernels, if it has none of that name.
+  /// An empty name means the only one.
+  Kernel(Program program, std::string_view name);
+
+  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] const ir::KernelInfo& info() const { return *info_; }
+
+  // Each throws ErrorKind::InvalidArgument, with the argument's name and the kernel's signature, if
+  // the index, the kind or the size is wrong.
+  void setValue(std::size_t index, ByteView value);
+  void setBuffer(std::size_t index, Buffer buffer);
+  void setLocal(std::size_t index, std::uint64_t bytes);
+
+  /// The work-group memory that a launch would use now, static and dynamic.
+  [[nodiscard]] std::uint64_t localBytes() const;
+
+  struct Binding {
+    bool isSet = false;
+    Buffer buffer;
+    std::uint64_t localBytes = 0;
+  };
+
+  [[nodiscard]] const std::vector<Binding>& bindings() const { return bindings_; }
+
+  /// The argument block, with only the Value arguments filled in.
+  [[nodiscard]] const Bytes& values() const { return values_; }
+
+  /// Throws ErrorKind::InvalidArgument: "argument 2 ('n') of kernel 'f' PROBLEM", and the signature.
+  [[noreturn]] void rejectArgument(std::size_t index, std::string_view problem) const;
+
+private:
+  void expect(std::size_t index, ir::ArgumentKind kind) const;
+
+  Program program_;
+  const ir::KernelInfo* info_;
+  std::vector<Binding> bindings_;
+  Bytes values_;
+};
+
+} // namespace cw::runtime

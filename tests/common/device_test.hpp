@@ -1,0 +1,40 @@
+// Runs a test on every device present:
+//
+//   using Arithmetic = cw::test::DeviceTest;
+//   CW_ON_EVERY_DEVICE(Arithmetic);
+//
+//   TEST_P(Arithmetic, Doubles) {
+//     std::vector<int> data{1, 2, 3};
+//     run(build("kernel void f(global int* p, int k) { p[get_global_id(0)] *= k; }"), grid(3), data, 2);
+//     EXPECT_EQ(data, (std::vector{2, 4, 6}));
+//   }
+#pragma once
+
+#include "common/runner.hpp"
+
+#include <gtest/gtest.h>
+
+namespace cw::test {
+
+class DeviceTest : public testing::TestWithParam<runtime::Device*>, public Runner {
+public:
+  DeviceTest() : Runner(*GetParam()) {}
+};
+
+/// "cpu_avx2", "cpu_reference", "vulkan_0": the last part of a test's name, for --gtest_filter.
+std::string deviceLabel(const testing::TestParamInfo<runtime::Device*>& info);
+
+/// The message of the cw::Error that `action` throws. The test fails if it throws none, or one of
+/// another kind.
+std::string errorOf(ErrorKind kind, const std::function<void()>& action);
+
+/// For EXPECT_TRUE; a failure shows both texts.
+testing::AssertionResult contains(std::string_view text, std::string_view part);
+
+} // namespace cw::test
+
+#define CW_ON_DEVICES(Suite, devices)                                                              \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(devices), cw::test::deviceLabel)
+#define CW_ON_EVERY_DEVICE(Suite) CW_ON_DEVICES(Suite, cw::test::devices())
+#define CW_ON_EVERY_DEVICE_AND_INSTRUCTION_SET(Suite)                                              \
+  CW_ON_DEVICES(Suite, cw::test::devicesAndInstructionSets())
