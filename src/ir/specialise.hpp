@@ -25,8 +25,8 @@ std::unique_ptr<llvm::Module> loadKernel(llvm::LLVMContext& context, const Progr
 bool inlineCalls(llvm::Function& kernel, llvm::function_ref<bool(const llvm::Function&)> keep = {});
 
 /// Folds `facts` into `kernel` and the functions that it calls: sizes and scalars become constants,
-/// ids get ranges, and buffers their alignment. With `smallGrid`, cw.global_id, cw.global_size and
-/// cw.global_offset are rewritten in 32-bit arithmetic where the group size allows.
+/// ids get ranges, and buffers their alignment. With `smallGrid`, cw.global_id is rewritten in
+/// 32-bit arithmetic.
 void specialise(llvm::Function& kernel, const KernelInfo& info, const LaunchFacts& facts);
 
 /// Says in alias scopes which accesses cannot overlap: those to different address spaces, different
