@@ -5,11 +5,12 @@
 //
 //   TEST_P(Arithmetic, Doubles) {
 //     std::vector<int> data{1, 2, 3};
-//     run(build("kernel void f(global int* p, int k) { p[get_global_id(0)] *= k; }"), grid(3), data, 2);
-//     EXPECT_EQ(data, (std::vector{2, 4, 6}));
+//     run(build("kernel void f(global int* p, int k) { p[get_global_id(0)] *= k; }"), grid(3),
+//     data, 2); EXPECT_EQ(data, (std::vector{2, 4, 6}));
 //   }
 #pragma once
 
+#include "common/errors.hpp"
 #include "common/runner.hpp"
 
 #include <gtest/gtest.h>
@@ -23,13 +24,6 @@ public:
 
 /// "cpu_avx2", "cpu_reference", "vulkan_0": the last part of a test's name, for --gtest_filter.
 std::string deviceLabel(const testing::TestParamInfo<runtime::Device*>& info);
-
-/// The message of the cw::Error that `action` throws. The test fails if it throws none, or one of
-/// another kind.
-std::string errorOf(ErrorKind kind, const std::function<void()>& action);
-
-/// For EXPECT_TRUE; a failure shows both texts.
-testing::AssertionResult contains(std::string_view text, std::string_view part);
 
 } // namespace cw::test
 
