@@ -16,6 +16,8 @@ class Module;
 
 namespace cw::ir {
 
+std::unique_ptr<llvm::Module> loadProgram(llvm::LLVMContext& context, const Program& program);
+
 /// Loads one kernel and what it uses. Everything but the kernel has internal linkage.
 std::unique_ptr<llvm::Module> loadKernel(llvm::LLVMContext& context, const Program& program,
                                          const KernelInfo& kernel);
