@@ -1,0 +1,39 @@
+#pragma once
+
+#include "api/opencl/object.hpp"
+#include "runtime/device.hpp"
+
+#include <span>
+#include <vector>
+
+namespace cw::opencl {
+
+inline constexpr cl_uint kMaxDimensions = 3;
+/// An out-of-order queue allows any order, and ours keeps the one that it was given.
+inline constexpr cl_command_queue_properties kSupportedQueueFlags =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+class Device final : public ObjectOf<Device, cl_device_id, CL_INVALID_DEVICE> {
+public:
+  explicit Device(runtime::Device& core) : core_(core) {}
+
+  [[nodiscard]] runtime::Device& core() const { return core_; }
+  [[nodiscard]] const runtime::DeviceProperties& properties() const { return core_.properties(); }
+
+  [[nodiscard]] cl_device_type type() const {
+    return properties().kind == runtime::DeviceKind::Cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
+  }
+
+private:
+  runtime::Device& core_;
+};
+
+using Devices = std::vector<Device*>;
+
+/// The position of `device`. Throws CL_INVALID_DEVICE if it has none.
+std::size_t indexOf(const Devices& devices, const Device& device);
+
+/// The devices that `handles` name, each of which must be in `allowed`; with no handles, `allowed`.
+Devices selectDevices(std::span<const cl_device_id> handles, const Devices& allowed);
+
+} // namespace cw::opencl

@@ -1,0 +1,141 @@
+// Holds half and bfloat values as their 16 bits, and computes on them in float. Rounding a float
+// result once more gives the correctly rounded sum, product, quotient or root.
+//
+// The conversions are integer code: Vulkan lets a driver's own round either way and drop subnormals.
+//
+// Needs: flat values. Leaves: no floating-point type but float and double.
+//
+//   %s = fadd half %a, %b      →      %s = narrow(fadd float widen(%a), widen(%b))
+#include "backend/spirv/passes.hpp"
+#include "backend/spirv/rewriter.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+namespace cw::spirv {
+using namespace llvm;
+namespace {
+
+constexpr std::uint32_t kFloatInfinity = 0x7f80'0000;
+constexpr std::uint32_t kMagnitude = 0x7fff'ffff;
+constexpr std::uint32_t kSmallSign = 0x8000;
+constexpr std::uint32_t kHalfInfinity = 0x7c00;
+constexpr std::uint32_t kHalfLeastNormal = 0x400;
+constexpr unsigned kHalfShift = 13;                     // Between the fractions of half and float.
+constexpr std::uint32_t kHalfRebias = (127 - 15) << 23; // Between their exponents.
+
+class SmallFloats : public Rewriter {
+public:
+  using Rewriter::Rewriter;
+
+private:
+  std::optional<Types> partTypes(Type* type) override {
+    return type->is16bitFPTy() ? std::optional(Types{builder_.getInt16Ty()}) : std::nullopt;
+  }
+
+  Values constantParts(Constant& constant) override { return {toBits(builder_, &constant)}; }
+
+  Values rewrite(Instruction& instruction) override {
+    Type* type = instruction.getType();
+    if (isa<BitCastInst>(instruction))
+      return {operand(instruction, 0)};
+    if (instruction.getOpcode() == Instruction::FNeg)
+      return {builder_.CreateXor(operand(instruction, 0), kSmallSign)};
+    Value* result = computeInFloat(instruction);
+    if (!type->is16bitFPTy())
+      return {result};
+    Value* bits = result->getType()->isDoubleTy() ? roundToOdd(result) : toBits(builder_, result);
+    return {builder_.CreateTrunc(type->isHalfTy() ? toHalf(bits) : toBfloat(bits),
+                                 builder_.getInt16Ty())};
+  }
+
+  Value* computeInFloat(Instruction& instruction) {
+    Type* type = instruction.getType()->is16bitFPTy() ? builder_.getFloatTy() : instruction.getType();
+    auto* call = dyn_cast<CallInst>(&instruction);
+    Values operands;
+    for (Value* value : call ? call->args() : instruction.operands())
+      operands.push_back(value->getType()->is16bitFPTy() ? widen(value) : value);
+
+    if (isa<FPTruncInst>(instruction))
+      return operands[0];
+    if (auto* cast = dyn_cast<CastInst>(&instruction))
+      return builder_.CreateCast(cast->getOpcode(), operands[0], type);
+    if (auto* compare = dyn_cast<FCmpInst>(&instruction))
+      return builder_.CreateFCmp(compare->getPredicate(), operands[0], operands[1]);
+    if (auto* binary = dyn_cast<BinaryOperator>(&instruction))
+      return builder_.CreateBinOp(binary->getOpcode(), operands[0], operands[1]);
+    if (!isa<IntrinsicInst>(instruction) || type->isStructTy())
+      refuse(instruction, Twine("'") + instruction.getOpcodeName() + "' on a 16-bit float");
+    if (call->getIntrinsicID() == Intrinsic::is_fpclass) {
+      Value* small = call->getArgOperand(0);
+      return createClassTest(builder_, operand(*call, 0), small->getType()->getFltSemantics(),
+                             cast<ConstantInt>(operands[1])->getZExtValue());
+    }
+    return builder_.CreateIntrinsic(type, call->getIntrinsicID(), operands);
+  }
+
+  Value* word(std::uint32_t value) { return builder_.getInt32(value); }
+  Value* asFloat(Value* bits) { return builder_.CreateBitCast(bits, builder_.getFloatTy()); }
+  Value* number(float value) { return ConstantFP::get(builder_.getFloatTy(), value); }
+  Value* ifBelow(Value* value, std::uint32_t limit, Value* then, Value* otherwise) {
+    return builder_.CreateSelect(builder_.CreateICmpULT(value, word(limit)), then, otherwise);
+  }
+
+  Value* widen(Value* small) {
+    Value* bits = builder_.CreateZExt(partsOf(small).front(), builder_.getInt32Ty());
+    if (small->getType()->isBFloatTy())
+      return asFloat(builder_.CreateShl(bits, 16));
+    Value* magnitude = builder_.CreateAnd(bits, kSmallSign - 1);
+    Value* shifted = builder_.CreateShl(magnitude, kHalfShift);
+    Value* subnormal = builder_.CreateFMul(builder_.CreateUIToFP(magnitude, builder_.getFloatTy()),
+                                           number(0x1p-24F));
+    Value* wide = ifBelow(magnitude, kHalfInfinity, builder_.CreateAdd(shifted, word(kHalfRebias)),
+                          builder_.CreateOr(shifted, kFloatInfinity));
+    wide = ifBelow(magnitude, kHalfLeastNormal, toBits(builder_, subnormal), wide);
+    return asFloat(
+        builder_.CreateOr(wide, builder_.CreateShl(builder_.CreateAnd(bits, kSmallSign), 16)));
+  }
+
+  /// `bits` shifted right, to the nearest integer, and to the even one on a tie.
+  Value* shiftRounding(Value* bits, unsigned shift) {
+    Value* odd = builder_.CreateAnd(builder_.CreateLShr(bits, shift), 1);
+    Value* bias = builder_.CreateAdd(odd, word((1U << (shift - 1)) - 1));
+    return builder_.CreateLShr(builder_.CreateAdd(bits, bias), shift);
+  }
+
+  Value* toHalf(Value* bits) {
+    Value* magnitude = builder_.CreateAnd(bits, kMagnitude);
+    Value* normal = shiftRounding(builder_.CreateSub(magnitude, word(kHalfRebias)), kHalfShift);
+    Value* units = builder_.CreateUnaryIntrinsic(
+        Intrinsic::roundeven, builder_.CreateFMul(asFloat(magnitude), number(0x1p24F)));
+    Value* half = ifBelow(normal, kHalfInfinity, normal, word(kHalfInfinity));
+    half = ifBelow(magnitude, kHalfRebias + (kHalfLeastNormal << kHalfShift),
+                   builder_.CreateFPToUI(units, builder_.getInt32Ty()), half);
+    half = ifBelow(magnitude, kFloatInfinity + 1, half, word(kSmallSign - 1));
+    return builder_.CreateOr(half, builder_.CreateAnd(builder_.CreateLShr(bits, 16), kSmallSign));
+  }
+
+  Value* toBfloat(Value* bits) {
+    return ifBelow(builder_.CreateAnd(bits, kMagnitude), kFloatInfinity + 1,
+                   shiftRounding(bits, 16), word(kSmallSign - 1));
+  }
+
+  /// The bits of a float that a second rounding takes to the same place as `value`.
+  Value* roundToOdd(Value* value) {
+    Value* rounded = builder_.CreateFPTrunc(value, builder_.getFloatTy());
+    Value* back = builder_.CreateFPExt(rounded, value->getType());
+    Value* overshot = builder_.CreateFCmpOGT(builder_.CreateUnaryIntrinsic(Intrinsic::fabs, back),
+                                             builder_.CreateUnaryIntrinsic(Intrinsic::fabs, value));
+    Value* inexact = builder_.CreateFCmpONE(back, value);
+    Value* truncated = builder_.CreateSub(toBits(builder_, rounded),
+                                          builder_.CreateZExt(overshot, builder_.getInt32Ty()));
+    return builder_.CreateOr(truncated, builder_.CreateZExt(inexact, builder_.getInt32Ty()));
+  }
+};
+
+} // namespace
+
+void lowerSmallFloats(Function& kernel) {
+  SmallFloats(kernel).run();
+}
+
+} // namespace cw::spirv

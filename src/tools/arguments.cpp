@@ -1,0 +1,204 @@
+#include "tools/arguments.hpp"
+
+#include "tools/usage.hpp"
+#include "tools/values.hpp"
+
+#include <algorithm>
+
+namespace cw::tools {
+namespace {
+
+using Kind = ir::DataType::Kind;
+
+/// Something that needs a NAME=VALUE of its own: an argument, or one field of it.
+struct Slot {
+  std::string name;
+  const ir::DataType* type;
+  std::uint64_t offset;
+};
+
+void addFields(const Slot& whole, std::vector<Slot>& slots) {
+  if (whole.type->kind != Kind::Struct) {
+    slots.push_back(whole);
+    return;
+  }
+  for (const ir::Field& field : whole.type->fields)
+    addFields({field.name.empty() ? whole.name : whole.name + '.' + field.name, &field.type,
+               whole.offset + field.offset},
+              slots);
+}
+
+/// One element in constant memory may be given as if it were passed by value.
+bool takesNumbers(const ir::ArgumentInfo& argument) {
+  return argument.kind == ir::ArgumentKind::Value ||
+         (argument.kind == ir::ArgumentKind::Buffer &&
+          argument.space == ir::AddressSpace::Constant && argument.type.size > 0);
+}
+
+class Binder {
+public:
+  Binder(runtime::Kernel& kernel, runtime::Queue& queue, std::span<const std::string> words)
+      : kernel_(kernel), info_(kernel.info()), queue_(queue) {
+    for (const std::string& word : words) {
+      if (word.find('=') == std::string::npos)
+        rejectForKernel(info_, fmt::format("'{}' is not NAME=VALUE", word));
+      auto [name, value] = parseAssignment(word, "NAME=VALUE");
+      if (!values_.try_emplace(name, std::move(value)).second)
+        rejectForKernel(info_, fmt::format("argument '{}' is given twice", name));
+    }
+  }
+
+  BoundBuffers bindAll() && {
+    checkNames();
+    for (std::size_t index = 0; index < info_.arguments.size(); ++index)
+      bind(index, info_.arguments[index]);
+    return std::move(buffers_);
+  }
+
+private:
+  [[nodiscard]] std::vector<Slot> slotsOf(const ir::ArgumentInfo& argument) const {
+    const Slot whole{argument.name, &argument.type, 0};
+    if (values_.contains(argument.name) || !takesNumbers(argument))
+      return {whole};
+    std::vector<Slot> fields;
+    addFields(whole, fields);
+    return fields;
+  }
+
+  /// Comes before any file is read, and reports a misspelt name together with the one it lacks.
+  void checkNames() const {
+    std::map<std::string, std::string> unused = values_;
+    std::vector<std::string> missing;
+    for (const ir::ArgumentInfo& argument : info_.arguments)
+      for (const Slot& slot : slotsOf(argument))
+        if (unused.erase(slot.name) == 0)
+          missing.push_back(slot.name);
+
+    std::vector<std::string> problems;
+    problems.reserve(unused.size() + 1);
+    for (const auto& [name, value] : unused)
+      problems.push_back(fmt::format("kernel '{}' has no argument '{}'", info_.name, name));
+    if (!missing.empty())
+      problems.push_back(fmt::format("missing argument{} '{}'", missing.size() == 1 ? "" : "s",
+                                     fmt::join(missing, "', '")));
+    if (!problems.empty())
+      rejectForKernel(info_, fmt::format("{}", fmt::join(problems, "; ")));
+  }
+
+  void bind(std::size_t index, const ir::ArgumentInfo& argument) {
+    switch (argument.kind) {
+    case ir::ArgumentKind::Value:
+      kernel_.setValue(index, valueBytes(argument));
+      return;
+    case ir::ArgumentKind::Buffer:
+      buffers_[argument.name] = upload(argument, bufferContents(argument));
+      kernel_.setBuffer(index, buffers_[argument.name].buffer);
+      return;
+    case ir::ArgumentKind::Local:
+      kernel_.setLocal(index, parseAs(argument, argument.name, parseLocal));
+      return;
+    case ir::ArgumentKind::Image:
+    case ir::ArgumentKind::Sampler:
+      throw Error(ErrorKind::Unsupported,
+                  fmt::format("argument '{}' is {}, and this release has no images", argument.name,
+                              argument.typeName));
+    }
+  }
+
+  /// Calls `parse` with the value of `name`, and says whose value it was if that is mistyped.
+  template <typename Parse>
+  std::invoke_result_t<Parse, std::string> parseAs(const ir::ArgumentInfo& argument,
+                                                   const std::string& name, Parse parse) const {
+    try {
+      return parse(values_.at(name));
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::InvalidArgument)
+        throw Error(error.kind(), fmt::format("argument '{}': {}", name, error.what()));
+      rejectForKernel(info_, fmt::format("argument '{}' is {}{}, but {}", name,
+                                         name == argument.name ? "" : "a field of ",
+                                         argument.typeName, error.what()));
+    }
+  }
+
+  [[nodiscard]] bool isGivenAsArray(const ir::ArgumentInfo& argument) const {
+    const auto given = values_.find(argument.name);
+    return given != values_.end() && looksLikeArray(given->second);
+  }
+
+  [[nodiscard]] Bytes numberBytes(const ir::ArgumentInfo& argument) const {
+    Bytes bytes(argument.type.size);
+    for (const Slot& slot : slotsOf(argument))
+      parseAs(argument, slot.name, [&](const std::string& value) {
+        parseNumbers(value, *slot.type, std::span(bytes).subspan(slot.offset));
+      });
+    return bytes;
+  }
+
+  [[nodiscard]] Bytes valueBytes(const ir::ArgumentInfo& argument) const {
+    if (argument.type.kind == Kind::Numbers || !isGivenAsArray(argument))
+      return numberBytes(argument);
+    return parseAs(argument, argument.name, [&](const std::string& value) {
+      const ArrayValue array = parseArray(value, argument.type, argument.name);
+      if (array.type.bytes() != argument.type.size)
+        wrongUsage("'{}' has {} bytes, not {}", value, array.type.bytes(), argument.type.size);
+      Bytes bytes(argument.type.size);
+      array.write(bytes);
+      return bytes;
+    });
+  }
+
+  [[nodiscard]] ArrayValue bufferContents(const ir::ArgumentInfo& argument) const {
+    if (!takesNumbers(argument) || isGivenAsArray(argument))
+      return parseAs(argument, argument.name, [&](const std::string& value) {
+        return parseArray(value, argument.type, argument.name);
+      });
+    const ScalarType& scalar =
+        scalarType(argument.type.kind == Kind::Numbers ? argument.type.scalar : ir::ScalarKind::U8);
+    return {{&scalar, {argument.type.size / scalar.size}},
+            [bytes = numberBytes(argument)](std::span<std::byte> to) {
+              std::ranges::copy(bytes, to.begin());
+            }};
+  }
+
+  BoundBuffer upload(const ir::ArgumentInfo& argument, const ArrayValue& array) {
+    if (array.type.bytes() == 0)
+      return {array.type, {}};
+    try {
+      const runtime::Buffer buffer(array.type.bytes(), {.device = &queue_.device()});
+      const runtime::Mapping mapping = queue_.map(buffer, runtime::MapAccess::Overwrite);
+      mapping.ready->wait();
+      array.write({mapping.pointer, buffer.size()});
+      queue_.unmap(mapping);
+      return {array.type, buffer};
+    } catch (const Error& error) {
+      throw Error(error.kind(), fmt::format("argument '{}', {}: {}", argument.name,
+                                            array.type.text(), error.what()));
+    }
+  }
+
+  runtime::Kernel& kernel_;
+  const ir::KernelInfo& info_;
+  runtime::Queue& queue_;
+  std::map<std::string, std::string> values_;
+  BoundBuffers buffers_;
+};
+
+} // namespace
+
+Assignment parseAssignment(const std::string& text, std::string_view form) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos)
+    wrongUsage("'{}' does not fit {}", text, form);
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+BoundBuffers bindArguments(runtime::Kernel& kernel, runtime::Queue& queue,
+                           std::span<const std::string> words) {
+  return Binder(kernel, queue, words).bindAll();
+}
+
+void rejectForKernel(const ir::KernelInfo& kernel, std::string_view problem) {
+  wrongUsage("{}\n  {}", problem, kernel.signature);
+}
+
+} // namespace cw::tools

@@ -1,0 +1,213 @@
+// The grammar of the command line, and its help. CLI11 is slow to compile, so it stays in here.
+#include "tools/command_line.hpp"
+
+#include "support/settings.hpp"
+#include "tools/commands.hpp"
+#include "tools/usage.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <algorithm>
+
+namespace cw::tools {
+namespace {
+
+constexpr const char* kRunHelp = R"(VALUE is one of:
+  3   0.5   1,2,3,4         a scalar or vector of the argument's own type
+  in.npy  in.png  in.jpg    a buffer from a file; a picture is RGBA for uchar4*
+  f32[1024]  u8[480,640,4]  a zeroed buffer of i8 to u64, f16, bf16, f32 or f64;
+                            add :iota (0, 1, 2...) or :rand to fill it
+  local[4096]               that many bytes of work-group memory
+Give a struct field by field: args.width=640.
+
+Example:
+  crosswarp run add.cl --global 8 a='f32[8]:iota' b=b.npy sum='f32[8]' --print sum)";
+
+constexpr const char* kCompileHelp = R"(Examples:
+  crosswarp compile add.cl -o add.ll
+  crosswarp compile add.cl --kernel add --target cpu --emit asm)";
+
+constexpr const char* kExecHelp = R"(The exit status is the program's.
+
+Example:
+  crosswarp exec --device cpu -- python3 simulate.py)";
+
+constexpr const char* kTraceHelp =
+    R"(The table goes to standard error, and covers every process that the program starts.
+The exit status is the program's.
+
+Example:
+  crosswarp trace -o trace.json -- ./simulate --steps 100)";
+
+constexpr const char* kNoChecker =
+    "this release of Crosswarp has no checker, so nothing would be checked";
+
+std::string settingsHelp() {
+  std::string text = "Settings, from the environment:\n";
+  for (const SettingInfo& setting : settingTable())
+    text += fmt::format("  {}={}\n      {}\n", setting.name, setting.values, setting.meaning);
+  return text + "\nExit status: 0 success, 1 compile or run error, 2 wrong usage.\n"
+                "`crosswarp COMMAND --help` describes a command.";
+}
+
+/// Shows a command's synopsis as a manual would, where CLI11 would say only "[OPTIONS]".
+class HelpFormatter : public CLI::Formatter {
+public:
+  explicit HelpFormatter(std::string synopsis) : synopsis_(std::move(synopsis)) {}
+
+  std::string make_usage(const CLI::App*, std::string name) const override {
+    return fmt::format("\nUsage: {}{}{}\n", name, synopsis_.empty() ? "" : " ", synopsis_);
+  }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_option_text().empty() ? "" : ' ' + option->get_option_text();
+  }
+
+private:
+  std::string synopsis_;
+};
+
+class CommandLine {
+public:
+  CommandLine() {
+    app_.formatter(std::make_shared<HelpFormatter>("COMMAND ..."));
+    app_.footer(settingsHelp());
+    app_.set_version_flag("--version", "crosswarp " CROSSWARP_VERSION);
+    app_.require_subcommand(0, 1);
+    addCommand("devices", "List the devices, best first", "", "").callback(listDevices);
+    addRun();
+    addCompile();
+    addExec();
+    addTrace();
+    app_.add_subcommand("check")->group("")->prefix_command()->callback(
+        [] { wrongUsage("{}", kNoChecker); });
+  }
+
+  int run(std::span<char*> words) {
+    // What follows "--" is another program's command line, which CLI11 would reinterpret.
+    const bool startsProgram = !words.empty() && (words[0] == std::string_view("exec") ||
+                                                  words[0] == std::string_view("trace"));
+    const auto ownEnd =
+        startsProgram ? std::ranges::find(words, std::string_view("--")) : words.end();
+    if (ownEnd != words.end())
+      exec_.command.assign(ownEnd + 1, words.end());
+
+    try {
+      app_.parse(std::vector<std::string>(std::reverse_iterator(ownEnd), words.rend()));
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      const std::vector<CLI::App*> chosen = app_.get_subcommands();
+      wrongUsage("{}\nSee `crosswarp {}--help`.", error.what(),
+                 chosen.empty() ? "" : chosen[0]->get_name() + ' ');
+    }
+    if (app_.get_subcommands().empty())
+      wrongUsage("a command is needed\n\n{}", app_.help());
+    return status_;
+  }
+
+private:
+  CLI::App& addCommand(const char* name, const char* summary, const char* synopsis,
+                       const char* help) {
+    CLI::App& command = *app_.add_subcommand(name, summary);
+    command.formatter(std::make_shared<HelpFormatter>(synopsis));
+    command.group("Commands")->footer(help);
+    command.parse_complete_callback([&command] {
+      if (command.get_help_ptr()->empty())
+        validate(settings());
+    });
+    return command;
+  }
+
+  static CLI::Option* addValue(CLI::App& command, const char* flag, const char* form,
+                               std::string& value, const char* meaning) {
+    return command.add_option(flag, value, meaning)->option_text(form);
+  }
+
+  /// A flag that may be given many times, with one value each time.
+  static void addList(CLI::App& command, const char* flag, const char* form,
+                      std::vector<std::string>& values, const char* meaning) {
+    command.add_option(flag, values, meaning)->option_text(form)->allow_extra_args(false);
+  }
+
+  static void addSource(CLI::App& command, SourceOptions& source, const char* kernelMeaning) {
+    addValue(command, "FILE", "", source.file, "OpenCL C (.cl) or kernel IR (.ll)")->required();
+    addValue(command, "--kernel", "NAME", source.kernel, kernelMeaning);
+    addList(command, "-D", "NAME[=VALUE]", source.macros, "Define a macro");
+    addList(command, "-I", "DIR", source.includeFolders, "Look for #include files in DIR too");
+  }
+
+  static void addDevice(CLI::App& command, std::string& device) {
+    addValue(command, "--device", "D", device, "cpu, vulkan or cuda, with an optional :N");
+  }
+
+  void addRun() {
+    CLI::App& command = addCommand("run", "Compile a kernel and launch it",
+                                   "FILE --global X[,Y,Z] [OPTIONS] [NAME=VALUE]...", kRunHelp);
+    addSource(command, run_.source, "The kernel, if the file has several");
+    command.add_option("ARGUMENTS", run_.arguments, "NAME=VALUE for each of the kernel's");
+    addDevice(command, run_.device);
+    addValue(command, "--global", "X[,Y,Z]", run_.global, "The number of work-items")->required();
+    addValue(command, "--local", "X[,Y,Z]", run_.local,
+             "The group size; by default the source's, or one is chosen");
+    addList(command, "--constant", "NAME=VALUE", run_.constants,
+            "Set a function constant or a specialisation constant");
+    addList(command, "--print", "NAME", run_.prints, "Write a buffer to standard output");
+    addList(command, "--save", "NAME=FILE", run_.saves, "Write a buffer to a .npy or .png file");
+    command
+        .add_option("--repeat", run_.repeat, "Launch N times; print the minimum and median time")
+        ->option_text("N")
+        ->check(CLI::Range(1, INT32_MAX));
+    command.add_flag_callback(
+        "--check", [] { wrongUsage("--check: {}", kNoChecker); },
+        "Reserved for the checker, and refused in this release");
+    command.callback([this] { runKernel(run_); });
+  }
+
+  void addCompile() {
+    CLI::App& command =
+        addCommand("compile", "Compile kernels and show the code", "FILE [OPTIONS]", kCompileHelp);
+    addSource(command, compile_.source, "Only this kernel; by default, all");
+    addValue(command, "--target", "cpu|vulkan|cuda", compile_.target,
+             "The back end; without one, stop at verified kernel IR");
+    addValue(command, "--emit", "ir|asm|spirv|ptx", compile_.emit,
+             "What to write; by default, the target's own code");
+    addValue(command, "-o", "OUT", compile_.output, "Write to OUT, not to standard output");
+    command.callback([this] { compileKernels(compile_); });
+  }
+
+  void addExec() {
+    CLI::App& command =
+        addCommand("exec", "Run a program with Crosswarp as its only OpenCL platform",
+                   "[--device D] -- PROGRAM [ARGS]...", kExecHelp);
+    addDevice(command, exec_.device);
+    command.callback([this] { execProgram(exec_); });
+  }
+
+  void addTrace() {
+    CLI::App& command =
+        addCommand("trace", "Run a program as exec does, then print the time spent in each chain",
+                   "[--device D] [-o FILE] -- PROGRAM [ARGS]...", kTraceHelp);
+    addDevice(command, exec_.device);
+    addValue(command, "-o", "FILE", traceFile_, "Keep the trace in FILE, which Perfetto opens");
+    command.callback([this] { status_ = traceProgram(exec_, traceFile_); });
+  }
+
+  CLI::App app_{"Crosswarp compiles GPU compute kernels and runs them on the devices at hand.",
+                "crosswarp"};
+  RunOptions run_;
+  CompileOptions compile_;
+  ExecOptions exec_;
+  std::string traceFile_;
+  int status_ = kSuccess;
+};
+
+} // namespace
+
+int runCommandLine(int count, char** words) {
+  return CommandLine().run(std::span(words, count).subspan(1));
+}
+
+} // namespace cw::tools

@@ -1,0 +1,53 @@
+// The commands of `crosswarp`, one in each file. All of them throw cw::Error.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cw::tools {
+
+struct SourceOptions {
+  std::string file;
+  std::string kernel;
+  std::vector<std::string> macros;
+  std::vector<std::string> includeFolders;
+};
+
+struct RunOptions {
+  SourceOptions source;
+  std::string device;
+  std::string global;
+  std::string local;
+  std::vector<std::string> arguments; ///< NAME=VALUE
+  std::vector<std::string> constants; ///< NAME=VALUE
+  std::vector<std::string> prints;    ///< NAME
+  std::vector<std::string> saves;     ///< NAME=FILE
+  std::uint32_t repeat = 0;           ///< 0 launches once, and reports no time.
+};
+
+struct CompileOptions {
+  SourceOptions source;
+  std::string target;
+  std::string emit;
+  std::string output;
+};
+
+struct ExecOptions {
+  std::string device;
+  std::vector<std::string> command;
+};
+
+void listDevices();
+
+void runKernel(const RunOptions& options);
+
+void compileKernels(const CompileOptions& options);
+
+/// Replaces this process with the program.
+[[noreturn]] void execProgram(const ExecOptions& options);
+
+/// Returns the program's exit status. The trace is kept only if `output` names a file.
+int traceProgram(const ExecOptions& options, const std::string& output);
+
+} // namespace cw::tools
