@@ -21,6 +21,9 @@ struct Grid {
   }
 };
 
+/// Offsets into such a buffer fit 32 signed bits, with room to spare for a vector's lanes.
+inline constexpr std::uint64_t kSmallBufferBytes = (std::uint64_t{1} << 31) - (1 << 26);
+
 /// The defaults promise nothing, and describe the generic variant.
 struct LaunchFacts {
   /// Every group has this size: none is ragged.
@@ -30,6 +33,8 @@ struct LaunchFacts {
   std::uint32_t rowMultiple = 1;
   /// The grid's offset is zero, and it has at most 2^30 work-items in each dimension.
   bool smallGrid = false;
+  /// Every buffer argument lies in an allocation of at most kSmallBufferBytes.
+  bool smallBuffers = false;
   /// No buffer argument that is written overlaps another, and none escapes.
   bool disjointBuffers = false;
   /// A power of two, at most 64, that divides the address of every buffer argument.

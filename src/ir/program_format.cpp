@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <utility>
 
 namespace cw::ir {
 namespace {
