@@ -13,6 +13,10 @@ namespace cw::cpu {
 
 inline constexpr std::uint32_t kMaxGroupSize = 4096;
 inline constexpr std::uint64_t kMaxLocalBytes = std::uint64_t{1} << 20;
+inline constexpr std::uint64_t kMaxPrivateBytes = std::uint64_t{16} << 20;
+
+/// The most work-items in one vector, which may span several registers.
+inline constexpr std::uint32_t kMaxLanes = 64;
 
 struct Target {
   std::string name;      ///< "avx512", "avx2", "sse4", "neon" or "reference".
@@ -27,6 +31,10 @@ struct Target {
 /// The target that a value of CROSSWARP_CPU names, or the host's widest if it is empty. Throws if
 /// the name is unknown or the host lacks those instructions.
 Target findTarget(std::string_view name);
+
+/// Whether cpu::regroup chooses the kernel's groups. Their rows are then whole rows of the grid, or
+/// multiples of kMaxLanes.
+bool isRegrouped(const ir::KernelInfo& kernel);
 
 /// `facts` without those that would not change the code, so that fewer variants are built.
 ir::LaunchFacts usefulFacts(const ir::KernelInfo& kernel, const Target& target,

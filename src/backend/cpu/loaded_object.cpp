@@ -1,0 +1,97 @@
+#include "backend/cpu/loaded_object.hpp"
+
+#include "backend/cpu/fiber.hpp"
+#include "backend/cpu/reference_executor.hpp"
+#include "support/device_printf.hpp"
+#include "support/error.hpp"
+
+#include <dlfcn.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/ExecutionEngine/SectionMemoryManager.h>
+#include <llvm/Object/ObjectFile.h>
+
+#include <cstdio>
+
+namespace cw::cpu {
+using namespace llvm;
+namespace {
+
+int devicePrintf(const char* format, const std::byte* arguments) noexcept {
+  try {
+    const auto text = formatDevicePrintf(format, arguments, [](std::uint64_t address) {
+      return address ? reinterpret_cast<const char*>(address) : "(null)"; // NOLINT(*-int-to-ptr)
+    });
+    const bool written = text && std::fwrite(text->data(), 1, text->size(), stdout) == text->size();
+    return written && std::fflush(stdout) == 0 ? 0 : -1;
+  } catch (const std::bad_alloc&) {
+    return -1;
+  }
+}
+
+template <class Function> void* addressOf(Function* function) {
+  return reinterpret_cast<void*>(function);
+}
+
+/// What code generation itself may call, such as memcpy and half-precision conversions.
+void* findCompilerSupport(const std::string& name) {
+  static void* const support = dlopen("libgcc_s.so.1", RTLD_LAZY);
+  return support ? dlsym(support, name.c_str()) : nullptr;
+}
+
+class Memory : public SectionMemoryManager {
+public:
+  Memory() : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true) {}
+
+  /// Nothing unwinds through a kernel.
+  void registerEHFrames(std::uint8_t* /*frames*/, std::uint64_t /*address*/,
+                        std::size_t /*size*/) override {}
+
+  std::uint64_t getSymbolAddress(const std::string& name) override {
+    void* address = StringSwitch<void*>(name)
+                        .Case(kTrapSymbol, addressOf(Fiber::trap))
+                        .Case(kPrintfSymbol, addressOf(devicePrintf))
+                        .Case(kContextSymbol, addressOf(reference::currentContext))
+                        .Case(kBarrierSymbol, addressOf(reference::barrier))
+                        .Case(kPollSymbol, addressOf(reference::poll))
+                        .Case(kMeetSymbol, addressOf(reference::meet))
+                        .Default(nullptr);
+    if (!address)
+      address = findCompilerSupport(name);
+    if (!address) {
+      // LLVM would end the process if it were given no address.
+      missing = name;
+      address = addressOf(Fiber::trap);
+    }
+    return reinterpret_cast<std::uint64_t>(address);
+  }
+
+  JITSymbol findSymbolInLogicalDylib(const std::string& /*name*/) override { return nullptr; }
+
+  std::string missing;
+};
+
+} // namespace
+
+LoadedObject::LoadedObject(ByteView object) {
+  // The copy is aligned, as the parser needs.
+  const auto buffer = MemoryBuffer::getMemBufferCopy(asText(object));
+  auto file = object::ObjectFile::createELFObjectFile(*buffer);
+  if (!file)
+    internalError("cannot read a compiled kernel: " + toString(file.takeError()));
+
+  auto memory = std::make_unique<Memory>();
+  RuntimeDyld linker(*memory, *memory);
+  linker.loadObject(**file);
+  if (!linker.hasError())
+    linker.finalizeWithMemoryManagerLocking();
+  if (linker.hasError())
+    internalError("cannot load a compiled kernel: " + linker.getErrorString().str());
+  if (!memory->missing.empty())
+    internalError("a compiled kernel needs the function " + memory->missing);
+  entry_ = reinterpret_cast<Entry>(linker.getSymbolLocalAddress(kEntrySymbol));
+  memory_ = std::move(memory);
+}
+
+LoadedObject::~LoadedObject() = default;
+
+} // namespace cw::cpu
