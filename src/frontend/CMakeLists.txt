@@ -1,0 +1,3 @@
+cw_component(LLVM USES frontend/clang frontend/opencl ir support)
+add_subdirectory(clang)
+add_subdirectory(opencl)

@@ -1,0 +1,23 @@
+#include "frontend/finish.hpp"
+
+#include "ir/contract.hpp"
+#include "ir/operations.hpp"
+#include "ir/pass_runner.hpp"
+
+#include <llvm/IR/Module.h>
+
+namespace cw::frontend {
+using namespace llvm;
+
+ir::Program finish(Module& module, std::vector<ir::KernelInfo> kernels, ir::ProgramKind kind) {
+  if (kind == ir::ProgramKind::Executable)
+    for (GlobalObject& object : module.global_objects()) {
+      const auto* function = dyn_cast<Function>(&object);
+      if (!object.isDeclaration() && !(function && function->hasFnAttribute(ir::kKernelAttribute)))
+        object.setLinkage(GlobalValue::InternalLinkage);
+    }
+  ir::PassRunner(module, module.getName()).runLlvm("drop-unused", "globaldce");
+  return ir::makeProgram(module, std::move(kernels), kind);
+}
+
+} // namespace cw::frontend

@@ -1,0 +1,78 @@
+#include "frontend/frontend.hpp"
+
+#include "frontend/cache.hpp"
+#include "frontend/finish.hpp"
+#include "frontend/opencl/translate.hpp"
+#include "ir/compile_thread.hpp"
+#include "support/error.hpp"
+#include "support/trace.hpp"
+
+#include <fmt/format.h>
+#include <llvm/IR/Module.h>
+
+namespace cw::frontend {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+Compiled compileWithClang(const Source& source, ir::ProgramKind kind, const std::string& key) {
+  llvm::LLVMContext context;
+  Parsed parsed = opencl::parse(source, context);
+  Compiled compiled{.log = parsed.warnings};
+  try {
+    const trace::Span span(trace::Chain::Compile, "lower", source.name);
+    opencl::lower(parsed);
+    compiled.program =
+        std::make_shared<ir::Program>(finish(*parsed.module, std::move(parsed.kernels), kind));
+  } catch (const Error& error) {
+    throw Error(error.kind(), compiled.log + error.what());
+  }
+  if (!parsed.readsClock)
+    storeCached(key, compiled, parsed.files);
+  return compiled;
+}
+
+Compiled readKernelIr(const Source& source, ir::ProgramKind kind) {
+  if (!source.options.empty())
+    throw Error(ErrorKind::InvalidArgument,
+                fmt::format("kernel IR takes no options, but got '{}'", source.options.front()));
+  const trace::Span span(trace::Chain::Compile, "parse", source.name);
+  std::string_view text = source.text;
+  if (text.starts_with(kByteOrderMark))
+    text.remove_prefix(kByteOrderMark.size());
+  auto program = std::make_shared<ir::Program>(ir::parseProgram(text, source.name));
+  program->kind = kind;
+  return {program};
+}
+
+} // namespace
+
+Dialect dialectOf(const std::filesystem::path& file) {
+  if (file.extension() == ".cl")
+    return Dialect::OpenCl;
+  if (file.extension() == ".ll")
+    return Dialect::KernelIr;
+  throw Error(ErrorKind::InvalidArgument,
+              fmt::format("cannot tell the language of '{}': its name must end in .cl (OpenCL C) "
+                          "or .ll (kernel IR)",
+                          file.string()));
+}
+
+Compiled compile(const Source& source, ir::ProgramKind kind) {
+  if (source.dialect == Dialect::KernelIr)
+    return readKernelIr(source, kind);
+
+  const std::string key = cacheKey(source, kind);
+  {
+    const trace::Span span(trace::Chain::Compile, "cache look-up", source.name);
+    if (std::optional<Compiled> cached = findCached(key)) {
+      const trace::Span hit(trace::Chain::Compile, "cache hit", source.name);
+      return std::move(*cached);
+    }
+  }
+  Compiled compiled;
+  ir::runOnCompileThread([&] { compiled = compileWithClang(source, kind, key); });
+  return compiled;
+}
+
+} // namespace cw::frontend

@@ -1,0 +1,1 @@
+cw_component(LLVM USES frontend frontend/clang ir support)

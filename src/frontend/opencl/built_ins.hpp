@@ -1,0 +1,36 @@
+// OpenCL C's built-in functions. Those that are operations of the kernel IR are lowered by the
+// functions here; the others are written in OpenCL C, in devlib/opencl.
+#pragma once
+
+#include "frontend/opencl/signature.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <set>
+
+namespace cw::frontend::opencl {
+
+/// Replaces every call of a built-in. Throws ErrorKind::InvalidSource if one of `declared` is left.
+void lowerBuiltIns(llvm::Module& module, const std::set<std::string>& declared);
+
+/// A call, with a builder that stands before it and has its location and floating-point flags.
+struct BuiltInCall {
+  llvm::CallInst& call;
+  const Signature& signature;
+  llvm::IRBuilderBase& builder;
+
+  [[nodiscard]] llvm::Value* operand(unsigned index) const { return call.getArgOperand(index); }
+};
+
+// Each emits the code of one family, and returns the result (any value, if there is none). It
+// returns null, having emitted nothing, for a function that is not of its family.
+llvm::Value* lowerWorkItemFunction(const BuiltInCall& site);
+llvm::Value* lowerSynchronisation(const BuiltInCall& site);
+llvm::Value* lowerAtomic(const BuiltInCall& site);
+llvm::Value* lowerMaths(const BuiltInCall& site);
+llvm::Value* lowerPerComponent(const BuiltInCall& site);
+
+/// Throws ErrorKind::InvalidSource for a format that cannot be lowered.
+llvm::Value* lowerPrintf(llvm::CallInst& call, llvm::IRBuilderBase& builder);
+
+} // namespace cw::frontend::opencl

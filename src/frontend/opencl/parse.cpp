@@ -1,0 +1,99 @@
+// What Clang is told of OpenCL C: the language that Crosswarp offers, and the user's options.
+#include "frontend/opencl/translate.hpp"
+#include "support/error.hpp"
+#include "support/trace.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+extern "C" const char kOpenClBaseHeader[];
+
+namespace cw::frontend::opencl {
+namespace {
+
+constexpr std::array kLanguage{
+    "-x", "cl", "-finclude-default-header", "-fdeclare-opencl-builtins", "-ffp-contract=on",
+    "-internal-isystem", "/<crosswarp>",
+    "-cl-ext=-all,+cl_khr_byte_addressable_store,+cl_khr_fp64,+__opencl_c_fp64,"
+    "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
+    "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
+    "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
+    "+cl_clang_storage_class_specifiers,+__opencl_c_generic_address_space,"
+    "+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,"
+    "+__opencl_c_atomic_scope_device,+__opencl_c_atomic_scope_all_devices",
+    "-D__OPENCL_VERSION__=300", "-D__CROSSWARP__=1",
+    // Built-ins keep their overloads for named spaces beside the generic ones.
+    "-D__opencl_c_named_address_space_builtins=1",
+    // Code that sees these would use PTX assembly.
+    "-U__NVPTX__", "-U__PTX__",
+    // Other implementations accept these, so real programs have them.
+    "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
+    "-Wno-error=return-mismatch"};
+
+constexpr std::array kPassedOn{"-cl-std=CL1.0",
+                               "-cl-std=CL1.1",
+                               "-cl-std=CL1.2",
+                               "-cl-std=CL2.0",
+                               "-cl-std=CL3.0",
+                               "-cl-single-precision-constant",
+                               "-cl-fp32-correctly-rounded-divide-sqrt",
+                               "-cl-mad-enable",
+                               "-cl-no-signed-zeros",
+                               "-cl-unsafe-math-optimizations",
+                               "-cl-finite-math-only",
+                               "-cl-fast-relaxed-math",
+                               "-w",
+                               "-Werror"};
+
+/// Each asks for what is always so, or permits what no result may depend on.
+constexpr std::array kWithoutEffect{
+    "-cl-denorms-are-zero", "-cl-strict-aliasing",         "-cl-opt-disable",     "-g",
+    "-cl-kernel-arg-info",  "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp",
+};
+
+bool isAmong(std::string_view option, std::span<const char* const> options) {
+  return std::ranges::find(options, option) != options.end();
+}
+
+std::vector<std::string> argumentsFor(const std::vector<std::string>& options) {
+  std::vector<std::string> arguments;
+  for (auto option = options.begin(); option != options.end(); ++option) {
+    if (*option == "-D" || *option == "-U" || *option == "-I") {
+      arguments.push_back(*option);
+      if (++option == options.end())
+        throw Error(ErrorKind::InvalidArgument,
+                    fmt::format("the option '{}' needs a value", arguments.back()));
+      arguments.push_back(*option);
+    } else if (option->starts_with("-D") || option->starts_with("-U") ||
+               option->starts_with("-I") || isAmong(*option, kPassedOn)) {
+      arguments.push_back(*option);
+    } else if (!isAmong(*option, kWithoutEffect)) {
+      throw Error(ErrorKind::InvalidArgument, fmt::format("unknown build option '{}'", *option));
+    }
+  }
+  return arguments;
+}
+
+} // namespace
+
+Parsed parse(const Source& source, llvm::LLVMContext& context) {
+  const trace::Span span(trace::Chain::Compile, "parse", source.name);
+  ClangJob job{.mainFile = source.name, .arguments = {kLanguage.begin(), kLanguage.end()}};
+  job.files[source.name] = source.text;
+  job.files["/<crosswarp>/opencl-c-base.h"] = kOpenClBaseHeader;
+
+  // Headers in memory lie beside the source, so that they are found before any on disk.
+  std::filesystem::path folder = std::filesystem::path(source.name).parent_path();
+  if (folder.empty())
+    folder = ".";
+  for (const auto& [name, text] : source.headers)
+    job.files.emplace(folder / name, text);
+  if (!source.headers.empty())
+    job.arguments.insert(job.arguments.end(), {"-I", folder.string()});
+
+  std::ranges::copy(argumentsFor(source.options), std::back_inserter(job.arguments));
+  return runClang(job, context);
+}
+
+} // namespace cw::frontend::opencl
