@@ -18,18 +18,18 @@
 FOR_INTEGERS(INTEGER)
 
 // T has a type of twice its size, Wide.
-#define WIDENING(T, U, Wide, UnsignedWide, LOWEST, HIGHEST) \
+#define WIDENING(T, U, Wide, UnsignedWide) \
   BUILTIN T mul_hi(T x, T y) { return (Wide)((UnsignedWide)x * (UnsignedWide)y) >> BITS(T); } \
   BUILTIN T mad_sat(T x, T y, T z) { \
-    return clamp((Wide)((Wide)x * y + z), (Wide)LOWEST, (Wide)HIGHEST); \
+    return clamp((Wide)((Wide)x * y + z), (Wide)LOWEST(T), (Wide)HIGHEST(T)); \
   } \
   BUILTIN Wide upsample(T high, U low) { return (UnsignedWide)high << BITS(T) | low; }
-WIDENING(char, uchar, short, uint, CHAR_MIN, CHAR_MAX)
-WIDENING(uchar, uchar, ushort, uint, 0, UCHAR_MAX)
-WIDENING(short, ushort, int, uint, SHRT_MIN, SHRT_MAX)
-WIDENING(ushort, ushort, uint, uint, 0, USHRT_MAX)
-WIDENING(int, uint, long, ulong, INT_MIN, INT_MAX)
-WIDENING(uint, uint, ulong, ulong, 0, UINT_MAX)
+WIDENING(char, uchar, short, uint)
+WIDENING(uchar, uchar, ushort, uint)
+WIDENING(short, ushort, int, uint)
+WIDENING(ushort, ushort, uint, uint)
+WIDENING(int, uint, long, ulong)
+WIDENING(uint, uint, ulong, ulong)
 
 // From 32-bit halves, since no device has lanes of 128 bits.
 BUILTIN ulong mul_hi(ulong x, ulong y) {

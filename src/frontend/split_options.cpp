@@ -16,7 +16,8 @@ std::vector<std::string> splitOptions(std::string_view options) {
   char quote = 0;
   for (std::size_t index = 0; index < options.size(); ++index) {
     const char character = options[index];
-    if (character == '\\' && quote != '\'' && options.find_first_of("\"' \\", index + 1) == index + 1) {
+    if (character == '\\' && quote != '\'' &&
+        options.find_first_of("\"' \\", index + 1) == index + 1) {
       word() += options[++index];
     } else if (quote ? character == quote : character == '"' || character == '\'') {
       quote = quote ? '\0' : character;

@@ -119,7 +119,8 @@ std::string declarationOf(const ir::ArgumentInfo& argument) {
                      argument.name);
 }
 
-template <class Attribute> ir::GroupSize sizeIn(const Attribute& attribute, const ASTContext& ast) {
+template <class Attribute>
+ir::GroupSize sizeIn(const Attribute& attribute, const ASTContext& ast) {
   const auto valueOf = [&](const Expr* expression) {
     return static_cast<std::uint32_t>(expression->EvaluateKnownConstInt(ast).getZExtValue());
   };

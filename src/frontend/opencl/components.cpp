@@ -34,8 +34,8 @@ Value* componentOf(const BuiltInCall& site, unsigned operand, unsigned component
     return site.operand(operand);
   if (parameter.pointer.empty())
     return site.builder.CreateExtractElement(site.operand(operand), component);
-  Type* element = parameter.scalar == "i" ? site.builder.getInt32Ty()
-                                          : site.call.getType()->getScalarType();
+  Type* element =
+      parameter.scalar == "i" ? site.builder.getInt32Ty() : site.call.getType()->getScalarType();
   return site.builder.CreateConstInBoundsGEP1_64(element, site.operand(operand), component);
 }
 

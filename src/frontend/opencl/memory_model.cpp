@@ -30,7 +30,8 @@ Scope scopeOf(const Value* operand) {
 
 MemoryOrder orderOf(const Value* operand) {
   using enum MemoryOrder;
-  return decode(operand, std::array{Relaxed, Acquire, Acquire, Release, AcquireRelease}, Sequential);
+  return decode(operand, std::array{Relaxed, Acquire, Acquire, Release, AcquireRelease},
+                Sequential);
 }
 
 /// OpenCL C's fence flags have the values of the kernel IR's.
@@ -40,7 +41,8 @@ unsigned spacesOf(const Value* flags) {
   return constant ? constant->getZExtValue() & kAll : kAll;
 }
 
-template <class First> Value* emit(const BuiltInCall& site, ir::Op op, First first, Scope scope) {
+template <class First>
+Value* emit(const BuiltInCall& site, ir::Op op, First first, Scope scope) {
   IRBuilderBase& builder = site.builder;
   return ir::createCall(builder, op,
                         {builder.getInt32(static_cast<unsigned>(first)),

@@ -4,6 +4,7 @@
 #include "support/trace.hpp"
 
 #include <fmt/format.h>
+#include <llvm/IR/Module.h>
 
 #include <algorithm>
 
