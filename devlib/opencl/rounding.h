@@ -8,8 +8,8 @@ typedef enum { kNearest, kTowardsZero, kUp, kDown } Rounding;
 // M(the suffix of a built-in's name, its mode, ...). `fallback` is the mode of no suffix.
 #define FOR_ROUNDINGS(M, fallback, ...)                                                            \
   M(, fallback, __VA_ARGS__)                                                                       \
-  M(_rte, kNearest, __VA_ARGS__) M(_rtz, kTowardsZero, __VA_ARGS__) M(_rtp, kUp, __VA_ARGS__)      \
-      M(_rtn, kDown, __VA_ARGS__)
+  M(_rte, kNearest, __VA_ARGS__)                                                                   \
+  M(_rtz, kTowardsZero, __VA_ARGS__) M(_rtp, kUp, __VA_ARGS__) M(_rtn, kDown, __VA_ARGS__)
 
 /// What to add to the bits of the nearest value, which lies `above` or `below` the exact one.
 HELPER int correction(Rounding mode, bool isNegative, bool above, bool below) {

@@ -1,5 +1,5 @@
-// Linear ids and copies by a whole group. Each work-item copies its share at once, so waiting for
-// a copy is a barrier.
+// Linear ids, get_fence and copies by a whole group. Each work-item copies its share at once, so
+// waiting for a copy is a barrier.
 #include "overloads.h"
 
 BUILTIN size_t get_local_linear_id() {
@@ -13,6 +13,14 @@ HELPER size_t idFromOrigin(uint dimension) {
 BUILTIN size_t get_global_linear_id() {
   return (idFromOrigin(2) * get_global_size(1) + idFromOrigin(1)) * get_global_size(0) + idFromOrigin(0);
 }
+
+// A fence on both spaces serves any pointer.
+#define GET_FENCE(qualifier) \
+  BUILTIN cl_mem_fence_flags get_fence(qualifier generic void* p) { \
+    return CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE; \
+  }
+GET_FENCE()
+GET_FENCE(const)
 
 #define FOR_SHARE(i, count) \
   const size_t items = get_local_size(0) * get_local_size(1) * get_local_size(2); \

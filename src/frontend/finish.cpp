@@ -9,13 +9,17 @@
 namespace cw::frontend {
 using namespace llvm;
 
+void hideAllButKernels(Module& module) {
+  for (GlobalObject& object : module.global_objects()) {
+    const auto* function = dyn_cast<Function>(&object);
+    if (!object.isDeclaration() && !(function && function->hasFnAttribute(ir::kKernelAttribute)))
+      object.setLinkage(GlobalValue::InternalLinkage);
+  }
+}
+
 ir::Program finish(Module& module, std::vector<ir::KernelInfo> kernels, ir::ProgramKind kind) {
   if (kind == ir::ProgramKind::Executable)
-    for (GlobalObject& object : module.global_objects()) {
-      const auto* function = dyn_cast<Function>(&object);
-      if (!object.isDeclaration() && !(function && function->hasFnAttribute(ir::kKernelAttribute)))
-        object.setLinkage(GlobalValue::InternalLinkage);
-    }
+    hideAllButKernels(module);
   ir::PassRunner(module, module.getName()).runLlvm("drop-unused", "globaldce");
   return ir::makeProgram(module, std::move(kernels), kind);
 }

@@ -3,6 +3,7 @@
 #include "frontend/cache.hpp"
 #include "frontend/finish.hpp"
 #include "frontend/opencl/translate.hpp"
+#include "frontend/quote_source.hpp"
 #include "ir/compile_thread.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
@@ -21,11 +22,11 @@ Compiled compileWithClang(const Source& source, ir::ProgramKind kind, const std:
   Compiled compiled{.log = parsed.warnings};
   try {
     const trace::Span span(trace::Chain::Compile, "lower", source.name);
-    opencl::lower(parsed);
+    opencl::lower(parsed, kind);
     compiled.program =
         std::make_shared<ir::Program>(finish(*parsed.module, std::move(parsed.kernels), kind));
   } catch (const Error& error) {
-    throw Error(error.kind(), compiled.log + error.what());
+    throw Error(error.kind(), compiled.log + quoteSource(error.what(), source));
   }
   if (!parsed.readsClock)
     storeCached(key, compiled, parsed.files);

@@ -24,20 +24,13 @@ namespace {
 
 constexpr ir::BitcodeLibrary kLibrary(kOpenClLibraryBytes);
 
-SmallVector<CallInst*> callsOf(Function& function) {
-  SmallVector<CallInst*> calls;
-  for (User* user : function.users())
-    if (auto* call = dyn_cast<CallInst>(user); call && call->getCalledFunction() == &function)
-      calls.push_back(call);
-  return calls;
-}
-
 class Lowering {
 public:
   Lowering(Module& module, const std::set<std::string>& declared)
       : module_(module), declared_(declared) {
     for (const Function& function : module)
-      if (!function.isDeclaration() || !declared.contains(function.getName().str()))
+      if (!function.isDeclaration() ||
+          !(declared.contains(function.getName().str()) || kLibrary.defines(function.getName())))
         users_.insert(&function);
   }
 
@@ -128,6 +121,14 @@ private:
 };
 
 } // namespace
+
+SmallVector<CallInst*> callsOf(Function& function) {
+  SmallVector<CallInst*> calls;
+  for (User* user : function.users())
+    if (auto* call = dyn_cast<CallInst>(user); call && call->getCalledFunction() == &function)
+      calls.push_back(call);
+  return calls;
+}
 
 void lowerBuiltIns(Module& module, const std::set<std::string>& declared) {
   Lowering(module, declared).run();

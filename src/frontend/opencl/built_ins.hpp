@@ -13,6 +13,12 @@ namespace cw::frontend::opencl {
 /// Replaces every call of a built-in. Throws ErrorKind::InvalidSource if one of `declared` is left.
 void lowerBuiltIns(llvm::Module& module, const std::set<std::string>& declared);
 
+/// Replaces to_global, to_local and to_private. Throws ErrorKind::InvalidSource if one's answer
+/// cannot be told from the code.
+void lowerSpaceQueries(llvm::Module& module);
+
+llvm::SmallVector<llvm::CallInst*> callsOf(llvm::Function& function);
+
 /// A call, with a builder that stands before it and has its location and floating-point flags.
 struct BuiltInCall {
   llvm::CallInst& call;

@@ -1,5 +1,7 @@
 // The steps from Clang's module to kernel IR.
+#include "frontend/clang/component_stores.hpp"
 #include "frontend/clang/normalise.hpp"
+#include "frontend/finish.hpp"
 #include "frontend/opencl/built_ins.hpp"
 #include "frontend/opencl/translate.hpp"
 #include "ir/contract.hpp"
@@ -54,9 +56,19 @@ void markKernel(Module& module, const ir::KernelInfo& info) {
   kernel->setLinkage(GlobalValue::ExternalLinkage);
 }
 
+/// Only -cl-std=CL2.0 lets one be declared.
+void refuseProgramScopeVariables(const Module& module) {
+  for (const GlobalVariable& variable : module.globals())
+    if (variable.getAddressSpace() == static_cast<unsigned>(ir::AddressSpace::Global) &&
+        !variable.isConstant())
+      refuse(nullptr, fmt::format("program-scope variables that are not constant are not "
+                                  "supported ('{}')",
+                                  variable.getName().str()));
+}
+
 } // namespace
 
-void lower(Parsed& parsed) {
+void lower(Parsed& parsed, ir::ProgramKind kind) {
   Module& module = *parsed.module;
   ir::PassRunner passes(module, module.getName());
   passes.run("normalise", [&] {
@@ -64,10 +76,15 @@ void lower(Parsed& parsed) {
     normaliseClangOutput(module);
     for (const ir::KernelInfo& kernel : parsed.kernels)
       markKernel(module, kernel);
+    if (kind == ir::ProgramKind::Executable)
+      hideAllButKernels(module);
   });
+  passes.run("component-stores", [&] { narrowComponentStores(module); });
   // Arguments of built-ins become constants, and pointers can be followed. Only private memory is
   // touched, so every race is still there for the checker.
   passes.runLlvm("promote", "globaldce,function(sroa<preserve-cfg>)");
+  refuseProgramScopeVariables(module);
+  passes.run("space-queries", [&] { lowerSpaceQueries(module); });
   passes.run("built-ins", [&] { lowerBuiltIns(module, parsed.builtIns); });
   passes.run("freeze-conversions", [&] { freezeConversions(module); });
 }

@@ -27,10 +27,11 @@ constexpr std::array kLanguage{
     // Built-ins keep their overloads for named spaces beside the generic ones.
     "-D__opencl_c_named_address_space_builtins=1",
     // Code that sees these would use PTX assembly.
-    "-U__NVPTX__", "-U__PTX__",
-    // Other implementations accept these, so real programs have them.
-    "-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion", "-Wno-error=implicit-int",
-    "-Wno-error=return-mismatch"};
+    "-U__NVPTX__", "-U__PTX__"};
+
+/// Other implementations only warn of these, so real programs have them.
+constexpr std::array kLeniency{"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion",
+                               "-Wno-error=implicit-int", "-Wno-error=return-mismatch"};
 
 constexpr std::array kPassedOn{"-cl-std=CL1.0",
                                "-cl-std=CL1.1",
@@ -73,6 +74,8 @@ std::vector<std::string> argumentsFor(const std::vector<std::string>& options) {
       throw Error(ErrorKind::InvalidArgument, fmt::format("unknown build option '{}'", *option));
     }
   }
+  if (!llvm::is_contained(options, "-Werror") || llvm::is_contained(options, "-w"))
+    arguments.insert(arguments.end(), kLeniency.begin(), kLeniency.end());
   return arguments;
 }
 

@@ -9,6 +9,6 @@ namespace cw::frontend::opencl {
 Parsed parse(const Source& source, llvm::LLVMContext& context);
 
 /// Turns Clang's module into kernel IR. Throws ErrorKind::InvalidSource for what is not supported.
-void lower(Parsed& parsed);
+void lower(Parsed& parsed, ir::ProgramKind kind);
 
 } // namespace cw::frontend::opencl
