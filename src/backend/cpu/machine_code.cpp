@@ -1,0 +1,69 @@
+#include "backend/cpu/passes.hpp"
+#include "support/error.hpp"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <mutex>
+
+namespace cw::cpu {
+using namespace llvm;
+namespace {
+
+/// The processor with only the oldest instructions, so that the target's list says what is used.
+StringRef baselineOf(const Triple& triple) {
+  return triple.isX86() ? "x86-64" : "generic";
+}
+
+} // namespace
+
+std::unique_ptr<TargetMachine> createMachine(const Target& target, bool optimise) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    InitializeNativeTarget();
+    InitializeNativeTargetAsmPrinter();
+  });
+  const Triple triple(sys::getProcessTriple());
+  std::string problem;
+  const llvm::Target* backEnd = TargetRegistry::lookupTarget(triple, problem);
+  if (!backEnd)
+    internalError(problem);
+  TargetOptions options;
+  options.AllowFPOpFusion = FPOpFusion::Strict;
+  return std::unique_ptr<TargetMachine>(backEnd->createTargetMachine(
+      triple, baselineOf(triple), target.features, options, Reloc::PIC_, CodeModel::Small,
+      optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
+}
+
+void setTargetAttributes(Module& module, const Target& target) {
+  for (Function& function : module) {
+    if (function.isDeclaration())
+      continue;
+    function.addFnAttr("target-cpu", baselineOf(module.getTargetTriple()));
+    function.addFnAttr("tune-cpu", target.processor);
+    function.addFnAttr("target-features", target.features);
+    function.addFnAttr("prefer-vector-width", std::to_string(target.vectorBits));
+    function.addFnAttr("min-legal-vector-width", std::to_string(target.vectorBits));
+    function.addFnAttr("no-builtins");
+    function.setDoesNotThrow();
+  }
+}
+
+std::string generateCode(Module& module, TargetMachine& machine, CodeForm form) {
+  SmallString<0> code;
+  raw_svector_ostream stream(code);
+  legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr,
+                                  form == CodeForm::Object ? CodeGenFileType::ObjectFile
+                                                           : CodeGenFileType::AssemblyFile))
+    internalError("LLVM cannot generate code for this processor");
+  passes.run(module);
+  return std::string(code);
+}
+
+} // namespace cw::cpu

@@ -1,0 +1,44 @@
+// The passes that both executors' code goes through. compiler.cpp gives their order.
+#pragma once
+
+#include "backend/cpu/abi.hpp"
+#include "backend/cpu/compiler.hpp"
+
+#include <memory>
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace cw::ir {
+class PassRunner;
+} // namespace cw::ir
+
+namespace cw::cpu {
+
+/// `optimise` is false for quick and literal code generation.
+std::unique_ptr<llvm::TargetMachine> createMachine(const Target& target, bool optimise);
+
+enum class CodeForm : std::uint8_t { Object, Assembly };
+std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine, CodeForm form);
+
+/// Makes kernel IR the host's, gives it its maths, and takes away every freedom that would let two
+/// variants or executors give different results.
+void adoptForHost(llvm::Module& module, const llvm::TargetMachine& machine, const Target& target);
+
+/// Gives each function the target's attributes.
+void setTargetAttributes(llvm::Module& module, const Target& target);
+
+/// Adds the variant's entry, which reads the argument block and calls `kernel`.
+llvm::Function* createEntry(llvm::Function& kernel, const ir::KernelInfo& info);
+
+/// Turns ids, sizes and work-group variables into loads from the Context, and fences and traps into
+/// the host's. Records the memory that the variables and the stack need.
+void bindToContext(llvm::Function& entry, VariantHeader& header);
+
+/// Turns barriers, sub-group operations and waits into calls of the reference executor.
+void addYields(ir::PassRunner& passes, llvm::Function& kernel, const ir::KernelInfo& info);
+
+} // namespace cw::cpu
