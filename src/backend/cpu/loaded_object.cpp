@@ -6,7 +6,7 @@
 #include "support/error.hpp"
 
 #include <dlfcn.h>
-#include <llvm/ADT/StringSwitch.h>
+#include <llvm/ADT/StringMap.h>
 #include <llvm/ExecutionEngine/SectionMemoryManager.h>
 #include <llvm/Object/ObjectFile.h>
 
@@ -47,14 +47,13 @@ public:
                         std::size_t /*size*/) override {}
 
   std::uint64_t getSymbolAddress(const std::string& name) override {
-    void* address = StringSwitch<void*>(name)
-                        .Case(kTrapSymbol, addressOf(Fiber::trap))
-                        .Case(kPrintfSymbol, addressOf(devicePrintf))
-                        .Case(kContextSymbol, addressOf(reference::currentContext))
-                        .Case(kBarrierSymbol, addressOf(reference::barrier))
-                        .Case(kPollSymbol, addressOf(reference::poll))
-                        .Case(kMeetSymbol, addressOf(reference::meet))
-                        .Default(nullptr);
+    const StringMap<void*> host{{kTrapSymbol, addressOf(Fiber::trap)},
+                                {kPrintfSymbol, addressOf(devicePrintf)},
+                                {kContextSymbol, addressOf(reference::currentContext)},
+                                {kBarrierSymbol, addressOf(reference::barrier)},
+                                {kPollSymbol, addressOf(reference::poll)},
+                                {kMeetSymbol, addressOf(reference::meet)}};
+    void* address = host.lookup(name);
     if (!address)
       address = findCompilerSupport(name);
     if (!address) {
