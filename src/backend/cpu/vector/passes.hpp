@@ -1,0 +1,54 @@
+// The vectoriser's passes. vectorise.cpp gives their order, and each one's file what it does.
+#pragma once
+
+#include "backend/cpu/vector/packing.hpp"
+#include "backend/cpu/vector/vectorise.hpp"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace llvm {
+class AllocaInst;
+} // namespace llvm
+
+namespace cw::cpu::vector {
+
+class Shapes;
+
+/// Thrown by a pass that meets what it cannot handle.
+struct Declined {
+  std::string reason;
+};
+
+/// `i64 (i32)`: sign-extends a byte offset that is known not to wrap between the lanes of a pack.
+inline constexpr llvm::StringLiteral kOffsetFunction = "cw.cpu.offset";
+
+/// The metadata of a variable that holds nothing across a barrier, so that packs may share it.
+inline constexpr llvm::StringLiteral kScratchMetadata = "cw.scratch";
+
+void copyValueArguments(llvm::Function& kernel);
+void expandBlockOperations(llvm::Function& kernel);
+void splitValues(llvm::Function& kernel);
+void narrowAddresses(llvm::Function& kernel, bool smallBuffers);
+
+/// `pointer` is a narrowed address with `offset` as the operand of kOffsetFunction.
+llvm::Value* narrowOffsetOf(llvm::Value* pointer, llvm::Value*& root);
+llvm::Value* createNarrowAddress(llvm::IRBuilderBase& builder, llvm::Value* root,
+                                 llvm::Value* offset, std::int64_t constant);
+
+/// Declines a kernel in which one work-item may wait in a loop for another.
+void refuseWaitingLoops(llvm::Function& kernel);
+
+unsigned chooseLanes(const Shapes& shapes, const Packing& packing, const Machine& machine);
+
+/// Makes each private variable big enough for a pack.
+void spreadPrivateMemory(llvm::Function& kernel, unsigned lanes);
+/// The distance between two neighbouring lanes' views of a variable.
+std::int64_t laneDistanceOf(const llvm::AllocaInst& variable);
+
+void widen(llvm::Function& kernel, const Shapes& shapes, const Packing& packing,
+           const Machine& machine);
+
+/// Returns the bytes of stack that each pack of a group needs.
+std::uint64_t loopOverPacks(ir::PassRunner& passes, llvm::Function& kernel, const Packing& packing);
+
+} // namespace cw::cpu::vector

@@ -1,0 +1,41 @@
+// The vectoriser: turns the code of one work-item into the code of a whole group.
+#pragma once
+
+#include "ir/launch.hpp"
+
+#include <cstdint>
+#include <string>
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace cw::ir {
+class PassRunner;
+} // namespace cw::ir
+
+namespace cw::cpu::vector {
+
+/// What the vectoriser must know of the processor.
+struct Machine {
+  unsigned vectorBits = 128;
+  bool hasMaskRegisters = false;
+  bool hasFastGather = false;
+  bool hasFastScatter = false;
+
+  /// The number of 32-bit values in a register.
+  [[nodiscard]] unsigned nativeLanes() const { return vectorBits / 32; }
+};
+
+struct Result {
+  std::string declined; ///< Why the kernel was left half done, or empty.
+  unsigned lanes = 0;
+  std::uint64_t stackBytesPerPack = 0;
+};
+
+/// Needs `kernel` inlined and specialised. Leaves it without local and global ids, barriers and
+/// sub-group operations, to be called once for each group.
+Result vectorise(ir::PassRunner& passes, llvm::Function& kernel, const ir::KernelInfo& info,
+                 const ir::LaunchFacts& facts, const Machine& machine);
+
+} // namespace cw::cpu::vector
