@@ -48,6 +48,9 @@ std::int64_t laneDistanceOf(const llvm::AllocaInst& variable);
 void widen(llvm::Function& kernel, const Shapes& shapes, const Packing& packing,
            const Machine& machine);
 
+/// Makes the atomics on work-group memory plain loads and stores. Needs the kernel widened.
+void unlockLocalAtomics(llvm::Function& kernel);
+
 /// Returns the bytes of stack that each pack of a group needs.
 std::uint64_t loopOverPacks(ir::PassRunner& passes, llvm::Function& kernel, const Packing& packing);
 

@@ -20,6 +20,7 @@ namespace cw::cpu::vector {
 struct Machine {
   unsigned vectorBits = 128;
   bool hasMaskRegisters = false;
+  bool hasMaskedWords = false; ///< Loads and stores of 32 and 64 bits take a mask.
   bool hasFastGather = false;
   bool hasFastScatter = false;
 
