@@ -2,3 +2,4 @@ add_subdirectory(support)
 
 add_subdirectory(ir)
 add_subdirectory(frontend)
+add_subdirectory(backend/cpu)
