@@ -1,0 +1,1 @@
+"""Drives bin/crosswarp-bench on several OpenCL platforms, and reports on them."""

@@ -1,0 +1,117 @@
+"""The measurements. Platforms take turns in short rounds, so that noise hits them all alike."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from .platforms import Platform
+from .worker import Launcher, Worker, WorkerError
+
+CUDA_DRIVER = "cuda driver"
+
+
+@dataclass(frozen=True)
+class Effort:
+    rounds: int
+    turn_seconds: float
+    fresh_processes: int
+
+
+FULL = Effort(rounds=6, turn_seconds=0.03, fresh_processes=3)
+QUICK = Effort(rounds=2, turn_seconds=0.01, fresh_processes=1)
+
+
+@dataclass
+class Row:
+    """One thing measured on every platform."""
+
+    name: str
+    kind: str = ""
+    traffic: float = 0
+    operations: float = 0
+    samples: dict[str, list[float]] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+
+    def add(self, platform: str, seconds: float) -> None:
+        self.samples.setdefault(platform, []).append(seconds)
+
+    def best(self, platform: str) -> float | None:
+        """A platform that failed has no time."""
+        if platform in self.failures:
+            return None
+        return min(self.samples.get(platform, []), default=None)
+
+    @contextmanager
+    def attempt(self, platform: str) -> Iterator[None]:
+        try:
+            yield
+        except WorkerError as error:
+            self.failures.setdefault(platform, str(error))
+
+
+def turns(names: list[str], rounds: int) -> Iterator[str]:
+    """Each round starts with another platform."""
+    for first in range(rounds):
+        for step in range(len(names)):
+            yield names[(first + step) % len(names)]
+
+
+def time_kernel(row: Row, workers: dict[str, Worker], sizes: str, effort: Effort) -> None:
+    for name, worker in workers.items():
+        with row.attempt(name):
+            row.traffic, row.operations = map(float, worker.ask(f"prepare {row.name} {sizes}"))
+    for name in turns(list(workers), effort.rounds):
+        if name not in row.failures:
+            with row.attempt(name):
+                row.add(name, workers[name].seconds(f"time {effort.turn_seconds}"))
+    # A platform may have moved to another variant of the kernel since the first check.
+    for name, worker in workers.items():
+        with row.attempt(name):
+            worker.ask("check")
+
+
+def time_launches(workers: dict[str, Worker], effort: Effort, driver: Worker | None) -> list[Row]:
+    latency, dependent = Row("launch and wait"), Row("10,000 dependent launches")
+    for name in turns([*workers, *([CUDA_DRIVER] if driver else [])], effort.rounds):
+        if driver and name == CUDA_DRIVER:
+            with latency.attempt(name):
+                latency.add(name, driver.seconds("cuda-latency"))
+            continue
+        for row, command in ((latency, "latency"), (dependent, "dependent")):
+            with row.attempt(name):
+                row.add(name, workers[name].seconds(command))
+    return [latency, dependent]
+
+
+def time_first_results(launcher: Launcher, platforms: list[Platform], effort: Effort) -> list[Row]:
+    states = [
+        (Row(f"source to first result, {state}"), Row(f"with start-up, {state}"))
+        for state in ("cold", "warm")
+    ]
+    by_name = {platform.name: platform for platform in platforms}
+    for name in turns(list(by_name), effort.fresh_processes):
+        worker = launcher.worker(by_name[name])
+        for bare, whole in states:  # The second process finds the caches that the first left.
+            with worker, bare.attempt(name):
+                start_up = worker.seconds("open")
+                seconds = worker.seconds("first-result")
+                bare.add(name, seconds)
+                whole.add(name, start_up + seconds)
+    return [row for rows in states for row in rows]
+
+
+def find_declined(
+    launcher: Launcher, crosswarp: Platform, kernels: list[str], sizes: str, effort: Effort
+) -> dict[str, str]:
+    """Why each kernel that fell back did so. Tracing costs time, so this is a run of its own."""
+    trace = launcher.scratch / "trace.json"
+    with launcher.worker(crosswarp, CROSSWARP_TRACE=str(trace)) as worker:
+        for kernel in kernels:
+            worker.ask(f"prepare {kernel} {sizes}")
+            worker.ask(f"time {effort.turn_seconds}")
+    events = json.loads(trace.read_text())["traceEvents"]
+    notes = [event["args"] for event in events if event.get("cat") == "compile"]
+    if not notes:
+        raise WorkerError("the trace shows no compilation")
+    return {note.get("subject", "?"): note["declined"] for note in notes if note.get("declined")}

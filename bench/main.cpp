@@ -1,0 +1,133 @@
+// The benchmark's worker: a plain OpenCL program on the first platform that the loader offers.
+// bench/run starts one for each platform, and has them take turns.
+#include "overheads.hpp"
+#include "workloads.hpp"
+
+#include <iostream>
+#include <optional>
+#include <sstream>
+#include <stdexcept>
+
+namespace cw::bench {
+namespace {
+
+constexpr const char* kUsage = R"(Usage: crosswarp-bench < COMMANDS
+
+Answers each line with one that begins "ok" or "failed", its fields parted by tabs. Times are in
+seconds. `./dev bench` drives it.
+
+  list                   the name and kind of each workload
+  open                   make a context; the time, then the platform, device and driver
+  prepare NAME cpu|gpu   build and check a workload at those sizes; its bytes and operations
+  time SECONDS           run it for about that long; the least time of a pass
+  check                  check it again
+  first-result           the time from a small kernel's source to its result
+  latency                the time to launch and wait
+  dependent              the time of 10,000 dependent launches
+  cuda-latency           the time to launch and wait with NVIDIA's driver API
+)";
+
+Workloads allWorkloads() {
+  Workloads all;
+  for (const Workloads& some : {streamingWorkloads(), cooperativeWorkloads(), gridWorkloads(),
+                                mathsWorkloads(), irregularWorkloads(), vectorWorkloads()})
+    all.insert(all.end(), some.begin(), some.end());
+  return all;
+}
+
+/// Short passes are timed in batches, so that the wait at the end does not count for much.
+double bestPass(const Job& job, double budget) {
+  constexpr double kBatchSeconds = 2e-3;
+  double spent = secondsOf([&] { job.run(1); }), best = spent;
+  do {
+    const int passes = std::clamp(kBatchSeconds / best, 1.0, 100.0);
+    const double seconds = secondsOf([&] { job.run(passes); });
+    best = std::min(best, seconds / passes);
+    spent += seconds;
+  } while (spent < budget);
+  return best;
+}
+
+class Worker {
+public:
+  void answer(std::istream& request, std::ostream& reply) {
+    std::string command;
+    request >> command;
+    if (command == "list") {
+      for (const Workload& workload : allWorkloads())
+        reply << '\t' << workload.name << '\t' << workload.kind;
+    } else if (command == "open") {
+      reply << '\t' << secondsOf([&] { session(); }) << '\t' << session().describe();
+    } else if (command == "prepare") {
+      prepare(request);
+      reply << '\t' << job().bytes() << '\t' << job().flops();
+    } else if (double budget = 0; command == "time" && request >> budget) {
+      reply << '\t' << bestPass(job(), budget);
+    } else if (command == "check") {
+      job().check();
+    } else if (command == "first-result") {
+      reply << '\t' << firstResult(session());
+    } else if (command == "latency") {
+      reply << '\t' << launchLatency(session());
+    } else if (command == "dependent") {
+      reply << '\t' << dependentLaunches(session());
+    } else if (command == "cuda-latency") {
+      reply << '\t' << cudaDriverLatency();
+    } else {
+      throw std::runtime_error("not a command; see --help");
+    }
+  }
+
+private:
+  const Session& session() { return session_ ? *session_ : session_.emplace(); }
+
+  [[nodiscard]] const Job& job() const {
+    if (!job_)
+      throw std::runtime_error("no workload is prepared");
+    return *job_;
+  }
+
+  void prepare(std::istream& request) {
+    std::string name, sizes;
+    request >> name >> sizes;
+    job_.reset();
+    const Workloads all = allWorkloads();
+    const auto workload = std::ranges::find(all, name, &Workload::name);
+    if (workload == all.end() || (sizes != "cpu" && sizes != "gpu"))
+      throw std::runtime_error("prepare takes a workload's name, then cpu or gpu");
+    auto job = std::make_unique<Job>(session(), name, sizes == "cpu" ? Sizes::Cpu : Sizes::Gpu);
+    workload->prepare(*job);
+    job->check();
+    job_ = std::move(job);
+  }
+
+  std::optional<Session> session_;
+  std::unique_ptr<Job> job_;
+};
+
+} // namespace
+} // namespace cw::bench
+
+int main(int argc, char** argv) {
+  if (argc > 1) {
+    std::cout << cw::bench::kUsage;
+    return std::string_view(argv[1]) == "--help" ? 0 : 2;
+  }
+  cw::bench::Worker worker;
+  bool failed = false;
+  for (std::string line; std::getline(std::cin, line);) {
+    std::istringstream request(line);
+    std::ostringstream reply;
+    try {
+      worker.answer(request, reply);
+      std::cout << "ok" << reply.str() << '\n';
+    } catch (const std::exception& error) {
+      std::string message = error.what();
+      std::ranges::replace(message, '\n', ' ');
+      std::cout << "failed\t" << message << '\n';
+      failed = true;
+    }
+    std::cout.flush();
+  }
+  return failed ? 1 : 0;
+}

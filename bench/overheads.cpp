@@ -1,0 +1,103 @@
+#include "overheads.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <stdexcept>
+#include <vector>
+
+namespace cw::bench {
+namespace {
+
+/// A kernel that counts its launches.
+class Counter {
+public:
+  Counter(const Session& session, const std::string& source)
+      : queue_(session.queue()), program_(session.build(source)),
+        kernel_(createKernel(program_, "increment")),
+        buffer_(session.allocate(sizeof(Counts), Counts{}.data())) {
+    cl_mem buffer = buffer_.get();
+    require(clSetKernelArg(kernel_.get(), 0, sizeof(cl_mem), &buffer), "clSetKernelArg");
+  }
+
+  void launch() {
+    require(clEnqueueNDRangeKernel(queue_, kernel_.get(), 1, nullptr, &kItems, &kItems, 0, nullptr,
+                                   nullptr),
+            "clEnqueueNDRangeKernel");
+    ++launches_;
+  }
+
+  void wait() const { require(clFinish(queue_), "clFinish"); }
+
+  void check() const {
+    Counts counts{};
+    require(clEnqueueReadBuffer(queue_, buffer_.get(), CL_TRUE, 0, sizeof counts, counts.data(), 0,
+                                nullptr, nullptr),
+            "clEnqueueReadBuffer");
+    if (std::ranges::count(counts, launches_) != kItems)
+      throw std::runtime_error("the kernel miscounted its launches");
+  }
+
+private:
+  static constexpr std::size_t kItems = 64;
+  using Counts = std::array<cl_uint, kItems>;
+
+  cl_command_queue queue_;
+  Program program_;
+  Kernel kernel_;
+  Memory buffer_;
+  cl_uint launches_ = 0;
+};
+
+} // namespace
+
+double secondsOf(const std::function<void()>& action) {
+  const auto start = std::chrono::steady_clock::now();
+  action();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double medianLatency(const std::function<void()>& launchAndWait) {
+  constexpr int kSettling = 200, kSamples = 1001;
+  for (int i = 0; i < kSettling; ++i)
+    launchAndWait();
+  std::vector<double> samples(kSamples);
+  std::ranges::generate(samples, [&] { return secondsOf(launchAndWait); });
+  std::ranges::sort(samples);
+  return samples[kSamples / 2];
+}
+
+double firstResult(const Session& session) {
+  const std::string source = kernelSource("increment");
+  std::unique_ptr<Counter> counter; // Releasing it is not timed.
+  return secondsOf([&] {
+    counter = std::make_unique<Counter>(session, source);
+    counter->launch();
+    counter->check();
+  });
+}
+
+double launchLatency(const Session& session) {
+  Counter counter(session, kernelSource("increment"));
+  const double seconds = medianLatency([&] {
+    counter.launch();
+    counter.wait();
+  });
+  counter.check();
+  return seconds;
+}
+
+double dependentLaunches(const Session& session) {
+  Counter counter(session, kernelSource("increment"));
+  counter.launch();
+  counter.wait();
+  const double seconds = secondsOf([&] {
+    for (int i = 0; i < 10'000; ++i)
+      counter.launch();
+    counter.wait();
+  });
+  counter.check();
+  return seconds;
+}
+
+} // namespace cw::bench

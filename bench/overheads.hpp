@@ -1,0 +1,27 @@
+// What a platform costs besides running kernels. Times are in seconds, and results are checked.
+#pragma once
+
+#include "opencl.hpp"
+
+#include <functional>
+
+namespace cw::bench {
+
+double secondsOf(const std::function<void()>& action);
+
+/// The median time of `launchAndWait`, once it has settled.
+double medianLatency(const std::function<void()>& launchAndWait);
+
+/// From a small kernel's source to its result on the host.
+double firstResult(const Session& session);
+
+/// One launch of one small group, and the wait for it.
+double launchLatency(const Session& session);
+
+/// 10,000 such launches, each reading what the last wrote, and one wait.
+double dependentLaunches(const Session& session);
+
+/// launchLatency through NVIDIA's driver API, with no OpenCL.
+double cudaDriverLatency();
+
+} // namespace cw::bench
