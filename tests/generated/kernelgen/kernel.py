@@ -104,7 +104,7 @@ class Builder:
         self.counters()
         tiles = list(self.scope.tiles)
         helpers = [functions.helper(program, inputs, tiles) for _ in range(dice.choice([0, 1, 3]))]
-        finish = code("result[id] ^= hash;\n")
+        finish = code("result[id] = result[id] * 3 + hash;\n")
         body = functions.body(self.scope, dice.randint(6, 36), finish, "return;\n")
 
         attribute = ""
