@@ -48,7 +48,7 @@ def parse_options() -> argparse.Namespace:
     add("--show", action="store_true", help="only print the kernels")
     add("--shrink", action="store_true", help="reduce each kernel that fails or is declined")
     add("--sources", type=int, default=1, metavar="N", help="print N failing kernels; default: 1")
-    add("--options", default="", metavar="TEXT", help="more build options")
+    add("--options", default="", metavar="TEXT", help="build options")
     add("--timeout", type=float, default=60, metavar="SECONDS", help="for one kernel; default: 60")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="default: %(default)s")
     add("--tree", type=Path, default=default_tree(), help="the built tree; default: %(default)s")
@@ -155,7 +155,7 @@ class Run:
             self._declined[worker.target.name] |= worker.declined
 
     def _worker(self, target: Target) -> Worker:
-        return Worker(target, f"-w {self._options.options}", self._options.timeout)
+        return Worker(target, self._options.options, self._options.timeout)
 
     def _present(self, name: str) -> Target:
         target = Target.named(name, self._options.tree)

@@ -24,6 +24,7 @@ from .statements import ATOMIC_OPERATIONS
 from .tree import Code, Node, code, joined, render, words
 
 PRELUDE = """\
+#pragma clang diagnostic ignored "-Weverything"
 #pragma OPENCL FP_CONTRACT OFF
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable

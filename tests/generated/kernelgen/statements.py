@@ -185,9 +185,9 @@ def broadcast(scope: Scope) -> Node | None:
     if not (begun := phase(scope)):
         return None
     tile, inner = begun
+    owner = code(f"$ % {scope.items}", value(inner.uniform(), UINT)).or_else("0")
     whole = Variable(tile.name, tile.type, writable=True, space=tile.space)
     inner = inner.plus(variables=[whole] * 4).but(converged=False)
-    owner = code(f"$ % {scope.items}", value(scope.uniform(), UINT)).or_else("0")
     text = f"{tile.barrier}if ({scope.item} == $) {{\n$}}\n{tile.barrier}"
     return code(text, owner, block(inner))
 
