@@ -104,7 +104,9 @@ def atomic(scope: Scope) -> Node | None:
         cell,
         operand,
     )
-    return scope.dice.choice([retried, code("atomic_inc($);\n", cell), code("atomic_dec($);\n", cell)])
+    return scope.dice.choice(
+        [retried, code("atomic_inc($);\n", cell), code("atomic_dec($);\n", cell)]
+    )
 
 
 def ticket(scope: Scope) -> Node | None:

@@ -89,7 +89,9 @@ def helper(program: Program, inputs: list[Variable], tiles: list[Tile]) -> Node:
 
     def arguments(caller: Scope) -> list[Code] | None:
         # A helper gives its own parameters other names, so it finds them by their types.
-        found = [v.text for v in caller.variables if (v.type, v.space) == (source.type, source.space)]
+        found = [
+            v.text for v in caller.variables if (v.type, v.space) == (source.type, source.space)
+        ]
         given: list[Code | None] = [value(caller.uniform(), UINT), copy_of(caller, by_value)]
         given.append(found[0] if found else None)
         if has_pointer:

@@ -253,6 +253,9 @@ class Builder:
         self.parameter("global uint*", Argument("tickets", "output", UINT, 8))
         for _ in range(self.dice.randint(1, 2)):
             name, type_ = self.program.name("counts"), self.dice.choice([UINT, UINT, INT, ULONG])
-            length, operation = self.dice.choice([1, 5, 64, 900]), self.dice.choice(ATOMIC_OPERATIONS)
+            length, operation = (
+                self.dice.choice([1, 5, 64, 900]),
+                self.dice.choice(ATOMIC_OPERATIONS),
+            )
             self.parameter(f"global {type_}*", Argument(name, "output", type_, length))
             self.scope = self.scope.plus(counters=[Counters(name, type_, length, operation)])

@@ -169,7 +169,9 @@ def exchange(scope: Scope) -> Node | None:
     dice, item, items = scope.dice, scope.item, scope.items
     places = [item, item, f"{items} - 1 - {item}", f"({item} + {dice.randint(1, 9)}) % {items}"]
     places += [f"{item} ^ {dice.randint(1, 7)}", f"2 * {item} + {dice.randint(0, 1)}"]
-    own = Variable(f"{tile.name}[{dice.choice(places)}]", tile.type.element, False, True, tile.space)
+    own = Variable(
+        f"{tile.name}[{dice.choice(places)}]", tile.type.element, False, True, tile.space
+    )
     place, type_ = number_in(inner, own)
     carried, read = scope.program.name("c"), number_in(scope, tile.variable)
     inner = inner.plus(variables=[*[Variable(carried, read[1])] * 8, own, own])
