@@ -11,7 +11,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from .case import Case
-from .compare import Failure, check
+from .compare import WRONG_RESULT, Failure, check
 from .kernel import generate
 from .shrink import shrink
 from .targets import INSTRUCTION_SETS, OTHER_DEVICES, REFERENCE, Target, TargetError, Worker
@@ -118,7 +118,7 @@ class Run:
                     worker.stop()
                     reason = worker.declined.pop(case.name, None)
                     return Failure(target.name, f"declined: {reason}") if reason else None
-                if failure.kind != "wrong result":
+                if failure.kind != WRONG_RESULT:
                     return check(case, worker, {})
                 with suppress(TargetError):
                     return check(case, worker, oracle.run(case))

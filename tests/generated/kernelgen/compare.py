@@ -40,8 +40,8 @@ def differences(case: Case, actual: Outputs, expected: Outputs) -> list[str]:
             if wrong := [at for at in range(len(want)) if got[at] != want[at]]:
                 at = wrong[0]
                 lines.append(
-                    f"{name}[{at}] is {got[at]}, not {want[at]}; {len(wrong)} of {len(want)} differ: "
-                    + " ".join(map(str, wrong[:12]))
+                    f"{name}[{at}] is {got[at]}, not {want[at]}; "
+                    f"{len(wrong)} of {len(want)} differ: {' '.join(map(str, wrong[:12]))}"
                 )
     return lines
 

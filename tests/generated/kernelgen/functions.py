@@ -63,8 +63,8 @@ def helper(program: Program, inputs: list[Variable], tiles: list[Tile]) -> Node:
         program.name, ["helper", "a", "a", "p", "table", "item", "items", "h"]
     )
     tile = dice.choice(tiles) if tiles and dice.chance(0.4) else None
-    by_value: Number | Struct = dice.choice([program.number(), program.number(), *program.structs])
-    pointee: Number | Struct = dice.choice([program.scalar(), *program.structs])
+    by_value = program.struct_or(program.number(), program.number())
+    pointee = program.struct_or(program.scalar())
     has_pointer = dice.chance(0.6)
     source = dice.choice(inputs)
     assert isinstance(source.type, Array)

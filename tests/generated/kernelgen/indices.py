@@ -108,7 +108,7 @@ def overflowing(scope: Scope, type_: str) -> Bounded:
     )
 
 
-SHAPES = {
+SHAPES: dict[Callable[..., Bounded | None], float] = {
     contiguous: 6,
     strided: 3,
     row_and_column: 3,

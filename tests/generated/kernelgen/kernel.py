@@ -186,7 +186,7 @@ class Builder:
 
     def inputs(self) -> list[Variable]:
         program, dice = self.program, self.dice
-        elements = [UINT, program.scalar(), program.number(), *program.structs[:1]]
+        elements: list[Type] = [UINT, program.scalar(), program.number(), *program.structs[:1]]
         inputs = []
         for element in dict.fromkeys(elements):
             space, length = "global", INPUT_LENGTH if element.size <= 16 else 1024
@@ -201,7 +201,7 @@ class Builder:
     def tile(self) -> None:
         program, dice = self.program, self.dice
         length = round_up(2 * program.group_items, 8) + dice.choice([0, 1])
-        element = dice.choice([UINT, INT, program.scalar(), program.number(), *program.structs])
+        element = program.struct_or(UINT, INT, program.scalar(), program.number())
         if element.size * length > LARGEST_TILE_BYTES:
             element = program.scalar()
         name, k, first = program.name("tile"), program.name("k"), program.name("first")

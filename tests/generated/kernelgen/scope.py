@@ -130,6 +130,10 @@ class Program:
     def number(self) -> Number:
         return self.scalar().times(self.dice.choice(self.widths))
 
+    def struct_or(self, *numbers: Number) -> Number | Struct:
+        choices: list[Number | Struct] = [*numbers, *self.structs]
+        return self.dice.choice(choices)
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -161,7 +165,7 @@ class Scope:
         return replace(self, **changes)
 
     def plus(self, **more: Any) -> "Scope":
-        return replace(self, **{key: (*getattr(self, key), *new) for key, new in more.items()})
+        return self.but(**{key: (*getattr(self, key), *new) for key, new in more.items()})
 
     def uniform(self, required: bool = True) -> "Scope":
         return self.but(uniform_only=self.uniform_only or required)

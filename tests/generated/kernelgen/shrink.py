@@ -39,8 +39,8 @@ def shrink(kernel: Kernel, fails: Callable[[Case], bool]) -> Iterator[Case]:
                 node = queue.popleft()
                 if statements_only and "\n" not in str(node):
                     continue
-                if case := simplify(kernel, node, best, fails):
-                    best = case
+                if smaller := simplify(kernel, node, best, fails):
+                    best = smaller
                     yield best
                 queue += node.children()
 
