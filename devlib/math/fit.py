@@ -113,6 +113,16 @@ def remez(fit: Fit) -> tuple[list[Real], list[Real], Real]:
     raise ArithmeticError(f"{fit.name} does not converge")
 
 
+def erf_limit(single: bool) -> float:
+    """From here on, erf rounds to 1."""
+    return 3.92 if single else 5.93
+
+
+def erfc_limit(single: bool) -> float:
+    """From here on, erfc rounds to 0."""
+    return 10.1 if single else 27.3
+
+
 def fits(single: bool) -> Iterator[Fit]:
     def terms(in_float: int, in_double: int) -> Terms:
         return (in_float if single else in_double, 1)
@@ -154,6 +164,15 @@ def fits(single: bool) -> Iterator[Fit]:
     def over_x(name: str, f: Function, high: Real, n: Terms, weight: Function | None = None) -> Fit:
         return Fit(name, "f(x) = x P(x^2)", lambda z: f(mp.sqrt(z)) / mp.sqrt(z), weight, 0, high**2, n)
 
+    def atanh_tail(name: str, factor: Real, skipped: int, count: int) -> Fit:
+        def tail(z: Real) -> Real:
+            head = sum(z**k / (2 * k + 1) for k in range(skipped))
+            return factor * (mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - head) / z**skipped
+
+        meaning = f"c atanh(x) = its Taylor series below x^{2 * skipped + 1} + that power times P(x^2)"
+        reach = (3 - 2 * mp.sqrt(2)) ** 2
+        return Fit(name, meaning, tail, lambda z: z**skipped / factor, 0, reach, (count, 1))
+
     def around_zero(half_width: Real) -> tuple[Real, Real]:
         return -half_width * 1.0002, half_width * 1.0002
 
@@ -166,31 +185,31 @@ def fits(single: bool) -> Iterator[Fit]:
 
     exp_reach = around_zero(mp.ln2 / 2)
     log_reach = (mp.sqrt(0.5) - 1, mp.sqrt(2) - 1)
-    atanh_reach = 3 - 2 * mp.sqrt(2)
-    # A float quotient by pi/2 of up to 2^20 may be rounded to the wrong neighbour.
-    octant = mp.pi / 4 * (1.06 if single else 1.001)
+    # The quotient of a large angle by pi may be rounded to the wrong neighbour.
+    octant = mp.pi / 4 * (1.01 if single else 1.001)
 
-    yield series("kExp", mp.exp, 2, exp_reach, terms(4, 10))
+    yield series("kExp", mp.exp, 1, exp_reach, terms(5, 11))
     yield series("kExpm1", mp.expm1, 2, exp_reach, terms(5, 10))
     yield series("kExp2", exp2, 1, around_zero(0.5), terms(5, 11))
+    yield series("kPreciseExp2", exp2, 1, around_zero(0.5), terms(6, 11))
     yield series("kExp10", lambda x: 10**x, 1, around_zero(mp.log10(2) / 2), terms(6, 11))
     yield odd("kSinh", mp.sinh, exp_reach[1], terms(2, 5))
     yield even("kCosh", mp.cosh, exp_reach[1], terms(3, 5))
-    yield odd("kSin", mp.sin, octant, terms(3, 6))
-    yield even("kCos", mp.cos, octant, terms(4, 7))
+    yield odd("kSin", mp.sin, 2 * octant, terms(4, 8))
+    yield over_x("kTan", mp.tan, octant, (2, 3) if single else (4, 5))
     yield odd("kAsin", mp.asin, 0.5, terms(5, 12))
     yield odd("kAtan", mp.atan, 1, terms(8, 19))
-    yield odd("kAtanh", mp.atanh, atanh_reach, terms(3, 7))
-    yield over_x("kErf", mp.erf, 3.92 if single else 5.93, (6, 6) if single else (13, 13))
+    yield over_x("kErf", mp.erf, erf_limit(single), (6, 6) if single else (13, 13))
     yield Fit(
         "kErfc",
         "erfc(x) = exp(-x^2) P(x)",
         lambda x: mp.erfc(x) * mp.exp(x * x),
         None,
         0,
-        10.1 if single else 27.3,
+        erfc_limit(single),
         (5, 6) if single else (10, 11),
     )
+    yield series("kReciprocalFactorial", lambda x: mp.rgamma(1 + x), 1, (0, 1), terms(7, 15))
     yield Fit(
         "kLgamma",
         "lgamma(x + 1/4) = (x - 3/4) (x - 7/4) P(x)",
@@ -206,38 +225,46 @@ def fits(single: bool) -> Iterator[Fit]:
         stirling,
         mp.sqrt,
         0,
-        mp.mpf(1) / (16 if single else 36),
-        terms(3, 7),
+        mp.mpf(1) / 16,
+        terms(3, 9),
     )
     if single:
+        yield atanh_tail("kLog2Tail", 2 / mp.ln2, 1, 3)
         yield series("kLog1p", mp.log1p, 2, log_reach, (8, 1))
         yield series("kFastLog2", lambda x: mp.log1p(x) / mp.ln2, 1, log_reach, (8, 1))
         yield series("kFastExp2", exp2, 1, (0, 1), (5, 1))
         yield over_x("kFastSinTurns", lambda x: mp.sinpi(2 * x), 0.5, (6, 1), lambda _: 1)
         yield even("kFastCosTurns", lambda x: mp.cospi(2 * x), 0.5, (6, 1), relative=False)
     else:
-        yield Fit(
-            "kAtanhTail",
-            "atanh(x) = x + x^3 / 3 + x^5 P(x^2)",
-            lambda z: (mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 1 - z / 3) / z**2,
-            lambda z: z**2,
-            0,
-            atanh_reach**2,
-            (7, 1),
-        )
+        yield atanh_tail("kLog2Tail", 2 / mp.ln2, 2, 7)
+        yield atanh_tail("kTwiceAtanh", 2, 1, 7)
 
 
 def members(real: Format) -> Iterator[str]:
     full = real.precision
     short = full - real.exponent_bits
     yield "// Constants as sums of parts. A short part times an exponent is exact."
-    yield real.array("kLn2Short", split(mp.ln2, [short, full]))
-    yield real.array("kLog10Of2Short", split(mp.log10(2), [short, full]))
-    yield real.array("kLog10OfE", split(1 / mp.ln10, [full] * 2))
-    yield real.array("kThird", split(mp.one / 3, [full] * 2))
-    yield real.array("kHalfPi", split(mp.pi / 2, [full] * 3))
-    widths = [11] * 4 if real is FLOAT else [29] * 3
-    yield real.array("kHalfPiShort", split(mp.pi / 2, [*widths, full]))
+    constants = {
+        "kLn2": (mp.ln2, [full]),
+        "kLn2Short": (mp.ln2, [short, full]),
+        "kLog2OfE": (1 / mp.ln2, [full] * 2),
+        "kTwiceLog2OfE": (2 / mp.ln2, [full] * 2),
+        "kThirdOfTwiceLog2OfE": (2 / mp.ln2 / 3, [full] * 2),
+        "kLog2Of10": (mp.ln10 / mp.ln2, [full]),
+        "kLog10OfE": (1 / mp.ln10, [full]),
+        "kRootOfHalf": (mp.sqrt(0.5), [full]),
+        "kOneOverPi": (1 / mp.pi, [full]),
+        "kHalfPi": (mp.pi / 2, [full] * 3),
+        "kHalfPiShort": (mp.pi / 2, [11, 11, 11, full] if real is FLOAT else [29, 29, 29, full]),
+        "kStirlingOffset": (mp.ln(2 * mp.pi) / 2 - 0.5, [full]),
+        "kErfLimit": (erf_limit(real is FLOAT), [full]),
+        "kErfcLimit": (erfc_limit(real is FLOAT), [full]),
+    }
+    for name, (value, widths) in constants.items():
+        yield real.array(name, split(value, widths))
+    # Both parts are positive, so that their products with an infinity add up to one.
+    head = mp.floor(mp.ldexp(mp.log10(2), short + 1)) / 2 ** (short + 1)
+    yield real.array("kLog10Of2Short", [head, mp.log10(2) - head])
     yield "\n// Coefficients from the constant term up, each with its error before they were rounded."
     for fit in fits(real is FLOAT):
         numerator, denominator, error = remez(fit)
@@ -253,12 +280,12 @@ def main() -> None:
     for real in (FLOAT, DOUBLE):
         print(f"template <> struct Fitted<{real.name}> {{", *members(real), "};\n", sep="\n")
 
-    count = 38
+    count = 39
     with mp.workprec(32 * count + 64):
-        bits = int(mp.ldexp(2 / mp.pi, 32 * (count - 1)))
+        bits = int(mp.ldexp(1 / (2 * mp.pi), 32 * (count - 2)))
     words = ", ".join(f"{bits >> 32 * i & 0xFFFFFFFF:#010x}" for i in reversed(range(count)))
-    print("/// 2 / pi in base 2^32, from its integer part down.")
-    print(f"[[clang::address_space(4)]] constexpr unsigned kTwoOverPi[] = {{{words}}};\n")
+    print("/// 1 / (2 pi) in base 2^32, from two words before the point.")
+    print(f"constexpr unsigned [[clang::address_space(4)]] kTurnsPerRadian[] = {{{words}}};\n")
     print("} // namespace cw::math")
 
 

@@ -10,6 +10,8 @@ struct MathTarget {
   /// Without it, llvm.fma becomes exact software code, and llvm.fmuladd a multiply and an add.
   /// With it, llvm.fmuladd becomes llvm.fma. Either way contraction is fixed from here on.
   bool hasFusedMultiplyAdd = true;
+  /// Without them, float code uses none. With them, a software float llvm.fma is much shorter.
+  bool hasDoubles = true;
 };
 
 /// Gives each cw.math.* operation that `module` still declares a body: an internal function from

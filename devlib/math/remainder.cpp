@@ -1,0 +1,71 @@
+// Exact remainders, by long division in floating point. An ordinary quotient takes one step.
+#include "real.hpp"
+
+namespace cw::math {
+
+/// The bits of quotient that one step can take off exactly.
+template <class T>
+constexpr int kStepBits = (kFused ? kFractionBits<T> : kFractionBits<T> / 2) - 2;
+
+template <class T>
+struct Division {
+  T quotient, remainder;
+};
+
+/// For positive operands whose quotient has at most kStepBits + 1 bits.
+template <class T>
+CW_INLINE Division<T> divideOnce(T a, T b) {
+  // Rounding may make it one too many, which the remainder's sign shows.
+  const T quotient = atLeast(trunc(a / b), 1);
+  const T rest =
+      kFused ? mad(-quotient, b, a) : a - quotient * upperHalf(b) - quotient * (b - upperHalf(b));
+  return {select(rest < 0, quotient - 1, quotient), select(rest < 0, rest + b, rest)};
+}
+
+/// For operands that are not negative. NaN if there is no remainder.
+template <class T>
+CW_INLINE T modulo(T a, T b) {
+  constexpr T kStep = 1 / powerOfTwo<T>(kStepBits<T>);
+  a = select(both(a < kInfinity<T>, b > 0), a, kNan<T>);
+  if (a * kStep >= b) [[unlikely]] {
+    const T significand = 2 * normalise(b).fraction;
+    do {
+      const T binade = fromBits<T>(toBits(a) & ~kFractionMask<T>);
+      a = divideOnce(a, atLeast(binade * kStep * significand, b)).remainder;
+    } while (a * kStep >= b);
+  }
+  return select(a >= b, divideOnce(a, b).remainder, a);
+}
+
+template <class T>
+CW_INLINE T fmod(T x, T y) {
+  return copySign(modulo(abs(x), abs(y)), x);
+}
+CW_BINARY(fmod)
+
+/// Of |x| by |y|, to the nearest quotient, of which only the low seven bits are right.
+template <class T>
+CW_INLINE Division<T> divideToNearest(T x, T y) {
+  const T b = abs(y);
+  const T a = modulo(abs(x), 128 * b);
+  const Division<T> step = divideOnce(a, b);
+  const T quotient = select(a >= b, step.quotient, 0);
+  const T rest = select(a >= b, step.remainder, a);
+  const bool up = either(rest > b - rest, both(rest == b - rest, int(quotient) & 1));
+  return {select(up, quotient + 1, quotient), select(up, rest - b, rest)};
+}
+
+template <class T>
+CW_INLINE T remainder(T x, T y) {
+  return flipSign(divideToNearest(x, y).remainder, toBits(x));
+}
+CW_BINARY(remainder)
+
+template <class T>
+CW_INLINE int remquoQuotient(T x, T y) {
+  const int quotient = int(divideToNearest(x, y).quotient) & 127;
+  return select(hasSignBit(x) != hasSignBit(y), -quotient, quotient);
+}
+CW_EXPORT("remquo_quotient", remquoQuotient, (T x, T y), (x, y))
+
+} // namespace cw::math
