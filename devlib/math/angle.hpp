@@ -132,17 +132,18 @@ CW_INLINE T tanNearZero(T x, bool turned) {
   return select(turned, -below, above) / select(turned, above, below);
 }
 
-/// sin(pi x) for 0 <= x <= 1/2.
+/// sin(pi x) for |x| <= 1/2. A zero is positive.
 template <class T>
 CW_INLINE T sinpiNearZero(T x) {
-  return select(x == T(0.5), T(1), sinNearZero(x * kPi<T>));
+  return clamp(mad(x, polynomial(x * x, Fitted<T>::kSinpi), 0), -1, 1);
 }
 
 template <class T>
 CW_INLINE T sinpi(T x) {
-  const T r = x - 2 * rint(x / 2);
-  const T size = sinpiNearZero(atMost(abs(r), 1 - abs(r)));
-  return copySign(size, select(size == 0, x, r));
+  // The sum loses the parity only of numbers so large that the result is zero.
+  const T n = rint(abs(x));
+  const Bits<T> odd = toBits(n + powerOfTwo<T>(kFractionBits<T>)) << (kWidth<T> - 1);
+  return flipSign(sinpiNearZero(flipSign(abs(x) - n, odd)), toBits(x));
 }
 
 } // namespace cw::math

@@ -53,7 +53,7 @@ class Fit:
 
 def rounded(value: Real, bits: int) -> Real:
     with mp.workprec(bits):
-        return +value
+        return +mp.mpf(value)
 
 
 def split(value: Real, widths: list[int]) -> list[Real]:
@@ -196,9 +196,11 @@ def fits(single: bool) -> Iterator[Fit]:
     yield odd("kSinh", mp.sinh, exp_reach[1], terms(2, 5))
     yield even("kCosh", mp.cosh, exp_reach[1], terms(3, 5))
     yield odd("kSin", mp.sin, 2 * octant, terms(4, 8))
+    yield over_x("kSinpi", mp.sinpi, 0.5, terms(5, 9))
     yield over_x("kTan", mp.tan, octant, (2, 3) if single else (4, 5))
     yield odd("kAsin", mp.asin, 0.5, terms(5, 12))
     yield odd("kAtan", mp.atan, 1, terms(8, 19))
+    yield odd("kAtanNearZero", mp.atan, mp.tan(mp.pi / 8), terms(4, 11))
     yield over_x("kErf", mp.erf, erf_limit(single), (6, 6) if single else (13, 13))
     yield Fit(
         "kErfc",

@@ -21,8 +21,8 @@ struct Fitted<float> {
   static constexpr float kHalfPi[] = {0x1.921fb6p+0f, -0x1.777a5cp-25f, -0x1.ee59dap-50f};
   static constexpr float kHalfPiShort[] = {0x1.92p+0f, 0x1.fb4p-12f, 0x1.444p-24f, 0x1.68c234p-39f};
   static constexpr float kStirlingOffset[] = {0x1.acfe3ap-2f};
-  static constexpr float kErfLimit[] = {0x1.f5c28f5c28f5cp+1f};
-  static constexpr float kErfcLimit[] = {0x1.4333333333333p+3f};
+  static constexpr float kErfLimit[] = {0x1.f5c29p+1f};
+  static constexpr float kErfcLimit[] = {0x1.433334p+3f};
   static constexpr float kLog10Of2Short[] = {0x1.344p-2f, 0x1.3509f8p-18f};
 
   // Coefficients from the constant term up, each with its error before they were rounded.
@@ -48,6 +48,9 @@ struct Fitted<float> {
   /// f(x) = x + x^3 P(x^2), within 2^-27.1.
   static constexpr float kSin[] = {-0x1.55554ap-3f, 0x1.110ebp-7f, -0x1.9f6908p-13f,
                                    0x1.5d56cp-19f};
+  /// f(x) = x P(x^2), within 2^-27.5.
+  static constexpr float kSinpi[] = {0x1.921fb6p+1f, -0x1.4abbc2p+2f, 0x1.4668bp+1f,
+                                     -0x1.324ccap-1f, 0x1.3daff8p-4f};
   /// f(x) = x P(x^2), within 2^-26.0.
   static constexpr float kTan[] = {0x1p+0f, -0x1.88736cp-4f};
   static constexpr float kTanDenominator[] = {0x1p+0f, -0x1.b7726p-2f, 0x1.3e88b4p-7f};
@@ -58,6 +61,9 @@ struct Fitted<float> {
   static constexpr float kAtan[] = {-0x1.5554dcp-2f, 0x1.9978f4p-3f,  -0x1.230aep-3f,
                                     0x1.b4e15p-4f,   -0x1.35570ap-4f, 0x1.61fea6p-5f,
                                     -0x1.0c2d16p-6f, 0x1.7ed446p-9f};
+  /// f(x) = x + x^3 P(x^2), within 2^-25.5.
+  static constexpr float kAtanNearZero[] = {-0x1.555454p-2f, 0x1.9924bcp-3f, -0x1.1c3704p-3f,
+                                            0x1.49e176p-4f};
   /// f(x) = x P(x^2), within 2^-25.7.
   static constexpr float kErf[] = {0x1.20dd74p+0f, 0x1.85f604p-3f,  0x1.b01f38p-5f,
                                    0x1.ed96e8p-9f, 0x1.2ab954p-12f, 0x1.1326ep-19f};
@@ -166,6 +172,11 @@ struct Fitted<double> {
   static constexpr double kSin[] = {
       -0x1.5555555555555p-3,  0x1.11111111110cp-7,   -0x1.a01a01a0147a9p-13, 0x1.71de3a528034cp-19,
       -0x1.ae6454c7c9c5cp-26, 0x1.6123ca3f3192dp-33, -0x1.ae42df74932ebp-41, 0x1.8822f6bbbfee2p-49};
+  /// f(x) = x P(x^2), within 2^-61.8.
+  static constexpr double kSinpi[] = {
+      0x1.921fb54442d18p+1,  -0x1.4abbce625be52p+2,  0x1.466bc6775aa6ep+1,
+      -0x1.32d2cce627543p-1, 0x1.5078348519133p-4,   -0x1.e3074ddd20dd8p-8,
+      0x1.e8f35e9e59279p-12, -0x1.6f797732e3087p-16, 0x1.9d1b8b4c383a9p-21};
   /// f(x) = x P(x^2), within 2^-66.2.
   static constexpr double kTan[] = {0x1p+0, -0x1.112b6be5ad77cp-3, 0x1.c0e893c08c4ep-9,
                                     -0x1.2bac54f1aa0e9p-16};
@@ -183,6 +194,11 @@ struct Fitted<double> {
       -0x1.ad32b3d65ebe4p-5,  0x1.7ee3e53533ed8p-5,  -0x1.4f44ff7056dfep-5, 0x1.1715a52dc3266p-5,
       -0x1.a72626dea2127p-6,  0x1.162bc51d1c0e4p-6,  -0x1.2cf6c4aa70cf7p-7, 0x1.f96b75d80e53dp-9,
       -0x1.312955d065853p-10, 0x1.d3b985be3a40ap-13, -0x1.53e4932f7d28ap-16};
+  /// f(x) = x + x^3 P(x^2), within 2^-59.4.
+  static constexpr double kAtanNearZero[] = {
+      -0x1.555555555553dp-2, 0x1.99999999957cep-3, -0x1.24924922aa508p-3, 0x1.c71c70e50f11fp-4,
+      -0x1.745cf8c3874fp-4,  0x1.3b11179646b91p-4, -0x1.10eba8d3bf1cap-4, 0x1.df0e80c2d3687p-5,
+      -0x1.9ccf817de6889p-5, 0x1.37ce2656156a5p-5, -0x1.255b4ceb5699ep-6};
   /// f(x) = x P(x^2), within 2^-54.9.
   static constexpr double kErf[] = {
       0x1.20dd750429b6dp+0,  0x1.c2e379919b6c7p-3,  0x1.0ed339ced05e9p-4,  0x1.c3789db4e77f1p-8,

@@ -34,29 +34,31 @@ CW_INLINE T arccosine(T x) {
                 kHalfTurn<kUnit, T> / 2 - angle);
 }
 
-/// The angle in the first quadrant whose slope is `ratio`, or with `steep`, 1 / `ratio`.
-template <Unit kUnit, class T>
-CW_INLINE T angleOfSlope(T ratio, bool steep) {
-  const T angle = inUnit<kUnit>(oddSeries(ratio, ratio * ratio, Fitted<T>::kAtan));
-  // Programs take pi to be 4 atan(1).
-  return select(ratio == 1, kHalfTurn<kUnit, T> / 4,
-                select(steep, kHalfTurn<kUnit, T> / 2 - angle, angle));
-}
-
+/// Measured from the nearest multiple of pi / 4.
 template <Unit kUnit, class T>
 CW_INLINE T arctangent(T x) {
+  constexpr T kRootOfTwo = 2 * Fitted<T>::kRootOfHalf[0];
   const T a = abs(x);
-  return copySign(angleOfSlope<kUnit>(select(a > 1, 1 / a, a), a > 1), x);
+  const bool flat = a < kRootOfTwo - 1;
+  const bool steep = a > kRootOfTwo + 1;
+  const T t =
+      select(steep, T(-1), select(flat, a, a - 1)) / select(steep, a, select(flat, T(1), a + 1));
+  const T start =
+      select(steep, kHalfTurn<kUnit, T> / 2, select(flat, T(0), kHalfTurn<kUnit, T> / 4));
+  return copySign(start + inUnit<kUnit>(oddSeries(t, t * t, Fitted<T>::kAtanNearZero)), x);
 }
 
+/// Measured from the nearest axis, because the sum of the operands could overflow.
 template <Unit kUnit, class T>
 CW_INLINE T arctangent(T y, T x) {
   const T rise = abs(y);
   const T run = abs(x);
   const bool steep = rise > run;
-  const T ratio = select(steep, run, rise) / select(steep, rise, run);
+  const T t = select(steep, run, rise) / select(steep, rise, run);
+  T angle = inUnit<kUnit>(oddSeries(t, t * t, Fitted<T>::kAtan));
+  angle = select(steep, kHalfTurn<kUnit, T> / 2 - angle, angle);
   // Two zeros or two infinities have no quotient.
-  const T angle = angleOfSlope<kUnit>(select(rise == run, select(run == 0, T(0), 1), ratio), steep);
+  angle = select(rise == run, select(run == 0, T(0), kHalfTurn<kUnit, T> / 4), angle);
   return copySign(select(hasSignBit(x), kHalfTurn<kUnit, T> - angle, angle), y);
 }
 

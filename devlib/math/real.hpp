@@ -195,7 +195,9 @@ CW_INLINE constexpr T powerOfTwo(Bits<T> n) {
 /// x 2^n, rounded once, for x near 1 and |n| a little less than twice the largest exponent.
 template <class T>
 CW_INLINE T scale(T x, Bits<T> n) {
-  return x * powerOfTwo<T>(n >> 1) * powerOfTwo<T>(n - (n >> 1));
+  const Bits<T> half = (n + 2 * kBias<T>) << (kFractionBits<T> - 1);
+  const Bits<T> first = half & ~kFractionMask<T>;
+  return x * fromBits<T>(first) * fromBits<T>(half + half - first);
 }
 
 /// a b + c, with one rounding or two.

@@ -12,13 +12,19 @@ struct Division {
   T quotient, remainder;
 };
 
+/// a - quotient b, exactly, for a quotient that divideOnce() could give.
+template <class T>
+CW_INLINE T subtractMultiple(T a, T quotient, T b) {
+  return kFused ? mad(-quotient, b, a)
+                : a - quotient * upperHalf(b) - quotient * (b - upperHalf(b));
+}
+
 /// For positive operands whose quotient has at most kStepBits + 1 bits.
 template <class T>
 CW_INLINE Division<T> divideOnce(T a, T b) {
   // Rounding may make it one too many, which the remainder's sign shows.
   const T quotient = atLeast(trunc(a / b), 1);
-  const T rest =
-      kFused ? mad(-quotient, b, a) : a - quotient * upperHalf(b) - quotient * (b - upperHalf(b));
+  const T rest = subtractMultiple(a, quotient, b);
   return {select(rest < 0, quotient - 1, quotient), select(rest < 0, rest + b, rest)};
 }
 
@@ -43,16 +49,27 @@ CW_INLINE T fmod(T x, T y) {
 }
 CW_BINARY(fmod)
 
-/// Of |x| by |y|, to the nearest quotient, of which only the low seven bits are right.
 template <class T>
-CW_INLINE Division<T> divideToNearest(T x, T y) {
-  const T b = abs(y);
-  const T a = modulo(abs(x), 128 * b);
+CW_INLINE Division<T> longDivisionToNearest(T a, T b) {
+  a = modulo(a, 128 * b);
   const Division<T> step = divideOnce(a, b);
   const T quotient = select(a >= b, step.quotient, 0);
   const T rest = select(a >= b, step.remainder, a);
   const bool up = either(rest > b - rest, both(rest == b - rest, int(quotient) & 1));
   return {select(up, quotient + 1, quotient), select(up, rest - b, rest)};
+}
+
+/// Of |x| by |y|, to the nearest quotient, of which only the low seven bits are right.
+template <class T>
+CW_INLINE Division<T> divideToNearest(T x, T y) {
+  const T a = abs(x);
+  const T b = abs(y);
+  constexpr T kLimit = powerOfTwo<T>(kStepBits<T> < 30 ? kStepBits<T> : 30); // It must fit an int.
+  const T quotient = rint(a / b);
+  Division<T> result{quotient, subtractMultiple(a, quotient, b)};
+  if (!both(2 * abs(result.remainder) < b, quotient < kLimit)) [[unlikely]]
+    result = longDivisionToNearest(a, b);
+  return result;
 }
 
 template <class T>

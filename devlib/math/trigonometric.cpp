@@ -29,8 +29,7 @@ CW_UNARY(sinpi)
 
 template <class T>
 CW_INLINE T cospi(T x) {
-  const T r = T(0.5) - abs(x - 2 * rint(x / 2));
-  return copySign(sinpiNearZero(abs(r)), r);
+  return sinpiNearZero(T(0.5) - abs(mad(rint(x / 2), -2, x)));
 }
 CW_UNARY(cospi)
 

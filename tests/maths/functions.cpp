@@ -33,14 +33,16 @@ bool isSame(double a, double b) {
 }
 
 /// Whether the specification gives this very result, whatever the function's bound.
-bool isPrescribed(std::span<const double> operands, const Truth& truth) {
+/// The peaks of sinpi and cospi are held to that too.
+bool isPrescribed(std::string_view operation, std::span<const double> operands,
+                  const Truth& truth) {
   const auto isSpecial = [](long double x) {
     return x == 0 || std::abs(x) == 1 || !std::isfinite(x);
   };
   if (!truth.isExact)
     return false;
   if (std::abs(truth.value) == 1)
-    return std::ranges::any_of(operands, isSpecial);
+    return operation == "sinpi" || operation == "cospi" || std::ranges::any_of(operands, isSpecial);
   return isSpecial(truth.value) || std::ranges::all_of(operands, isSpecial);
 }
 
@@ -136,7 +138,8 @@ Verdict judge(const Function& function, const Operands& operands, const Truth& t
   if (function.operation == "mad")
     return {isRounded ||
             isSame(result, format.round(format.round(operands[0] * operands[1]) + operands[2]))};
-  if (!function.isApproximate && (function.ulps == 0 || isPrescribed(used, truth)))
+  if (!function.isApproximate &&
+      (function.ulps == 0 || isPrescribed(function.operation, used, truth)))
     return {isRounded};
   if (function.isApproximate && result == 0 && std::abs(truth.value) < format.leastNormal() * 1.001)
     return {};
