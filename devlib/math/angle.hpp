@@ -85,6 +85,27 @@ struct Turns {
   }
 };
 
+/// For digits in base 2^32, of which the first counts 2^-30. In effect it rounds only once.
+template <class T, int kCount>
+CW_INLINE T quarterTurnsToRadians(const int (&digits)[kCount]) {
+  const auto addDigits = [&](T sum) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      const T weight = powerOfTwo<T>(-30 - 32 * i);
+      const int beyondPrecision = kIsFloat<T> ? digits[i] & 0xff : 0;
+      sum = mad(T(digits[i] - beyondPrecision), weight, sum);
+      if constexpr (kIsFloat<T>)
+        sum = mad(T(beyondPrecision), weight, sum);
+    }
+    return sum;
+  };
+  const T high = upperHalf(addDigits(-0.0));
+  const T low = addDigits(-high);
+  const auto& halfPi = Fitted<T>::kHalfPi;
+  const T head = upperHalf(halfPi[0]);
+  return mad(high, head, mad(high, halfPi[0] - head + halfPi[1], low * halfPi[0]));
+}
+
 template <Multiples kFrom, class T>
 CW_INLINE Angle<T> reduceHugeAngle(T x) {
   constexpr int kWholeBits = kFrom == Multiples::All ? 2 : 1;
@@ -95,15 +116,14 @@ CW_INLINE Angle<T> reduceHugeAngle(T x) {
   turns.words[0] = unsigned(int(top << kWholeBits) >> kWholeBits);
 
   // With signed digits, a small negative fraction has leading zeros, and nothing cancels.
-  T fraction = T(int(turns.words[Turns<T>::kWords - 1]));
-  unsigned borrow = turns.words[Turns<T>::kWords - 1] >> 31;
+  int digits[Turns<T>::kWords];
+  unsigned borrow = 0;
 #pragma unroll
-  for (int i = Turns<T>::kWords - 2; i >= 0; --i) {
-    fraction = mad(fraction, 0x1p-32, T(int(turns.words[i] + borrow)));
+  for (int i = Turns<T>::kWords - 1; i >= 0; --i) {
+    digits[i] = int(turns.words[i] + borrow);
     borrow = (turns.words[i] | (turns.words[i] + borrow)) >> 31;
   }
-  const auto& halfPi = Fitted<T>::kHalfPi;
-  const T remainder = mad(fraction, halfPi[0] * T(0x1p-30), fraction * (halfPi[1] * T(0x1p-30)));
+  const T remainder = quarterTurnsToRadians<T>(digits);
   const unsigned alternate = (top - turns.words[0]) << (kWholeBits - 1);
   return {select(x < kInfinity<T>, remainder, kNan<T>), Bits<T>(alternate) << (kWidth<T> - 32)};
 }
