@@ -10,7 +10,8 @@ class Arguments {
 public:
   explicit Arguments(const std::byte* bytes) : bytes_(bytes) {}
 
-  template <class T> T next() {
+  template <class T>
+  T next() {
     offset_ = (offset_ + sizeof(T) - 1) / sizeof(T) * sizeof(T);
     T value;
     std::memcpy(&value, bytes_ + offset_, sizeof value);
@@ -23,7 +24,8 @@ private:
   std::size_t offset_ = 0;
 };
 
-template <class T> void append(std::string& text, const std::string& conversion, T value) {
+template <class T>
+void append(std::string& text, const std::string& conversion, T value) {
   const int length = std::snprintf(nullptr, 0, conversion.c_str(), value);
   if (length <= 0)
     return;
@@ -39,17 +41,24 @@ std::string_view takeAny(std::string_view& rest, std::string_view set) {
   return taken;
 }
 
+bool takeOne(std::string_view& rest, char character) {
+  const bool found = rest.starts_with(character);
+  rest.remove_prefix(found);
+  return found;
+}
+
 /// The flags, width and precision, with each * replaced by its argument.
 std::string takeModifiers(std::string_view& rest, Arguments& arguments) {
+  const auto takeNumber = [&] {
+    return takeOne(rest, '*') ? std::to_string(arguments.next<int>())
+                              : std::string(takeAny(rest, "0123456789"));
+  };
   std::string modifiers = "%";
-  for (const char character : takeAny(rest, "-+ #0123456789.*")) {
-    if (character != '*')
-      modifiers += character;
-    else if (const int value = arguments.next<int>(); value < 0 && modifiers.back() == '.')
-      modifiers.pop_back();
-    else
-      modifiers += std::to_string(value);
-  }
+  modifiers += takeAny(rest, "-+ #0");
+  modifiers += takeNumber();
+  if (takeOne(rest, '.'))
+    if (const std::string precision = takeNumber(); !precision.starts_with('-'))
+      modifiers += '.' + precision;
   return modifiers;
 }
 
