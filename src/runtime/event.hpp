@@ -69,13 +69,15 @@ private:
   };
 
   [[nodiscard]] bool hasEnded() const { return status_ >= EventStatus::Complete; }
-  bool advance(EventStatus status, std::optional<Error> error = std::nullopt);
-  void waitUntilEnded();
+  void runCallbacks(EventStatus reached);
+  void settle();
+  void waitUntilSettled();
 
   std::weak_ptr<Timeline> timeline_;
   std::uint64_t position_ = 0; ///< In its timeline, from 1.
+  std::uint64_t ticket_ = 0;   ///< Once it is Submitted: it ends when its stream has got this far.
   std::atomic<EventStatus> status_ = EventStatus::Queued;
-  std::optional<Error> error_;
+  std::optional<Error> error_; ///< Set before it ends, if it is already known that it will fail.
   Profile profile_;
 
   std::mutex mutex_;

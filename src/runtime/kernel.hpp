@@ -8,6 +8,11 @@
 
 namespace cw::runtime {
 
+/// Where a Local argument's share begins, if the earlier ones end at `offset`.
+constexpr std::uint64_t alignLocal(std::uint64_t offset) {
+  return (offset + ir::kLocalAlignment - 1) / ir::kLocalAlignment * ir::kLocalAlignment;
+}
+
 /// A kernel and the arguments for its next launch. A launch takes a snapshot, and a copy has
 /// arguments of its own. Arguments are numbered as in KernelInfo.
 class Kernel {

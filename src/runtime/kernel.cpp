@@ -1,0 +1,95 @@
+#include "runtime/kernel.hpp"
+
+#include "support/error.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cw::runtime {
+namespace {
+
+/// Far beyond any device's work-group memory, and small enough that sums cannot overflow.
+constexpr std::uint64_t kLocalBytesCeiling = std::uint64_t{1} << 48;
+
+const ir::KernelInfo& chooseKernel(const ir::Program& code, std::string_view name) {
+  if (name.empty() && code.kernels.size() == 1)
+    return code.kernels.front();
+  if (const ir::KernelInfo* kernel = code.findKernel(name))
+    return *kernel;
+  if (code.kernels.empty())
+    throw Error(ErrorKind::InvalidArgument, "the program has no kernels");
+  std::string message = name.empty() ? "the program has several kernels, so name one of:"
+                                     : fmt::format("the program has no kernel '{}'; it has:", name);
+  for (const ir::KernelInfo& kernel : code.kernels)
+    message += "\n  " + kernel.signature;
+  throw Error(ErrorKind::InvalidArgument, message);
+}
+
+const char* describe(ir::ArgumentKind kind) {
+  switch (kind) {
+  case ir::ArgumentKind::Value:
+    return "a value";
+  case ir::ArgumentKind::Buffer:
+    return "a buffer";
+  case ir::ArgumentKind::Local:
+    return "work-group memory";
+  case ir::ArgumentKind::Image:
+    return "an image";
+  case ir::ArgumentKind::Sampler:
+    break;
+  }
+  return "a sampler";
+}
+
+} // namespace
+
+Kernel::Kernel(Program program, std::string_view name)
+    : program_(std::move(program)), info_(&chooseKernel(*program_.code(), name)),
+      bindings_(info_->arguments.size()), values_(info_->argumentBlockSize) {}
+
+void Kernel::setValue(std::size_t index, ByteView value) {
+  expect(index, ir::ArgumentKind::Value);
+  const ir::ArgumentInfo& argument = info_->arguments[index];
+  if (value.size() != argument.size)
+    rejectArgument(index, fmt::format("takes {} bytes, not {}", argument.size, value.size()));
+  std::ranges::copy(value, values_.begin() + argument.offset);
+  bindings_[index].isSet = true;
+}
+
+void Kernel::setBuffer(std::size_t index, Buffer buffer) {
+  expect(index, ir::ArgumentKind::Buffer);
+  bindings_[index] = {.isSet = true, .buffer = std::move(buffer)};
+}
+
+void Kernel::setLocal(std::size_t index, std::uint64_t bytes) {
+  expect(index, ir::ArgumentKind::Local);
+  if (bytes == 0)
+    rejectArgument(index, "needs at least one byte of work-group memory");
+  bindings_[index] = {.isSet = true, .localBytes = std::min(bytes, kLocalBytesCeiling)};
+}
+
+std::uint64_t Kernel::localBytes() const {
+  std::uint64_t dynamic = 0;
+  for (const Binding& binding : bindings_)
+    if (binding.localBytes != 0)
+      dynamic = alignLocal(dynamic) + binding.localBytes;
+  return info_->staticLocalBytes + dynamic;
+}
+
+void Kernel::rejectArgument(std::size_t index, std::string_view problem) const {
+  throw Error(ErrorKind::InvalidArgument,
+              fmt::format("argument {} ('{}') of kernel '{}' {}\n  {}", index,
+                          info_->arguments.at(index).name, info_->name, problem, info_->signature));
+}
+
+void Kernel::expect(std::size_t index, ir::ArgumentKind kind) const {
+  if (index >= bindings_.size())
+    throw Error(ErrorKind::InvalidArgument, fmt::format("kernel '{}' has no argument {}\n  {}",
+                                                        info_->name, index, info_->signature));
+  const ir::ArgumentKind wanted = info_->arguments[index].kind;
+  if (wanted != kind)
+    rejectArgument(index, fmt::format("takes {}, not {}", describe(wanted), describe(kind)));
+}
+
+} // namespace cw::runtime

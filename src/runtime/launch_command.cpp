@@ -1,0 +1,88 @@
+#include "runtime/launch_command.hpp"
+
+#include "support/trace.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace cw::runtime {
+namespace {
+
+using Reason = LaunchError::Reason;
+
+void checkArguments(const Device& device, const Kernel& kernel) {
+  const ir::KernelInfo& info = kernel.info();
+  const DeviceProperties& properties = device.properties();
+  if (!kernel.program().isBuiltFor(device))
+    throw LaunchError(Reason::WrongDevice,
+                      fmt::format("kernel '{}' was not built for {}", info.name, properties.id));
+  for (std::size_t index = 0; index < info.arguments.size(); ++index)
+    if (!kernel.bindings()[index].isSet)
+      throw LaunchError(Reason::MissingArgument,
+                        fmt::format("argument {} ('{}') of kernel '{}' is not set\n  {}", index,
+                                    info.arguments[index].name, info.name, info.signature));
+  if (kernel.localBytes() > properties.localBytes)
+    throw LaunchError(Reason::LocalMemory,
+                      fmt::format("kernel '{}' needs {} bytes of work-group memory, and {} has {}",
+                                  info.name, kernel.localBytes(), properties.id,
+                                  properties.localBytes));
+}
+
+/// Completes the argument block with this device's addresses, and lists the buffers.
+void setArguments(Device& device, const Kernel& kernel, LaunchWork& launch, Command& command) {
+  const trace::Span span(trace::Chain::Submit, "set arguments", kernel.info().name);
+  const std::size_t count = kernel.bindings().size();
+  launch.arguments = kernel.values();
+  command.buffers.reserve(count);
+  command.work.accesses.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    const ir::ArgumentInfo& argument = kernel.info().arguments[index];
+    const auto& [isSet, buffer, localBytes] = kernel.bindings()[index];
+    std::uint64_t value = 0;
+    if (localBytes != 0) {
+      value = alignLocal(launch.dynamicLocalBytes);
+      launch.dynamicLocalBytes = value + localBytes;
+    } else if (buffer) {
+      const Memory& memory = buffer.allocation()->memoryOn(device);
+      value = memory.address() + buffer.offset();
+      command.buffers.push_back({buffer, argument.written ? Use::Update : Use::Read});
+      command.work.accesses.push_back(
+          {&memory, buffer.offset(), buffer.size(), argument.read, argument.written});
+    } else {
+      continue;
+    }
+    std::memcpy(&launch.arguments[argument.offset], &value, sizeof value);
+  }
+}
+
+} // namespace
+
+Command launchCommand(Device& device, const Kernel& kernel, const LaunchShape& shape) {
+  const ir::KernelInfo& info = kernel.info();
+  checkArguments(device, kernel);
+  const ir::Grid grid = resolveGrid(shape, info, device.properties());
+  Command command;
+  if (std::ranges::min(grid.size) == 0)
+    return command;
+
+  LaunchWork& launch = command.work.action.emplace<LaunchWork>();
+  launch.info = &info;
+  launch.grid = device.regroup(info, grid);
+  setArguments(device, kernel, launch, command);
+  command.work.touchesAnything = info.touchesUnknownMemory;
+
+  auto [variant, wantsTime] =
+      kernel.program()
+          .variants(info, device)
+          ->choose(factsOf(info, launch.grid, command.work.accesses), launch.grid.size,
+                   launch.arguments);
+  launch.kernel = variant->loaded.get();
+  command.name = info.name;
+  command.variant = std::move(variant);
+  command.work.timed = wantsTime;
+  return command;
+}
+
+} // namespace cw::runtime

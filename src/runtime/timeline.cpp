@@ -1,0 +1,296 @@
+#include "runtime/timeline.hpp"
+
+#include "runtime/background_thread.hpp"
+#include "support/trace.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace cw::runtime {
+namespace {
+
+// The attendant looks at the stream this often; less often while one long command runs.
+constexpr std::chrono::milliseconds kShortestTick{1};
+constexpr std::chrono::milliseconds kLongestTick{8};
+
+std::string newTrack(const Device& device) {
+  static std::atomic<unsigned> count;
+  return fmt::format("{}, queue {}", device.properties().id, ++count);
+}
+
+/// The error with which `action` fails, if it does.
+template <class Action>
+std::optional<Error> attempt(const Action& action) {
+  try {
+    action();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error(ErrorKind::OutOfMemory, "the host is out of memory");
+  }
+}
+
+} // namespace
+
+Timeline::Timeline(Device& device, bool profiling)
+    : device_(device), track_(newTrack(device)), profiling_(profiling) {}
+
+EventPtr Timeline::enqueue(Command command, WaitList after) {
+  EventPtr event = command.event = std::make_shared<Event>(weak_from_this());
+  command.after.assign(after.begin(), after.end());
+  if (profiling_)
+    event->profile_.queued = trace::now();
+  command.work.timed |= event->profile_.queued != 0 || trace::enabled();
+
+  Lock lock(mutex_);
+  if (!stream_) {
+    std::shared_ptr<Stream> stream = device_.createStream();
+    startBackgroundThread("crosswarp-queue", [self = shared_from_this()] { self->attend(); });
+    stream_ = std::move(stream);
+  }
+  event->position_ = lastEvent_ ? lastEvent_->position_ + 1 : 1;
+  const bool isNext = held_.empty() && isReady(command);
+  held_.push_back(std::move(command));
+  lastEvent_ = event;
+  if (isNext) {
+    submitFirstHeld();
+    return event;
+  }
+
+  lock.unlock();
+  for (const EventPtr& dependency : after)
+    if (!isOwn(*dependency))
+      dependency->onStatus(EventStatus::Complete, [weak = weak_from_this()](EventStatus) {
+        if (const auto self = weak.lock())
+          self->release();
+      });
+  return event;
+}
+
+void Timeline::flush() {
+  Lock lock(mutex_);
+  const std::shared_ptr<Stream> stream = lost_ || submitted_.empty() ? nullptr : stream_;
+  lock.unlock();
+  if (!stream)
+    return;
+  if (std::optional<Error> loss = attempt([&] { stream->flush(); })) {
+    lock.lock();
+    lost_ = std::move(loss);
+  }
+}
+
+void Timeline::flushAndPoll() {
+  Lock lock(mutex_);
+  advance(lock, [](Stream& stream) {
+    stream.flush();
+    return stream.poll();
+  });
+}
+
+void Timeline::waitFor(const Event& event) {
+  Lock lock(mutex_);
+  heldChanged_.wait(lock, [&] { return event.status_ != EventStatus::Queued; });
+  advance(lock, [ticket = event.ticket_](Stream& stream) {
+    if (ticket != 0)
+      stream.wait(ticket);
+    return ticket;
+  });
+}
+
+void Timeline::watch(const Event& event) {
+  const std::scoped_lock lock(mutex_);
+  watchedPosition_ = std::max(watchedPosition_, event.position_);
+  attendantNeeded_.notify_one();
+}
+
+void Timeline::finish() {
+  Lock lock(mutex_);
+  const EventPtr last = lastEvent_;
+  lock.unlock();
+  if (last)
+    last->waitUntilSettled();
+  lock.lock();
+  if (const std::optional<Error> error = std::exchange(unreportedError_, std::nullopt))
+    throw Error(*error);
+}
+
+void Timeline::close() {
+  flushAndPoll();
+  // An idle stream goes now, on the caller's thread: its driver may soon be unloaded by exit().
+  std::shared_ptr<Stream> idle;
+  const std::scoped_lock lock(mutex_);
+  closed_ = true;
+  if (held_.empty() && submitted_.empty())
+    idle = std::move(stream_);
+  attendantNeeded_.notify_one();
+}
+
+bool Timeline::isOwn(const Event& event) const {
+  const auto self = weak_from_this();
+  return !event.timeline_.owner_before(self) && !self.owner_before(event.timeline_);
+}
+
+/// The stream itself puts a command after the earlier ones of this timeline.
+bool Timeline::isReady(const Command& command) const {
+  return std::ranges::all_of(
+      command.after, [&](const EventPtr& event) { return event->hasEnded() || isOwn(*event); });
+}
+
+void Timeline::submitFirstHeld() {
+  submitted_.splice(submitted_.end(), held_, held_.begin());
+  Command& command = submitted_.back();
+  Event& event = *command.event;
+  if (event.profile_.queued != 0)
+    event.profile_.submitted = trace::now();
+
+  const auto failed = std::ranges::find_if(
+      command.after, [](const EventPtr& dependency) { return dependency->error_.has_value(); });
+  if (failed != command.after.end()) {
+    event.error_ = (*failed)->error_;
+  } else {
+    event.error_ = lost_ ? lost_ : attempt([&] { submit(command); });
+    if (event.error_ && !unreportedError_)
+      unreportedError_ = event.error_;
+  }
+  event.ticket_ = lastTicket_;
+  event.status_ = EventStatus::Submitted;
+  if (std::exchange(attendantParked_, false) || event.position_ <= watchedPosition_)
+    attendantNeeded_.notify_one();
+}
+
+void Timeline::submit(Command& command) {
+  for (const auto& [buffer, use] : command.buffers)
+    buffer.allocation()->acquire(device_, buffer.offset(), buffer.size(), use);
+  command.work.ticket = lastTicket_ + 1;
+  stream_->submit(command.work);
+  ++lastTicket_;
+}
+
+/// Submits the held commands whose dependencies have now ended.
+void Timeline::release() {
+  std::vector<EventPtr> released;
+  Lock lock(mutex_);
+  while (!held_.empty() && isReady(held_.front())) {
+    released.push_back(held_.front().event);
+    submitFirstHeld();
+  }
+  heldChanged_.notify_all();
+  lock.unlock();
+  for (const EventPtr& event : released)
+    event->runCallbacks(EventStatus::Submitted);
+  // The application may have flushed the queue while these were held.
+  if (!released.empty())
+    flush();
+}
+
+/// Calls the stream without the lock, and ends the commands up to the ticket that `call` gives.
+template <class Call>
+void Timeline::advance(Lock& lock, const Call& call) {
+  if (submitted_.empty())
+    return;
+  Ticket completed = 0;
+  if (!lost_) {
+    const std::shared_ptr<Stream> stream = stream_;
+    lock.unlock();
+    std::optional<Error> loss = attempt([&] { completed = call(*stream); });
+    lock.lock();
+    if (loss && !lost_)
+      lost_ = std::move(loss);
+  }
+  while (!submitted_.empty() && (lost_ || submitted_.front().event->ticket_ <= completed)) {
+    end(submitted_.front());
+    ended_.splice(ended_.end(), submitted_, submitted_.begin());
+  }
+  settle(lock);
+}
+
+void Timeline::end(Command& command) {
+  Event& event = *command.event;
+  if (!event.error_) {
+    event.error_ = lost_ ? lost_ : command.work.error;
+    if (event.error_ && !unreportedError_)
+      unreportedError_ = event.error_;
+  }
+  // An earlier command of this timeline may have failed after this one was submitted.
+  for (const EventPtr& dependency : command.after)
+    if (!event.error_)
+      event.error_ = dependency->error_;
+  if (!event.error_ && command.work.timed)
+    report(command);
+  event.status_ = event.error_ ? EventStatus::Failed : EventStatus::Complete;
+}
+
+/// Gives a command's times to all that asked for them.
+void Timeline::report(const Command& command) {
+  const Work& work = command.work;
+  if (command.variant)
+    command.variant->recentNanoseconds = work.end - work.start;
+
+  // A GPU's clock, converted, can be slightly behind the host's.
+  Profile& profile = command.event->profile_;
+  profile.started = std::max(work.start, profile.submitted);
+  profile.ended = profile.started + std::max<std::int64_t>(work.end - work.start, 0);
+
+  if (trace::enabled() && !std::holds_alternative<MarkerWork>(work.action)) {
+    const std::int64_t start = std::max(work.start, lastSpanEnd_);
+    lastSpanEnd_ = std::max(work.end, start);
+    trace::Notes notes{{"subject", std::string(command.name)}};
+    if (command.variant)
+      notes.emplace_back("variant", describe(command.variant->facts));
+    trace::recordDeviceSpan(track_, "execute", start, lastSpanEnd_, notes);
+  }
+}
+
+/// One thread at a time does this, so that callbacks run in the order of their commands.
+void Timeline::settle(Lock& lock) {
+  if (settling_)
+    return;
+  settling_ = true;
+  while (!ended_.empty()) {
+    std::list<Command> batch = std::exchange(ended_, {});
+    lock.unlock();
+    while (!batch.empty()) {
+      const EventPtr event = std::move(batch.front().event);
+      batch.pop_front();
+      event->settle();
+    }
+    lock.lock();
+  }
+  settling_ = false;
+}
+
+void Timeline::attend() {
+  Lock lock(mutex_);
+  std::chrono::milliseconds tick = kShortestTick;
+  std::uint64_t seenPosition = 0;
+  while (!closed_ || !held_.empty() || !submitted_.empty()) {
+    if (!submitted_.empty() && submitted_.front().event->position_ <= watchedPosition_) {
+      const EventPtr oldest = submitted_.front().event;
+      lock.unlock();
+      waitFor(*oldest);
+      lock.lock();
+      continue;
+    }
+
+    // While commands keep coming, ticking on is cheaper than being woken for each.
+    const std::uint64_t position = std::exchange(seenPosition, lastEvent_->position_);
+    if (submitted_.empty() && position == seenPosition) {
+      attendantParked_ = true;
+      attendantNeeded_.wait(lock);
+      continue;
+    }
+    const Ticket ticketBeforeTick = lastTicket_;
+    tick = position == seenPosition ? std::min(2 * tick, kLongestTick) : kShortestTick;
+    attendantNeeded_.wait_for(lock, tick);
+    if (!submitted_.empty() && submitted_.front().event->ticket_ <= ticketBeforeTick) {
+      lock.unlock();
+      flushAndPoll();
+      lock.lock();
+    }
+  }
+}
+
+} // namespace cw::runtime
