@@ -118,6 +118,7 @@ public:
                                       const ir::LaunchFacts& facts) = 0;
 
   /// Loads what compile() gave, perhaps in an earlier process. `kernel` outlives the result.
+  /// Records the span "load".
   [[nodiscard]] virtual std::unique_ptr<LoadedKernel>
   load(const ir::KernelInfo& kernel, const ir::LaunchFacts& facts, ByteView compiled) = 0;
 

@@ -36,10 +36,11 @@ bool areDisjoint(std::span<const MemoryAccess> buffers) {
 } // namespace
 
 ir::LaunchFacts factsOf(const ir::KernelInfo& kernel, const ir::Grid& grid,
-                        std::span<const MemoryAccess> buffers) {
+                        std::span<const MemoryAccess> buffers, std::uint64_t largestAllocation) {
   ir::LaunchFacts facts{.groupSize = grid.group,
                         .rowMultiple = powerOfTwoDividing(grid.size[0]),
-                        .smallGrid = true};
+                        .smallGrid = true,
+.smallBuffers = largestAllocation <= ir::kSmallBufferBytes};
   for (unsigned i = 0; i < 3; ++i) {
     if (grid.size[i] % grid.group[i] != 0)
       facts.groupSize.reset();
@@ -64,6 +65,7 @@ bool implies(const ir::LaunchFacts& stronger, const ir::LaunchFacts& weaker) {
          weaker.rowMultiple <= stronger.rowMultiple &&
          weaker.bufferAlignment <= stronger.bufferAlignment &&
          (!weaker.smallGrid || stronger.smallGrid) &&
+         (!weaker.smallBuffers || stronger.smallBuffers) &&
          (!weaker.disjointBuffers || stronger.disjointBuffers) &&
          std::ranges::includes(stronger.scalars, weaker.scalars);
 }
@@ -78,6 +80,8 @@ std::string describe(const ir::LaunchFacts& facts) {
     parts.push_back(fmt::format("rows a multiple of {}", facts.rowMultiple));
   if (facts.smallGrid)
     parts.emplace_back("small grid");
+  if (facts.smallBuffers)
+    parts.emplace_back("small buffers");
   if (facts.disjointBuffers)
     parts.emplace_back("disjoint buffers");
   if (facts.bufferAlignment > 1)

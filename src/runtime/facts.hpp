@@ -10,9 +10,9 @@
 namespace cw::runtime {
 
 /// All that holds for a launch, but for its grid size and scalars. `buffers` are its non-null
-/// buffer arguments.
+/// buffer arguments, and `largestAllocation` is the size of the largest that one of them lies in.
 ir::LaunchFacts factsOf(const ir::KernelInfo& kernel, const ir::Grid& grid,
-                        std::span<const MemoryAccess> buffers);
+                        std::span<const MemoryAccess> buffers, std::uint64_t largestAllocation);
 
 /// Whether `weaker` holds for every launch for which `stronger` does.
 bool implies(const ir::LaunchFacts& stronger, const ir::LaunchFacts& weaker);

@@ -73,11 +73,12 @@ Command launchCommand(Device& device, const Kernel& kernel, const LaunchShape& s
   setArguments(device, kernel, launch, command);
   command.work.touchesAnything = info.touchesUnknownMemory;
 
+  std::uint64_t largestAllocation = 0;
+  for (const BufferUse& use : command.buffers)
+    largestAllocation = std::max(largestAllocation, use.buffer.allocation()->size());
+  const ir::LaunchFacts facts = factsOf(info, launch.grid, command.work.accesses, largestAllocation);
   auto [variant, wantsTime] =
-      kernel.program()
-          .variants(info, device)
-          ->choose(factsOf(info, launch.grid, command.work.accesses), launch.grid.size,
-                   launch.arguments);
+      kernel.program().variants(info, device)->choose(facts, launch.grid.size, launch.arguments);
   launch.kernel = variant->loaded.get();
   command.name = info.name;
   command.variant = std::move(variant);

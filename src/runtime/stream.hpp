@@ -70,6 +70,19 @@ struct Work {
   std::optional<Error> error; ///< This work failed, but the stream goes on.
 };
 
+/// The error with which `action` fails, if it does.
+template <class Action>
+std::optional<Error> attempt(const Action& action) {
+  try {
+    action();
+    return std::nullopt;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return Error(ErrorKind::OutOfMemory, "the host is out of memory");
+  }
+}
+
 /// Work has the effects that it would have if it ran in order. That holds for host memory too: a
 /// copy from the host sees what an earlier copy to the host wrote there.
 ///

@@ -20,19 +20,6 @@ std::string newTrack(const Device& device) {
   return fmt::format("{}, queue {}", device.properties().id, ++count);
 }
 
-/// The error with which `action` fails, if it does.
-template <class Action>
-std::optional<Error> attempt(const Action& action) {
-  try {
-    action();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return Error(ErrorKind::OutOfMemory, "the host is out of memory");
-  }
-}
-
 } // namespace
 
 Timeline::Timeline(Device& device, bool profiling)

@@ -37,7 +37,7 @@ bool isIntegerScalar(const ir::ArgumentInfo& argument) {
 
 /// Ranks the variants that can run one launch, by what usually matters most.
 auto strengthOf(const ir::LaunchFacts& facts) {
-  return std::tuple(facts.groupSize.has_value(), facts.smallGrid, facts.disjointBuffers,
+  return std::tuple(facts.groupSize.has_value(), facts.smallGrid, facts.smallBuffers, facts.disjointBuffers,
                     facts.scalars.size(), facts.gridSize.has_value(), facts.rowMultiple,
                     facts.bufferAlignment);
 }
@@ -260,7 +260,6 @@ Bytes VariantSet::compile(const ir::LaunchFacts& facts) {
 }
 
 Variant& VariantSet::add(const ir::LaunchFacts& facts, ByteView compiled) {
-  const trace::Span span(trace::Chain::Compile, "load", kernel_.name);
   std::unique_ptr<LoadedKernel> loaded = device_.load(kernel_, facts, compiled);
   Variant& variant = variants_.emplace_back();
   variant.facts = facts;

@@ -1,0 +1,3 @@
+cw_component(USES ir support)
+
+add_subdirectory(cpu)

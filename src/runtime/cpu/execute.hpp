@@ -1,0 +1,24 @@
+// Runs one piece of work on the host's cores.
+#pragma once
+
+#include "backend/cpu/executable.hpp"
+#include "runtime/stream.hpp"
+
+#include <atomic>
+
+namespace cw::runtime {
+
+struct CpuKernel final : LoadedKernel {
+  explicit CpuKernel(ByteView compiled) : executable(compiled) {}
+
+  cpu::Executable executable;
+  mutable std::atomic<double> nanosecondsPerItem = 0; ///< In the last launch; 0 before the first.
+};
+
+/// About how long `work` would take on one core. Infinite for a variant that has never run.
+double expectedNanoseconds(const Work& work);
+
+/// Returns when `work` is complete, with its times and its error set.
+void execute(Work& work) noexcept;
+
+} // namespace cw::runtime
