@@ -11,6 +11,7 @@ include(cmake/DeviceLibrary.cmake)
 add_subdirectory(devlib/math)
 add_subdirectory(devlib/opencl)
 add_subdirectory(src)
+include(cmake/Package.cmake)
 
 if(CROSSWARP_TESTS)
   enable_testing()

@@ -3,3 +3,8 @@ add_subdirectory(support)
 add_subdirectory(ir)
 add_subdirectory(frontend)
 add_subdirectory(backend/cpu)
+
+add_subdirectory(runtime)
+add_subdirectory(api/cpp)
+add_subdirectory(api/opencl)
+add_subdirectory(tools)

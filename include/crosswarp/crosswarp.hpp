@@ -282,6 +282,7 @@ public:
   void finish();
 
 private:
+  friend detail::Access;
   Event copyBytes(const detail::UntypedBuffer& from, const detail::UntypedBuffer& to);
   Event fillBytes(const detail::UntypedBuffer& buffer, std::span<const std::byte> element);
   void writeBytes(const detail::UntypedBuffer& buffer, std::span<const std::byte> from);

@@ -11,8 +11,6 @@
 namespace cw::runtime {
 namespace {
 
-constexpr std::size_t kMaxPatternBytes = 128;
-
 /// Notes that `command` reads or writes all of `buffer`, and gives the memory that it lies in.
 const Memory* addAccess(Command& command, Device& device, const Buffer& buffer, Use use) {
   const Memory* memory = &buffer.allocation()->memoryOn(device);

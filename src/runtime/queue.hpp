@@ -10,6 +10,8 @@
 
 namespace cw::runtime {
 
+inline constexpr std::size_t kMaxPatternBytes = 128;
+
 /// One side of a copy: where its first byte is, and how its rows and slices are spaced. Host memory
 /// must stay valid until the copy has ended.
 struct Place {

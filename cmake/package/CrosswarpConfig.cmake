@@ -1,0 +1,10 @@
+# Defines Crosswarp::crosswarp. Paths are relative to this file, so that the tree can be moved.
+if(NOT TARGET Crosswarp::crosswarp)
+  get_filename_component(_crosswarp_tree "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+  add_library(Crosswarp::crosswarp SHARED IMPORTED)
+  set_target_properties(Crosswarp::crosswarp PROPERTIES
+    IMPORTED_LOCATION "${_crosswarp_tree}/lib/libcrosswarp.so"
+    INTERFACE_INCLUDE_DIRECTORIES "${_crosswarp_tree}/include"
+    INTERFACE_COMPILE_FEATURES cxx_std_20)
+  unset(_crosswarp_tree)
+endif()
