@@ -46,8 +46,13 @@ std::vector<Device*> devicesOfKind(std::string_view kind) {
   return devices;
 }
 
-bool isHardware(const Device* device) {
-  return !device->properties().isSoftware;
+std::vector<Device*> hardwareFirst(const std::vector<Device*>& devices) {
+  std::vector<Device*> ordered;
+  for (const bool software : {false, true})
+    for (Device* device : devices)
+      if (device->properties().isSoftware == software)
+        ordered.push_back(device);
+  return ordered;
 }
 
 struct DeviceName {
@@ -94,8 +99,7 @@ std::vector<Device*> allDevices() {
   for (const Driver& driver : kDrivers)
     std::ranges::copy(devicesOfKind(driver.kind), std::back_inserter(devices));
   devices.push_back(&cpuDevice(settings().cpu));
-  std::ranges::stable_partition(devices, isHardware);
-  return devices;
+  return hardwareFirst(devices);
 }
 
 Device& findDevice(std::string_view name) {
@@ -109,7 +113,7 @@ Device& findDevice(std::string_view name) {
                 fmt::format("there is no {} device: {}", kind,
                             devicesOf(*std::ranges::find(kDrivers, kind, &Driver::kind)).whyNone));
   if (!number)
-    std::ranges::stable_partition(devices, isHardware);
+    devices = hardwareFirst(devices);
   if (number >= devices.size())
     throw Error(ErrorKind::Unsupported, fmt::format("there is no device {}: the last is {}", name,
                                                     devices.back()->properties().id));

@@ -54,7 +54,8 @@ void Event::onStatus(EventStatus status, std::function<void(EventStatus)> callba
     callback(current);
     return;
   }
-  callbacks_.push_back({status, std::move(callback)});
+  callbacks_.insert(std::ranges::upper_bound(callbacks_, status, {}, &Callback::status),
+                    {status, std::move(callback)});
   lock.unlock();
   if (const auto timeline = timeline_.lock())
     timeline->watch(*this);
@@ -73,7 +74,6 @@ void Event::runCallbacks(EventStatus reached) {
   }
   if (due.empty())
     return;
-  std::ranges::stable_sort(due, {}, &Callback::status);
   const bool wasInside = std::exchange(insideCallback, true);
   for (const Callback& callback : due)
     callback.function(reached);
