@@ -1,4 +1,5 @@
 #include <crosswarp/crosswarp.hpp>
+
 #include <iostream>
 
 int main() {

@@ -1,5 +1,5 @@
-// Crosswarp's C++ API. Every class is a handle: copies refer to the same object, which lives as long
-// as a handle or an unfinished command needs it. Any thread may use any handle.
+// Crosswarp's C++ API. Every class is a handle: copies refer to the same object, which lives as
+// long as a handle or an unfinished command needs it. Any thread may use any handle.
 #pragma once
 
 #include <array>

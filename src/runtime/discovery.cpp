@@ -71,9 +71,9 @@ DeviceName parseName(std::string_view name) {
     valid &= result.ec == std::errc() && result.ptr == end;
   }
   if (!valid)
-    throw Error(ErrorKind::InvalidArgument,
-                fmt::format("'{}' is not a device: use cpu, vulkan or cuda, with an optional :N",
-                            name));
+    throw Error(
+        ErrorKind::InvalidArgument,
+        fmt::format("'{}' is not a device: use cpu, vulkan or cuda, with an optional :N", name));
   return parsed;
 }
 

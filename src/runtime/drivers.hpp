@@ -1,5 +1,5 @@
-// How each kind of device joins the runtime. discovery.cpp lists these in a table, and calls each at
-// most once.
+// How each kind of device joins the runtime. discovery.cpp lists these in a table, and calls each
+// at most once.
 #pragma once
 
 #include "runtime/device.hpp"

@@ -9,8 +9,8 @@
 namespace cw::runtime {
 namespace {
 
-/// Callbacks must not wait, but applications' do. Such a wait leaves out the callbacks that are due,
-/// since this thread may be the one to run them.
+/// Callbacks must not wait, but applications' do. Such a wait leaves out the callbacks that are
+/// due, since this thread may be the one to run them.
 thread_local bool insideCallback = false; // NOLINT(*-non-const-global-variables)
 
 } // namespace

@@ -40,7 +40,7 @@ ir::LaunchFacts factsOf(const ir::KernelInfo& kernel, const ir::Grid& grid,
   ir::LaunchFacts facts{.groupSize = grid.group,
                         .rowMultiple = powerOfTwoDividing(grid.size[0]),
                         .smallGrid = true,
-.smallBuffers = largestAllocation <= ir::kSmallBufferBytes};
+                        .smallBuffers = largestAllocation <= ir::kSmallBufferBytes};
   for (unsigned i = 0; i < 3; ++i) {
     if (grid.size[i] % grid.group[i] != 0)
       facts.groupSize.reset();

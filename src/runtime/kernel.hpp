@@ -44,7 +44,8 @@ public:
   /// The argument block, with only the Value arguments filled in.
   [[nodiscard]] const Bytes& values() const { return values_; }
 
-  /// Throws ErrorKind::InvalidArgument: "argument 2 ('n') of kernel 'f' PROBLEM", and the signature.
+  /// Throws ErrorKind::InvalidArgument: "argument 2 ('n') of kernel 'f' PROBLEM", and the
+  /// signature.
   [[noreturn]] void rejectArgument(std::size_t index, std::string_view problem) const;
 
 private:

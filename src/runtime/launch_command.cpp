@@ -76,7 +76,8 @@ Command launchCommand(Device& device, const Kernel& kernel, const LaunchShape& s
   std::uint64_t largestAllocation = 0;
   for (const BufferUse& use : command.buffers)
     largestAllocation = std::max(largestAllocation, use.buffer.allocation()->size());
-  const ir::LaunchFacts facts = factsOf(info, launch.grid, command.work.accesses, largestAllocation);
+  const ir::LaunchFacts facts =
+      factsOf(info, launch.grid, command.work.accesses, largestAllocation);
   auto [variant, wantsTime] =
       kernel.program().variants(info, device)->choose(facts, launch.grid.size, launch.arguments);
   launch.kernel = variant->loaded.get();

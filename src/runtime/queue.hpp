@@ -41,8 +41,9 @@ struct Mapping {
 
 /// Runs commands on one device, in order and asynchronously. Any thread may use it.
 ///
-/// A command that is wrong throws at once and enqueues nothing. One that fails later fails its event
-/// and every command that names that event in its wait list; the queue goes on with the others.
+/// A command that is wrong throws at once and enqueues nothing. One that fails later fails its
+/// event and every command that names that event in its wait list; the queue goes on with the
+/// others.
 class Queue {
 public:
   explicit Queue(Device& device, bool profiling = false);

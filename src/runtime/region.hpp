@@ -22,8 +22,8 @@ struct Pitch {
 /// `pitch` with each 0 replaced. Throws ErrorKind::InvalidArgument if rows or slices would overlap.
 Pitch resolvePitch(Pitch pitch, const Extent& extent);
 
-/// The bytes from the first of a non-empty box to just past its last, given a resolved pitch. Throws
-/// ErrorKind::InvalidArgument if that overflows.
+/// The bytes from the first of a non-empty box to just past its last, given a resolved pitch.
+/// Throws ErrorKind::InvalidArgument if that overflows.
 std::uint64_t spanOf(const Extent& extent, const Pitch& pitch);
 
 /// Whether two boxes in one allocation share a byte, given their offsets and resolved pitches.

@@ -86,9 +86,10 @@ std::optional<Error> attempt(const Action& action) {
 /// Work has the effects that it would have if it ran in order. That holds for host memory too: a
 /// copy from the host sees what an earlier copy to the host wrote there.
 ///
-/// Calls of submit() never overlap each other. The other three come from any thread at any time, and
-/// a thread in wait() must not hold up submit(). When one of them throws, the device is lost and all
-/// unfinished work fails with that error. A stream is destroyed only when it is idle or lost.
+/// Calls of submit() never overlap each other. The other three come from any thread at any time,
+/// and a thread in wait() must not hold up submit(). When one of them throws, the device is lost
+/// and all unfinished work fails with that error. A stream is destroyed only when it is idle or
+/// lost.
 class Stream {
 public:
   Stream() = default;

@@ -37,9 +37,9 @@ bool isIntegerScalar(const ir::ArgumentInfo& argument) {
 
 /// Ranks the variants that can run one launch, by what usually matters most.
 auto strengthOf(const ir::LaunchFacts& facts) {
-  return std::tuple(facts.groupSize.has_value(), facts.smallGrid, facts.smallBuffers, facts.disjointBuffers,
-                    facts.scalars.size(), facts.gridSize.has_value(), facts.rowMultiple,
-                    facts.bufferAlignment);
+  return std::tuple(facts.groupSize.has_value(), facts.smallGrid, facts.smallBuffers,
+                    facts.disjointBuffers, facts.scalars.size(), facts.gridSize.has_value(),
+                    facts.rowMultiple, facts.bufferAlignment);
 }
 
 /// Held while a background thread is inside a GPU driver. exit() waits for that before it runs the

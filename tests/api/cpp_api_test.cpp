@@ -157,7 +157,8 @@ TEST(CppFaults, ReachAQueueThatWaitedForTheCommand) {
   const Device cpu("cpu");
   Queue first(cpu);
   Queue second(cpu);
-  second.waitFor(first.launch(Program(cpu, "kernel void k() { __builtin_trap(); }").kernel("k"), 1));
+  second.waitFor(
+      first.launch(Program(cpu, "kernel void k() { __builtin_trap(); }").kernel("k"), 1));
   EXPECT_THAT([&] { second.finish(); }, failsWith("trapped"));
   EXPECT_THAT([&] { return first.read(Buffer<int>(cpu, 1)); }, failsWith("trapped"));
   EXPECT_NO_THROW(first.finish());

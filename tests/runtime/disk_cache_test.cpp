@@ -1,6 +1,5 @@
-#include "support/disk_cache.hpp"
-
 #include "common/paths.hpp"
+#include "support/disk_cache.hpp"
 #include "support/files.hpp"
 
 #include <gtest/gtest.h>

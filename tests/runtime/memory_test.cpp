@@ -51,7 +51,8 @@ TEST_P(Memory, LargeFillsAndCopiesReachExactlyTheirRange) {
   }
 
   const runtime::Extent box{999, 37, 11};
-  queue().copy({buffer, 600'001, {1003, 1003UL * 40}}, {buffer, 2'000'003, {1001, 1001UL * 38}}, box);
+  queue().copy({buffer, 600'001, {1003, 1003UL * 40}}, {buffer, 2'000'003, {1001, 1001UL * 38}},
+               box);
   for (std::size_t z = 0; z < box.depth; ++z)
     for (std::size_t y = 0; y < box.height; ++y)
       std::copy_n(&expected[600'001 + (1003 * (40 * z + y))], box.width,

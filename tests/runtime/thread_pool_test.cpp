@@ -1,7 +1,6 @@
-#include "runtime/cpu/thread_pool.hpp"
-
 #include "common/paths.hpp"
 #include "runtime/cpu/host.hpp"
+#include "runtime/cpu/thread_pool.hpp"
 
 #include <gtest/gtest.h>
 

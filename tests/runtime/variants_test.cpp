@@ -1,7 +1,6 @@
-#include "runtime/variants.hpp"
-
 #include "common/device_test.hpp"
 #include "fake_device.hpp"
+#include "runtime/variants.hpp"
 
 #include <random>
 #include <thread>

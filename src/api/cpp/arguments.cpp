@@ -16,7 +16,8 @@ using cw::ir::ScalarKind;
 /// half is held in an integer, and a struct's fields are the caller's business.
 bool suits(const ElementType& element, const DataType& wanted) {
   if (!element.isInteger && !element.isFloat)
-    return wanted.kind != DataType::Kind::Struct || element.size == 1 || element.size == wanted.size;
+    return wanted.kind != DataType::Kind::Struct || element.size == 1 ||
+           element.size == wanted.size;
   if (wanted.kind != DataType::Kind::Numbers)
     return true;
   using enum ScalarKind;

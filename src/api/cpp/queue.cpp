@@ -122,8 +122,7 @@ void Queue::readBytes(const detail::UntypedBuffer& buffer, std::span<std::byte> 
 
 void Queue::waitFor(const Event& event) {
   auto& queue = Access::state(*this);
-  EventPtr marker =
-      translating([&] { return queue.core.marker({&Access::state(event).core, 1}); });
+  EventPtr marker = translating([&] { return queue.core.marker({&Access::state(event).core, 1}); });
   const std::scoped_lock lock(queue.mutex);
   std::erase_if(queue.awaited, [](const EventPtr& earlier) {
     return earlier->status() == cw::runtime::EventStatus::Complete;
