@@ -34,7 +34,12 @@ Names extensionsOf(const DeviceProperties& device) {
 }
 
 Names featuresOf(const DeviceProperties& device) {
-  Names names{{kVersion, "__opencl_c_int64"}};
+  Names names{{kVersion, "__opencl_c_int64"},
+              {kVersion, "__opencl_c_generic_address_space"},
+              {kVersion, "__opencl_c_atomic_order_acq_rel"},
+              {kVersion, "__opencl_c_atomic_order_seq_cst"},
+              {kVersion, "__opencl_c_atomic_scope_device"},
+              {kVersion, "__opencl_c_atomic_scope_all_devices"}};
   if (device.hasDouble)
     names.push_back({kVersion, "__opencl_c_fp64"});
   return names;
@@ -84,7 +89,10 @@ std::optional<Answer> identity(const Device& device, cl_device_info name) {
 
 std::optional<Answer> execution(const Device& device, cl_device_info name) {
   const DeviceProperties& p = device.properties();
-  constexpr cl_bitfield kAtomics = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
+  constexpr cl_bitfield kAtomics =
+      CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+      CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+      CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
   switch (name) {
   case CL_DEVICE_MAX_COMPUTE_UNITS:           return cl_uint{p.computeUnits};
   case CL_DEVICE_MAX_CLOCK_FREQUENCY:         return cl_uint{p.clockMegahertz};
@@ -98,8 +106,8 @@ std::optional<Answer> execution(const Device& device, cl_device_info name) {
   case CL_DEVICE_EXECUTION_CAPABILITIES:      return cl_bitfield{CL_EXEC_KERNEL};
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:    return kSupportedQueueFlags;
   case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return true;
-  case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:  return kAtomics;
-  case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:   return kAtomics | CL_DEVICE_ATOMIC_ORDER_ACQ_REL;
+  case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
+  case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:   return kAtomics;
   default:                                    return std::nullopt;
   }
 }
@@ -109,6 +117,7 @@ std::optional<Answer> memory(const Device& device, cl_device_info name) {
   const cl_uint localType = device.type() == CL_DEVICE_TYPE_CPU ? CL_GLOBAL : CL_LOCAL;
   switch (name) {
   case CL_DEVICE_ADDRESS_BITS:              return cl_uint{64};
+  case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
   case CL_DEVICE_ENDIAN_LITTLE:             return true;
   case CL_DEVICE_GLOBAL_MEM_SIZE:           return cl_ulong{p.memoryBytes};
   // Constant memory is global memory that is not written.
@@ -159,7 +168,6 @@ std::optional<Answer> absentFeatures(const Device& /*device*/, cl_device_info na
   switch (name) {
   case CL_DEVICE_IMAGE_SUPPORT:
   case CL_DEVICE_PIPE_SUPPORT:
-  case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
   case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return false;
