@@ -29,7 +29,7 @@ void runRandomLoops(unsigned seed) {
                   for (; first < last; ++first)
                     ++visits[first];
                 }});
-    ASSERT_EQ(std::ranges::count(visits, 1), std::ssize(visits)) << "round " << round;
+    ASSERT_EQ(std::count(visits.begin(), visits.end(), 1), std::ssize(visits)) << "round " << round;
   }
 }
 
