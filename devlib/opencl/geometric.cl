@@ -28,18 +28,16 @@
   } \
   BUILTIN F distance(F##N p, F##N q) { return length(p - q); } \
   BUILTIN F##N normalize(F##N p) { \
-    F square = dot(p, p), scale = 1; \
-    if (!IS_SAFE(square, F)) { \
-      scale = square < 1 ? SCALE_##F : 1 / SCALE_##F; \
-      if (dot(p * scale, p * scale) == INFINITY) { \
-        FOR_EACH(i, N) p[i] = copysign((F)__builtin_isinf(p[i]), p[i]); \
-        scale = 1; \
-      } \
-      p *= scale; \
-      square = dot(p, p); \
-      square = square == 0 ? 1 : square; \
-    } \
-    return p * rsqrt(square); \
+    if (IS_SAFE(dot(p, p), F)) \
+      return p * rsqrt(dot(p, p)); \
+    const bool isTiny = dot(p, p) < 1; \
+    F##N scaled = p * (isTiny ? SCALE_##F : 1 / SCALE_##F); \
+    const bool isInfinite = dot(scaled, scaled) == INFINITY; \
+    if (isInfinite) \
+      FOR_EACH(i, N) scaled[i] = copysign((F)__builtin_isinf(p[i]), p[i]); \
+    const F square = dot(scaled, scaled), factor = square == 0 ? 1 : rsqrt(square); \
+    /* Scaling down comes last, or a small component beside a huge one would lose its bits. */ \
+    return isTiny || isInfinite ? scaled * factor : p * factor * (1 / SCALE_##F); \
   }
 
 #define GEOMETRIC(F, S, U) \

@@ -5,6 +5,8 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 namespace cw::test {
 namespace {
 
@@ -85,7 +87,7 @@ TEST(Diagnostics, SayWhatIsNotSupported) {
   for (const auto& [text, message] :
        {std::pair{"kernel void f(read_only image2d_t picture) {}", "images and samplers"},
         {"global int n; kernel void f() { ++n; }", "program-scope variables"},
-        {"kernel void f(global int* p) { *p = work_group_any(*p); }", "not supported"},
+        {"kernel void f(read_only pipe int p, global int* x) { read_pipe(p, x); }", "not supported"},
         {"kernel void f(constant char* format) { printf(format, 1); }", "string literal"},
         {"kernel void f() { printf(\"%v4hld\", (int2)1); }", "width"},
         {"kernel void f() { __asm__(\"exit;\"); }", "inline assembly"},

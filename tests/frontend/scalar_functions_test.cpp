@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
