@@ -165,7 +165,7 @@ def guarded_load(scope: Scope, type_: Number) -> Node | None:
     wild = f"({term} % 3 == 1 ? {1 << 44}UL : (ulong){term})"
     at = scope.dice.choice([f"((uint){term} - {shift}u)", f"((size_t){term} - {shift})", wild])
     load = convert(scope, f"{name}[{at}]", element, type_)
-    return code(f"({at} < {length} ? $ : $)", load, value(scope, type_))
+    return code(f"(({type_})({at} < {length} ? $ : $))", load, value(scope, type_))
 
 
 def conversion(scope: Scope, type_: Number) -> Node:
