@@ -1,1 +1,2 @@
-cw_component(LLVM USES support ir)
+add_subdirectory(vector)
+cw_component(LLVM USES support ir backend/cpu/vector)

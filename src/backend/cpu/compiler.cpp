@@ -2,6 +2,7 @@
 #include "backend/cpu/compiler.hpp"
 
 #include "backend/cpu/passes.hpp"
+#include "backend/cpu/vector/vectorise.hpp"
 #include "ir/compile_thread.hpp"
 #include "ir/pass_runner.hpp"
 #include "ir/specialise.hpp"
@@ -13,6 +14,10 @@
 namespace cw::cpu {
 using namespace llvm;
 namespace {
+
+constexpr StringLiteral kOptimise =
+    "globaldce,function(adce,sroa<modify-cfg>,early-cse<memssa>,simplifycfg,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,sink,simplifycfg)";
 
 struct Request {
   const ir::Program& program;
@@ -53,9 +58,69 @@ Variant compileForReference(const Request& request) {
   return variant;
 }
 
+vector::Machine describe(const Target& target) {
+  const bool isX86 = target.name != "neon";
+  return {.vectorBits = target.vectorBits,
+          .hasMaskRegisters = target.hasMaskRegisters,
+          .hasMaskedWords = isX86 && target.vectorBits >= 256,
+          .hasFastGather = target.hasMaskRegisters && !getenv("CW_NOGATHER"),
+          .hasFastScatter = target.hasMaskRegisters && !target.processor.starts_with("znver")};
+}
+
+/// Leaves the code empty if the vectoriser declines.
+Variant compileForVectors(const Request& request) {
+  const std::string& name = request.kernel.name;
+  Variant variant;
+  LLVMContext context;
+  const auto machine = createMachine(request.target, /*optimise=*/true);
+  std::unique_ptr<Module> module;
+  {
+    trace::Span span(trace::Chain::Compile, "specialise", name);
+    module = ir::loadKernel(context, request.program, request.kernel);
+    Function& kernel = *module->getFunction(name);
+    ir::PassRunner passes(*module, name, machine.get());
+    vector::Result result{.declined = "a recursive or indirect call"};
+    bool inlined = false;
+    passes.run("adopt", [&] { adoptForHost(*module, *machine, request.target); });
+    passes.run("inline", [&] { inlined = ir::inlineCalls(kernel); });
+    passes.run("specialise", [&] { ir::specialise(kernel, request.kernel, request.facts); });
+    if (inlined)
+      result =
+          vector::vectorise(passes, kernel, request.kernel, request.facts, describe(request.target));
+    if (!result.declined.empty()) {
+      span.note("declined", result.declined);
+      return {.declined = result.declined};
+    }
+    span.note("lanes", std::to_string(result.lanes));
+    variant.header.lanes = result.lanes;
+    variant.header.stackBytesPerPack = result.stackBytesPerPack;
+    passes.run("entry", [&] {
+      Function* entry = createEntry(kernel, request.kernel);
+      ir::inlineCalls(*entry);
+      bindToContext(*entry, variant.header);
+      setTargetAttributes(*module, request.target);
+    });
+  }
+  {
+    const trace::Span span(trace::Chain::Compile, "optimise", name);
+    ir::PassRunner(*module, name, machine.get()).runLlvm("optimise", kOptimise);
+  }
+  const trace::Span span(trace::Chain::Compile, "code generation", name);
+  variant.code = generateCode(*module, *machine, request.form);
+  return variant;
+}
+
 Variant compileVariant(const Request& request) {
   Variant variant;
-  ir::runOnCompileThread([&] { variant = compileForReference(request); });
+  ir::runOnCompileThread([&] {
+    if (!request.target.reference)
+      variant = compileForVectors(request);
+    if (variant.code.empty()) {
+      std::string declined = std::move(variant.declined);
+      variant = compileForReference(request);
+      variant.declined = std::move(declined);
+    }
+  });
   return variant;
 }
 

@@ -52,7 +52,15 @@ bool mayPass(Instruction& access, Instruction& other) {
                                                   other.getMetadata(LLVMContext::MD_noalias));
 }
 
-bool canJoin(const AccessGroup& group, Instruction& access, const Place& place) {
+using Membership = DenseMap<const Instruction*, const AccessGroup*>;
+
+bool mayPassAll(const AccessGroup& group, Instruction& other) {
+  return all_of(group.members,
+                [&](const AccessGroup::Member& member) { return mayPass(*member.access, other); });
+}
+
+bool canJoin(const AccessGroup& group, Instruction& access, const Place& place,
+             const Membership& groupOf) {
   Instruction* first = group.members.front().access;
   if (place.size != group.size || access.getOpcode() != first->getOpcode() || !isPlain(access) ||
       !isPlain(*first))
@@ -62,15 +70,14 @@ bool canJoin(const AccessGroup& group, Instruction& access, const Place& place) 
     if (distance == 0 || distance % group.size != 0 || distance >= std::abs(group.stride))
       return false;
   }
-  // Other groups move too, but only past what they are independent of.
   Instruction* from = isa<LoadInst>(access) ? first : group.members.back().access;
   return all_of(make_range(std::next(from->getIterator()), access.getIterator()),
                 [&](Instruction& other) {
-                  if (isa<LoadInst>(access))
-                    return mayPass(access, other);
-                  return all_of(group.members, [&](const AccessGroup::Member& member) {
-                    return mayPass(*member.access, other);
-                  });
+                  if (isa<StoreInst>(access))
+                    return mayPassAll(group, other);
+                  // Earlier stores may have been moved down to this one.
+                  const AccessGroup* passed = groupOf.lookup(&other);
+                  return passed ? mayPassAll(*passed, access) : mayPass(access, other);
                 });
 }
 
@@ -85,6 +92,7 @@ std::int64_t AccessGroup::lowestOffset() const {
 std::list<AccessGroup> groupAccesses(BasicBlock& block, const Shapes& shapes) {
   std::list<AccessGroup> groups;
   DenseMap<const Value*, SmallVector<AccessGroup*>> groupsAt;
+  Membership groupOf;
   for (Instruction& access : block) {
     if (!isa<LoadInst, StoreInst>(access))
       continue;
@@ -97,13 +105,14 @@ std::list<AccessGroup> groupAccesses(BasicBlock& block, const Shapes& shapes) {
       continue;
     SmallVector<AccessGroup*>& candidates = groupsAt[place.base];
     const auto found = find_if(reverse(candidates), [&](const AccessGroup* group) {
-      return canJoin(*group, access, place);
+      return canJoin(*group, access, place, groupOf);
     });
     AccessGroup* group =
         found != candidates.rend()
             ? *found
             : candidates.emplace_back(&groups.emplace_back(place.base, place.size, shape.stride));
     group->members.push_back({&access, place.offset});
+    groupOf[&access] = group;
   }
   groups.remove_if([](const AccessGroup& group) {
     return group.fields() > kMostFieldsPerMember * (group.members.size() + 1);

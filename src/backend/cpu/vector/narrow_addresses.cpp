@@ -246,6 +246,15 @@ Value* narrowOffsetOf(Value* pointer, Value*& root) {
   return cast<CallInst>(offset)->getArgOperand(0);
 }
 
+void expandOffsets(Module& module) {
+  Function* extend = module.getFunction(kOffsetFunction);
+  while (extend && !extend->use_empty()) {
+    auto* call = cast<CallInst>(extend->user_back());
+    call->replaceAllUsesWith(IRBuilder<>(call).CreateSExt(call->getArgOperand(0), call->getType()));
+    call->eraseFromParent();
+  }
+}
+
 void narrowAddresses(Function& kernel, bool smallBuffers) {
   Narrower(kernel, smallBuffers).run();
 }

@@ -8,6 +8,7 @@
 
 namespace llvm {
 class AllocaInst;
+class Module;
 } // namespace llvm
 
 namespace cw::cpu::vector {
@@ -29,6 +30,8 @@ void copyValueArguments(llvm::Function& kernel);
 void expandBlockOperations(llvm::Function& kernel);
 void splitValues(llvm::Function& kernel);
 void narrowAddresses(llvm::Function& kernel, bool smallBuffers);
+/// Replaces the calls of kOffsetFunction that widening has left.
+void expandOffsets(llvm::Module& module);
 
 /// `pointer` is a narrowed address with `offset` as the operand of kOffsetFunction.
 llvm::Value* narrowOffsetOf(llvm::Value* pointer, llvm::Value*& root);
@@ -52,6 +55,6 @@ void widen(llvm::Function& kernel, const Shapes& shapes, const Packing& packing,
 void unlockLocalAtomics(llvm::Function& kernel);
 
 /// Returns the bytes of stack that each pack of a group needs.
-std::uint64_t loopOverPacks(ir::PassRunner& passes, llvm::Function& kernel, const Packing& packing);
+std::uint64_t loopOverPacks(llvm::Function& kernel, const Packing& packing);
 
 } // namespace cw::cpu::vector

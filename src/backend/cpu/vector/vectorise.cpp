@@ -1,0 +1,112 @@
+#include "backend/cpu/vector/vectorise.hpp"
+
+#include "backend/cpu/vector/passes.hpp"
+#include "backend/cpu/vector/shapes.hpp"
+#include "ir/pass_runner.hpp"
+#include "ir/specialise.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+namespace cw::cpu::vector {
+using namespace llvm;
+namespace {
+
+/// Past this, code generation for vectors would take minutes.
+constexpr unsigned kMostInstructions = 150'000;
+/// A pack's private memory is this many times as big, and its offsets must fit 32 bits.
+constexpr std::uint64_t kMostPrivateBytes = 256 << 10;
+/// Shorter rows are joined, so that vectors are not mostly idle.
+constexpr unsigned kShortestRow = 4;
+
+// Nothing here may copy a barrier or merge paths that lanes take apart, so no jump threading.
+constexpr StringLiteral kPromote =
+    "function(sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+    "infer-address-spaces)";
+constexpr StringLiteral kSimplify =
+    "function(loop-mssa(loop-rotate,licm),loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,"
+    "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg<hoist-common-insts>,adce)";
+constexpr StringLiteral kShareAddresses = "function(early-cse,loop-mssa(licm),adce)";
+constexpr StringLiteral kTidy =
+    "function(adce,sroa<preserve-cfg>,early-cse,instsimplify,simplifycfg<no-speculate-blocks>)";
+
+/// Old CUDA and OpenCL code relies on 32 work-items moving through volatile memory in step.
+bool expectsLockstep(Function& kernel, const ir::KernelInfo& info) {
+  return info.usesSubgroups || any_of(instructions(kernel), [](Instruction& instruction) {
+           return isa<StoreInst>(instruction) && instruction.isVolatile() &&
+                  getLoadStoreAddressSpace(&instruction) ==
+                      static_cast<unsigned>(ir::AddressSpace::Local);
+         });
+}
+
+Packing planPacking(const ir::LaunchFacts& facts, bool lockstep) {
+  Packing packing{.groupSize = facts.groupSize, .rowMultiple = facts.rowMultiple};
+  if (const std::optional<ir::GroupSize>& size = facts.groupSize)
+    packing.flat = (*size)[1] * (*size)[2] > 1 &&
+                   (lockstep ? (*size)[0] % ir::kSubgroupSize != 0 : (*size)[0] < kShortestRow);
+  else
+    packing.flat = lockstep;
+  return packing;
+}
+
+Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
+           const ir::LaunchFacts& facts, const Machine& machine) {
+  Module& module = *kernel.getParent();
+  const auto checkSize = [&] {
+    if (kernel.getInstructionCount() > kMostInstructions)
+      throw Declined{"its size"};
+  };
+  passes.run("arguments", [&] { copyValueArguments(kernel); });
+  passes.runLlvm("promote", kPromote);
+  checkSize();
+  const bool lockstep = expectsLockstep(kernel, info);
+  Packing packing = planPacking(facts, lockstep);
+  passes.run("split", [&] {
+    expandIds(kernel, packing);
+    expandBlockOperations(kernel);
+    splitValues(kernel);
+    ir::addAliasScopes(kernel, info, facts);
+  });
+  passes.runLlvm("simplify", kSimplify);
+  checkSize();
+  passes.run("narrow", [&] {
+    expandBlockOperations(kernel);
+    narrowAddresses(kernel, facts.smallBuffers);
+  });
+  passes.runLlvm("share-addresses", kShareAddresses);
+  ir::normaliseControlFlow(passes, module);
+  refuseWaitingLoops(kernel);
+
+  if (lockstep)
+    packing.lanes = ir::kSubgroupSize;
+  else if (info.privateBytes <= kMostPrivateBytes)
+    packing.lanes = chooseLanes(Shapes(kernel, machine.nativeLanes()), packing, machine);
+  if (packing.lanes > 1) {
+    passes.run("private", [&] { spreadPrivateMemory(kernel, packing.lanes); });
+    passes.run("widen", [&] { widen(kernel, Shapes(kernel, packing.lanes), packing, machine); });
+  }
+  passes.run("unlock", [&] { unlockLocalAtomics(kernel); });
+  if (info.usesBarriers) {
+    passes.runLlvm("tidy", kTidy);
+    ir::normaliseControlFlow(passes, module);
+  }
+  Result result{.lanes = packing.lanes};
+  passes.run("packs", [&] {
+    expandOffsets(module);
+    result.stackBytesPerPack = loopOverPacks(kernel, packing);
+  });
+  return result;
+}
+
+} // namespace
+
+Result vectorise(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
+                 const ir::LaunchFacts& facts, const Machine& machine) {
+  try {
+    return run(passes, kernel, info, facts, machine);
+  } catch (Declined& declined) {
+    return {.declined = std::move(declined.reason)};
+  }
+}
+
+} // namespace cw::cpu::vector
