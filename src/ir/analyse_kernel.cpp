@@ -158,8 +158,8 @@ KernelInfo describeFromCode(const Function& kernel) {
   info.signature = info.name + '(';
   for (const Argument& argument : kernel.args()) {
     ArgumentInfo& described = info.arguments.emplace_back();
-    described.name = argument.hasName() ? argument.getName().str()
-                                        : "arg" + std::to_string(argument.getArgNo());
+    described.name =
+        argument.hasName() ? argument.getName().str() : "arg" + std::to_string(argument.getArgNo());
     Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
     raw_string_ostream(described.typeName) << *type;
     if (type->isPointerTy()) {

@@ -13,8 +13,8 @@ class PassRunner;
 /// which its values leave it.
 void normaliseControlFlow(PassRunner& passes, llvm::Module& module);
 
-/// Numbers the blocks of a normalised function so that every edge but a back edge goes forwards, the
-/// blocks that one dominates directly follow it, and a loop's exit directly follows the loop.
+/// Numbers the blocks of a normalised function so that every edge but a back edge goes forwards,
+/// the blocks that one dominates directly follow it, and a loop's exit directly follows the loop.
 class BlockOrder {
 public:
   explicit BlockOrder(llvm::Function& function);

@@ -17,8 +17,8 @@ inline constexpr llvm::StringLiteral kTriple = "nvptx64--";
 inline constexpr llvm::StringLiteral kDataLayout =
     "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64";
 
-/// Throws ErrorKind::InvalidSource, with source locations, if `module` breaks docs/kernel-ir.md. Only
-/// an Executable must define every function that it calls.
+/// Throws ErrorKind::InvalidSource, with source locations, if `module` breaks docs/kernel-ir.md.
+/// Only an Executable must define every function that it calls.
 void verifyContract(const llvm::Module& module, ProgramKind kind);
 
 /// What can be told of a kernel's arguments from their IR types alone.

@@ -27,7 +27,8 @@ constexpr std::size_t kHeaderBytes = kDigestOffset + 64;
 }
 
 /// The fields of each record, for both directions.
-template <class Archive, class Record> void fieldsOf(Archive& archive, Record& r) {
+template <class Archive, class Record>
+void fieldsOf(Archive& archive, Record& r) {
   using Type = std::remove_const_t<Record>;
   if constexpr (std::is_same_v<Type, DataType>)
     archive(r.kind, r.scalar, r.count, r.size, r.alignment, r.fields);
@@ -54,14 +55,18 @@ concept ByteString = std::is_same_v<T, std::string> || std::is_same_v<T, Bytes>;
 
 class Writer {
 public:
-  template <class... T> void operator()(const T&... values) { (write(values), ...); }
+  template <class... T>
+  void operator()(const T&... values) {
+    (write(values), ...);
+  }
 
   Bytes bytes;
 
 private:
   void append(ByteView more) { bytes.insert(bytes.end(), more.begin(), more.end()); }
 
-  template <class T> void write(const T& value) {
+  template <class T>
+  void write(const T& value) {
     if constexpr (std::is_scalar_v<T>) {
       const auto number = static_cast<std::uint64_t>(value);
       append(std::as_bytes(std::span(&number, 1)));
@@ -85,7 +90,10 @@ private:
 class Reader {
 public:
   explicit Reader(ByteView bytes) : rest_(bytes) {}
-  template <class... T> void operator()(T&... values) { (read(values), ...); }
+  template <class... T>
+  void operator()(T&... values) {
+    (read(values), ...);
+  }
 
 private:
   ByteView take(std::uint64_t count) {
@@ -100,7 +108,8 @@ private:
     return value;
   }
 
-  template <class T> void read(T& value) {
+  template <class T>
+  void read(T& value) {
     if constexpr (std::is_scalar_v<T>) {
       value = static_cast<T>(number());
     } else if constexpr (ByteString<T>) {

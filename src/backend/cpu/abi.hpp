@@ -1,5 +1,5 @@
-// What compiled code and the code that runs it agree on. Only the disk cache stores it, so it has no
-// version.
+// What compiled code and the code that runs it agree on. Only the disk cache stores it, so it has
+// no version.
 #pragma once
 
 #include <array>

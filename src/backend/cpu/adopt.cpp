@@ -52,8 +52,9 @@ void adoptForHost(Module& module, const TargetMachine& machine, const Target& ta
   for (const GlobalVariable& variable : module.globals())
     if (!variable.isConstant() &&
         variable.getAddressSpace() <= static_cast<unsigned>(ir::AddressSpace::Global))
-      throw Error(ErrorKind::Unsupported, "the CPU device cannot write to the program-scope variable " +
-                                              variable.getName().str());
+      throw Error(ErrorKind::Unsupported,
+                  "the CPU device cannot write to the program-scope variable " +
+                      variable.getName().str());
   StripDebugInfo(module);
   ir::guardDivisions(module);
   ir::linkMath(module, {.hasFusedMultiplyAdd = target.hasFusedMultiplyAdd});

@@ -85,8 +85,8 @@ Variant compileForVectors(const Request& request) {
     passes.run("inline", [&] { inlined = ir::inlineCalls(kernel); });
     passes.run("specialise", [&] { ir::specialise(kernel, request.kernel, request.facts); });
     if (inlined)
-      result =
-          vector::vectorise(passes, kernel, request.kernel, request.facts, describe(request.target));
+      result = vector::vectorise(passes, kernel, request.kernel, request.facts,
+                                 describe(request.target));
     if (!result.declined.empty()) {
       span.note("declined", result.declined);
       return {.declined = result.declined};

@@ -141,12 +141,14 @@ void bind(Instruction& instruction, ContextReader& reader) {
     lowerFence(*call, sequential ? AtomicOrdering::SequentiallyConsistent
                                  : AtomicOrdering::AcquireRelease);
   } else if (op && *op != Op::Printf) {
-    call->replaceAllUsesWith(reader.query(*op, call->arg_empty() ? 0 : ir::constantOperand(*call, 0)));
+    call->replaceAllUsesWith(
+        reader.query(*op, call->arg_empty() ? 0 : ir::constantOperand(*call, 0)));
     call->eraseFromParent();
   } else if (isa<UnreachableInst>(instruction) ||
              (call && call->getIntrinsicID() == Intrinsic::trap)) {
     IRBuilder<> builder(&instruction);
-    builder.CreateCall(instruction.getModule()->getOrInsertFunction(kTrapSymbol, builder.getVoidTy()));
+    builder.CreateCall(
+        instruction.getModule()->getOrInsertFunction(kTrapSymbol, builder.getVoidTy()));
     if (call)
       call->eraseFromParent();
   }
@@ -160,7 +162,8 @@ Function* createEntry(Function& kernel, const ir::KernelInfo& info) {
       Function::Create(FunctionType::get(builder.getVoidTy(), {builder.getPtrTy()}, false),
                        Function::ExternalLinkage, kEntrySymbol, kernel.getParent());
   builder.SetInsertPoint(BasicBlock::Create(kernel.getContext(), "", entry));
-  Value* block = loadAt(builder, builder.getPtrTy(), entry->getArg(0), offsetof(Context, arguments));
+  Value* block =
+      loadAt(builder, builder.getPtrTy(), entry->getArg(0), offsetof(Context, arguments));
 
   SmallVector<Value*> operands;
   for (const Argument& argument : kernel.args()) {
@@ -181,8 +184,8 @@ Function* createEntry(Function& kernel, const ir::KernelInfo& info) {
       operands.push_back(loadAt(builder, argument.getType(), block, described.offset));
     }
   }
-  builder.CreateCall(&kernel, operands)->setAttributes(
-      kernel.getAttributes().removeFnAttributes(kernel.getContext()));
+  builder.CreateCall(&kernel, operands)
+      ->setAttributes(kernel.getAttributes().removeFnAttributes(kernel.getContext()));
   builder.CreateRetVoid();
   kernel.setLinkage(Function::InternalLinkage);
   return entry;

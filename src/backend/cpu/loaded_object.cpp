@@ -28,7 +28,8 @@ int devicePrintf(const char* format, const std::byte* arguments) noexcept {
   }
 }
 
-template <class Function> void* addressOf(Function* function) {
+template <class Function>
+void* addressOf(Function* function) {
   return reinterpret_cast<void*>(function);
 }
 

@@ -44,8 +44,8 @@ std::optional<Target> onThisHost(const InstructionSet& set) {
   for (const StringRef feature : split(set.optional, ','))
     if (host.lookup(feature))
       features.push_back('+' + feature.str());
-  return Target{set.name.str(),  sys::getHostCPUName().str(), join(features, ","),
-                set.vectorBits,  set.hasFusedMultiplyAdd,     set.hasMaskRegisters};
+  return Target{set.name.str(), sys::getHostCPUName().str(), join(features, ","),
+                set.vectorBits, set.hasFusedMultiplyAdd,     set.hasMaskRegisters};
 }
 
 } // namespace
@@ -68,9 +68,9 @@ Target findTarget(std::string_view name) {
   }
   if (widest)
     throw Error(ErrorKind::Unsupported, "the CPU device needs at least SSE4.2 or NEON");
-  throw Error(ErrorKind::InvalidArgument,
-              fmt::format("CROSSWARP_CPU is '{}'; it must be avx512, avx2, sse4, neon or reference",
-                          name));
+  throw Error(
+      ErrorKind::InvalidArgument,
+      fmt::format("CROSSWARP_CPU is '{}'; it must be avx512, avx2, sse4, neon or reference", name));
 }
 
 bool isRegrouped(const ir::KernelInfo& kernel) {

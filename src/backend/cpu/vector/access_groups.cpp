@@ -84,9 +84,9 @@ bool canJoin(const AccessGroup& group, Instruction& access, const Place& place,
 } // namespace
 
 std::int64_t AccessGroup::lowestOffset() const {
-  return min_element(members, [](const Member& left, const Member& right) {
-           return left.offset < right.offset;
-         })->offset;
+  return min_element(members, [](const Member& left,
+                                 const Member& right) { return left.offset < right.offset; })
+      ->offset;
 }
 
 std::list<AccessGroup> groupAccesses(BasicBlock& block, const Shapes& shapes) {

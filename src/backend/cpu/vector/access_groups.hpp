@@ -17,7 +17,7 @@ struct AccessGroup {
 
   llvm::Value* base = nullptr;
   std::int64_t size = 0;
-  std::int64_t stride = 0; ///< A multiple of `size`, which may be negative.
+  std::int64_t stride = 0;              ///< A multiple of `size`, which may be negative.
   llvm::SmallVector<Member, 4> members; ///< In the order of the block.
 
   [[nodiscard]] unsigned fields() const { return std::abs(stride) / size; }

@@ -7,8 +7,8 @@ namespace cw::cpu::vector {
 using namespace llvm;
 namespace {
 
-/// Saving and restoring a value costs two accesses and room in the cache. Scalar work is nearly free
-/// beside vector work.
+/// Saving and restoring a value costs two accesses and room in the cache. Scalar work is nearly
+/// free beside vector work.
 constexpr int kRecomputeBudget = 24;
 constexpr int kVectorCost = 4;
 
@@ -113,7 +113,8 @@ private:
 
 } // namespace
 
-std::vector<CrossingValue> findCrossingValues(const Shapes& acrossPacks, const ResumePoints& points) {
+std::vector<CrossingValue> findCrossingValues(const Shapes& acrossPacks,
+                                              const ResumePoints& points) {
   return CrossingFinder(acrossPacks, points).run();
 }
 

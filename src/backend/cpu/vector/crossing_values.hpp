@@ -18,6 +18,7 @@ struct CrossingValue {
 
 /// Computes cheap values again where they are used, and returns the others that live across a
 /// barrier. Variables in memory are left out.
-std::vector<CrossingValue> findCrossingValues(const Shapes& acrossPacks, const ResumePoints& points);
+std::vector<CrossingValue> findCrossingValues(const Shapes& acrossPacks,
+                                              const ResumePoints& points);
 
 } // namespace cw::cpu::vector

@@ -52,8 +52,9 @@ Value* accessEachLane(PackBuilder& builder, Instruction& access, const Addresses
   if (isa<StoreInst>(access)) {
     Value* values = builder.vectorOf(access.getOperand(0));
     if (isWord && builder.machine.hasFastScatter)
-      copyAliasScopes(*builder.CreateMaskedScatter(
-                          values, addresses.pointers(builder, addresses.lanes), alignment, builder.mask),
+      copyAliasScopes(*builder.CreateMaskedScatter(values,
+                                                   addresses.pointers(builder, addresses.lanes),
+                                                   alignment, builder.mask),
                       access);
     else
       builder.forEachLane({values, addresses.lanes}, [&](ArrayRef<Value*> lane) {

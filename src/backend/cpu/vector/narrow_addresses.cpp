@@ -4,9 +4,9 @@
 //   %k = zext i32 %j to i64                 →    %b = ptradd %a, cw.cpu.offset(%o)
 //   %p = getelementptr float, ptr %a, %k         %p = ptradd %b, 4
 //
-// An access that happens is inside its object, so its offset is right modulo 2^32 whatever casts the
-// source made on the way. Strides then survive `int` and `uint` indices, neighbouring accesses share
-// a base, and gathers need only 32-bit indices.
+// An access that happens is inside its object, so its offset is right modulo 2^32 whatever casts
+// the source made on the way. Strides then survive `int` and `uint` indices, neighbouring accesses
+// share a base, and gathers need only 32-bit indices.
 #include "backend/cpu/vector/passes.hpp"
 #include "backend/cpu/vector/shapes.hpp"
 #include "ir/operations.hpp"
@@ -74,6 +74,8 @@ public:
       : kernel_(kernel), smallBuffers_(smallBuffers), builder_(kernel.getContext()) {}
 
   void run() {
+    for (Argument& argument : kernel_.args())
+      position_.try_emplace(&argument, position_.size() + 1);
     SmallVector<Use*, 0> addresses;
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel_)) {
       for (Instruction& instruction : *block) {
@@ -157,7 +159,7 @@ private:
   /// The oldest terms come first, so that equal sums look alike and loops can hoist their start.
   Value* emit(const Sum& sum) {
     auto terms = to_vector(sum.terms);
-    stable_sort(terms, [&](const auto& left, const auto& right) {
+    sort(terms, [&](const auto& left, const auto& right) {
       return position_.lookup(left.first) < position_.lookup(right.first);
     });
     Value* total = builder_.getInt32(sum.constant);

@@ -155,15 +155,16 @@ Value* PackBuilder::forEachLane(ArrayRef<Value*> operands,
     results = createScratch(widen(type));
     CreateStore(resize(result, type), CreateInBoundsGEP(type, results, lane));
   }
-  Value* next = isFull() ? CreateNUWAdd(state, getInt64(1))
-                         : CreateAnd(state, CreateSub(state, getInt64(1)));
+  Value* next =
+      isFull() ? CreateNUWAdd(state, getInt64(1)) : CreateAnd(state, CreateSub(state, getInt64(1)));
   state->addIncoming(next, GetInsertBlock());
   BasicBlock* after = createBlock();
   CreateCondBr(CreateICmpNE(next, getInt64(isFull() ? lanes : 0)), loop, after);
   SetInsertPoint(after);
-  return results ? resize(CreateAlignedLoad(results->getAllocatedType(), results, results->getAlign()),
-                          widen(result->getType()))
-                 : nullptr;
+  return results
+             ? resize(CreateAlignedLoad(results->getAllocatedType(), results, results->getAlign()),
+                      widen(result->getType()))
+             : nullptr;
 }
 
 Instruction* PackBuilder::cloneWith(const Instruction& original, ArrayRef<Value*> operands) {

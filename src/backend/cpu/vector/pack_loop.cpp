@@ -40,7 +40,8 @@ void PackLoop::close() {
     } else {
       Value* next = builder_.CreateAdd(level.id, builder_.getInt32(level.step), "", true, true);
       level.id->addIncoming(next, builder_.GetInsertBlock());
-      builder_.CreateCondBr(builder_.CreateICmpULT(next, level.extent), level.id->getParent(), after);
+      builder_.CreateCondBr(builder_.CreateICmpULT(next, level.extent), level.id->getParent(),
+                            after);
     }
     builder_.SetInsertPoint(after);
   }

@@ -42,8 +42,9 @@ Value* Packing::extent(IRBuilderBase& builder, unsigned dimension) const {
 }
 
 Value* Packing::packsInGroup(IRBuilderBase& builder) const {
-  Value* packs = builder.CreateUDiv(
-      builder.CreateNUWAdd(extent(builder, 0), builder.getInt32(lanes - 1)), builder.getInt32(lanes));
+  Value* packs =
+      builder.CreateUDiv(builder.CreateNUWAdd(extent(builder, 0), builder.getInt32(lanes - 1)),
+                         builder.getInt32(lanes));
   for (const unsigned dimension : {1, 2})
     packs = builder.CreateNUWMul(packs, extent(builder, dimension));
   return packs;

@@ -83,8 +83,8 @@ void spread(AllocaInst& variable, unsigned lanes) {
       interleave(variable, access, static_cast<std::int64_t>(distance), lanes);
   }
   IRBuilder<> builder(variable.getContext());
-  variable.setAllocatedType(
-      ArrayType::get(builder.getInt8Ty(), alignTo(size, std::max<std::uint64_t>(distance, 1)) * lanes));
+  variable.setAllocatedType(ArrayType::get(
+      builder.getInt8Ty(), alignTo(size, std::max<std::uint64_t>(distance, 1)) * lanes));
   variable.setOperand(0, builder.getInt32(1));
   variable.setAlignment(std::max(variable.getAlign(), kVectorAlignment));
   variable.setMetadata(

@@ -41,14 +41,15 @@ Shape chosenByLane(Shape merged) {
 }
 
 bool canHaveStride(const Type* type) {
-  return type->isPointerTy() ||
-         (type->isIntegerTy() && type->getIntegerBitWidth() >= 8 && type->getIntegerBitWidth() <= 64);
+  return type->isPointerTy() || (type->isIntegerTy() && type->getIntegerBitWidth() >= 8 &&
+                                 type->getIntegerBitWidth() <= 64);
 }
 
 } // namespace
 
 bool isLaneId(const Value& value) {
-  return ir::operationOf(value) == Op::LocalId && ir::constantOperand(cast<CallInst>(value), 0) == 0;
+  return ir::operationOf(value) == Op::LocalId &&
+         ir::constantOperand(cast<CallInst>(value), 0) == 0;
 }
 
 bool isNarrowOffset(const Value& value) {
@@ -143,7 +144,9 @@ std::optional<Shape> Shapes::sourceShape(const Instruction& instruction) const {
     return Shape{Kind::Affine, laneDistanceOf(*variable)};
   if (isLaneId(instruction))
     return Shape{Kind::Affine, 1};
-  const auto uniform = [&](unsigned index) { return of(instruction.getOperand(index)).isUniform(); };
+  const auto uniform = [&](unsigned index) {
+    return of(instruction.getOperand(index)).isUniform();
+  };
   if (op == Op::SubgroupBallot)
     return uniform(0) ? Shape::uniform() : Shape::varying();
   if (op == Op::SubgroupShuffle)
@@ -197,7 +200,8 @@ std::optional<Shape> Shapes::linearShape(const Instruction& instruction) const {
     kind = extendsExactly(instruction) ? kind : Kind::Likely;
   } else if (isa<TruncInst, AddrSpaceCastInst>(instruction) || isNarrowOffset(instruction) ||
              (isa<PtrToIntInst>(instruction) ||
-              (isa<IntToPtrInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy(64)))) {
+              (isa<IntToPtrInst>(instruction) &&
+               instruction.getOperand(0)->getType()->isIntegerTy(64)))) {
     result = stride(0);
   } else if (isa<FreezeInst>(instruction) && kind == Kind::Affine) {
     result = stride(0);

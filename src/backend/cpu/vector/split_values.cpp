@@ -1,5 +1,5 @@
-// Splits vectors, structs and arrays into scalars, so that each component can become a vector across
-// work-items.
+// Splits vectors, structs and arrays into scalars, so that each component can become a vector
+// across work-items.
 //
 //   %v = load <2 x float>, ptr %p            %x = load float, ptr %p
 //                                            %y = load float, ptr (%p + 4)

@@ -1,5 +1,5 @@
-// A pack runs to its next barrier before any other starts, and its lanes run in lockstep. A loop that
-// waits for another work-item, as a spin lock does, could then wait for ever.
+// A pack runs to its next barrier before any other starts, and its lanes run in lockstep. A loop
+// that waits for another work-item, as a spin lock does, could then wait for ever.
 #include "backend/cpu/vector/passes.hpp"
 #include "backend/cpu/vector/shapes.hpp"
 #include "ir/operations.hpp"

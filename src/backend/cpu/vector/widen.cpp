@@ -1,5 +1,5 @@
-// Rewrites the code of one work-item as the code of a pack. Each block runs under a mask of the lanes
-// that are in it, in the order of the schedule.
+// Rewrites the code of one work-item as the code of a pack. Each block runs under a mask of the
+// lanes that are in it, in the order of the schedule.
 //
 //   br %c, %then, %join                     %m = and %mask, %c
 //   then: store %x, %p                 →    br any(%m), %then, %join

@@ -40,10 +40,10 @@ std::optional<Intrinsic::ID> reductionFor(AtomicRMWInst::BinOp operation) {
 Value* sumsOfEarlierLanes(PackBuilder& builder, Value* values) {
   Value* sums = values;
   for (unsigned distance = 1; distance < builder.lanes; distance *= 2)
-    sums = builder.CreateAdd(
-        sums, builder.CreateShuffleVector(
-                  Constant::getNullValue(values->getType()), sums,
-                  createSequentialMask(builder.lanes - distance, builder.lanes, 0)));
+    sums = builder.CreateAdd(sums,
+                             builder.CreateShuffleVector(
+                                 Constant::getNullValue(values->getType()), sums,
+                                 createSequentialMask(builder.lanes - distance, builder.lanes, 0)));
   return builder.CreateSub(sums, values);
 }
 

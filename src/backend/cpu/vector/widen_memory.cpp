@@ -18,9 +18,8 @@ namespace {
 class Stretch {
 public:
   Stretch(PackBuilder& builder, const AccessGroup& group)
-      : builder_(builder), group_(group), first_(*group.members[0].access),
-        fields_(group.fields()), lowest_(group.lowestOffset()),
-        element_(getLoadStoreType(&first_)) {
+      : builder_(builder), group_(group), first_(*group.members[0].access), fields_(group.fields()),
+        lowest_(group.lowestOffset()), element_(getLoadStoreType(&first_)) {
     for (const AccessGroup::Member& member : group.members)
       if (getLoadStoreType(member.access) != element_)
         element_ = builder.getIntNTy(group.size * 8);
@@ -36,9 +35,9 @@ public:
     copyAliasScopes(*whole, first_);
     Values results;
     for (const AccessGroup::Member& member : group_.members)
-      results.push_back(builder_.CreateBitOrPointerCast(
-          inMemoryOrder(extract(whole, fields_, fieldOf(member))),
-          builder_.widen(member.access->getType())));
+      results.push_back(
+          builder_.CreateBitOrPointerCast(inMemoryOrder(extract(whole, fields_, fieldOf(member))),
+                                          builder_.widen(member.access->getType())));
     return results;
   }
 
@@ -49,10 +48,11 @@ public:
           builder_.vectorOf(member.access->getOperand(0)), builder_.widen(element_)));
     Value* whole = interleave(fields);
     Value* mask = elementMask(active, /*gapsToo=*/false);
-    copyAliasScopes(isAllOnes(mask)
-                        ? *cast<Instruction>(builder_.CreateAlignedStore(whole, start(), alignment()))
-                        : *builder_.CreateMaskedStore(whole, start(), alignment(), mask),
-                    first_);
+    copyAliasScopes(
+        isAllOnes(mask)
+            ? *cast<Instruction>(builder_.CreateAlignedStore(whole, start(), alignment()))
+            : *builder_.CreateMaskedStore(whole, start(), alignment(), mask),
+        first_);
   }
 
 private:
@@ -117,8 +117,8 @@ private:
     for (const auto& [index, field] : enumerate(fields))
       halves[index % 2].push_back(field);
     Value* even = interleave(halves[0]);
-    return builder_.CreateShuffleVector(even, interleave(halves[1]),
-                                        createInterleaveMask(builder_.lanes * fields.size() / 2, 2));
+    return builder_.CreateShuffleVector(
+        even, interleave(halves[1]), createInterleaveMask(builder_.lanes * fields.size() / 2, 2));
   }
 
   PackBuilder& builder_;
@@ -181,7 +181,9 @@ void widenAlone(PackBuilder& builder, Instruction& access) {
         Value* loaded = accessOnce(builder, access);
         return listed(loaded ? builder.CreateVectorSplat(builder.lanes, loaded) : nullptr);
       },
-      [&] { return listed(accessEachLane(builder, access, addressesOf(builder, pointer), level)); });
+      [&] {
+        return listed(accessEachLane(builder, access, addressesOf(builder, pointer), level));
+      });
   if (!results.empty())
     builder.defineByVector(access, results[0]);
 }

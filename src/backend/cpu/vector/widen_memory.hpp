@@ -26,7 +26,8 @@ struct Addresses {
 
   /// The pointer or pointers for `lanes`, or for one of its elements.
   llvm::Value* pointers(PackBuilder& builder, llvm::Value* part) const {
-    return root ? builder.CreatePtrAdd(root, builder.CreateSExt(part, part->getType()->getWithNewBitWidth(64)))
+    return root ? builder.CreatePtrAdd(
+                      root, builder.CreateSExt(part, part->getType()->getWithNewBitWidth(64)))
                 : part;
   }
 };
@@ -34,8 +35,8 @@ struct Addresses {
 /// The addresses `offset` bytes after the original `pointer`.
 Addresses addressesOf(PackBuilder& builder, llvm::Value* pointer, std::int64_t offset = 0);
 
-/// Does an original load or store at unrelated addresses, and returns what was loaded. Where that is
-/// `rare`, small code is better than fast code.
+/// Does an original load or store at unrelated addresses, and returns what was loaded. Where that
+/// is `rare`, small code is better than fast code.
 llvm::Value* accessEachLane(PackBuilder& builder, llvm::Instruction& access,
                             const Addresses& addresses, bool rare);
 

@@ -26,8 +26,8 @@ void shuffle(PackBuilder& builder, Instruction& call) {
   SmallVector<Value*> registers;
   Type* registerType = FixedVectorType::get(call.getType(), native);
   for (unsigned first = 0; first < builder.lanes; first += native) {
-    Value* indices = builder.CreateAnd(
-        builder.CreateExtractVector(registerType, sources, first), ir::kSubgroupSize - 1);
+    Value* indices = builder.CreateAnd(builder.CreateExtractVector(registerType, sources, first),
+                                       ir::kSubgroupSize - 1);
     Value* chosen = PoisonValue::get(registerType);
     for (unsigned lane = 0; lane < native; ++lane)
       chosen = builder.CreateInsertElement(
