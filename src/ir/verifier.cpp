@@ -145,7 +145,7 @@ private:
           !(isa<ConstantInt>(operand) && constantOperand(call, index) < limitOf(op, index)))
         return false;
     }
-    return true;
+    return op != Op::Barrier || constantOperand(call, 0) == static_cast<unsigned>(Scope::Group);
   }
 
   ProgramKind kind_;

@@ -1,0 +1,125 @@
+// Indices whose stride the vectoriser proves, guesses or must not believe.
+#include "kernel_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cw::test {
+namespace {
+
+using Addressing = DeviceTest;
+CW_ON_EVERY_DEVICE_AND_INSTRUCTION_SET(Addressing);
+
+struct Index {
+  const char* source;
+  int (*host)(int i, int n);
+};
+
+// The same text is OpenCL C and C++.
+#define CW_INDEX(expression)                                                                       \
+  Index {                                                                                          \
+    #expression, [](int i, [[maybe_unused]] int n) { return static_cast<int>(expression); }        \
+  }
+
+// NOLINTBEGIN(*-casting, *-c-style-cast, *-missing-parentheses, *-misplaced-widening-cast)
+constexpr std::array kIndices{
+    CW_INDEX(n - 1 - i),
+    CW_INDEX(3 * i + 1),
+    CW_INDEX(4 * (n - i)),
+    CW_INDEX(i < 5 ? 0 : i - 5),
+    CW_INDEX((i + 7) % n),
+    CW_INDEX((i + 70) & 127),
+    CW_INDEX(i ^ n),
+    CW_INDEX(i / n),
+    CW_INDEX(i >> 6),
+    CW_INDEX(2 * i - (i & (n / 6 - 1))),
+    CW_INDEX((unsigned char)(i + n)),
+    CW_INDEX((signed char)(i + 100) + 128),
+    CW_INDEX((long)(unsigned)(i - 9) % 1000),
+};
+// NOLINTEND(*-casting, *-c-style-cast, *-missing-parentheses, *-misplaced-widening-cast)
+
+TEST_P(Addressing, LoadsFollowEveryKindOfIndex) {
+  constexpr int kItems = 199;
+  std::string body;
+  Words expected;
+  const Words input = randomWords(1024);
+  for (const Index& index : kIndices) {
+    body += fmt::format("out[{} + i] = in[{}];\n", expected.size(), index.source);
+    for (int i = 0; i < kItems; ++i)
+      expected.push_back(input[index.host(i, kItems)]);
+  }
+  Words out(expected.size());
+  run(build("kernel void f(global const uint* in, global uint* out, int n) {\n"
+            "int i = get_global_id(0);\n" +
+            body + "}"),
+      grid(kItems), input, out, kItems);
+  EXPECT_EQ(out, expected);
+}
+
+TEST_P(Addressing, AnUnsignedIndexMayWrapInAnIdleLane) {
+  const Words input = randomWords(100);
+  Words out(100);
+  run(build(R"(kernel void f(global const uint* in, global uint* out, uint back) {
+                 uint i = get_global_id(0);
+                 if (i >= back) out[i - back] = in[i];
+               })"),
+      grid(100), input, out, 3);
+  EXPECT_EQ(out, tabulate(100, [&](std::uint32_t i) { return i < 97 ? input[i + 3] : 0; }));
+}
+
+TEST_P(Addressing, StoresToSomeFieldsLeaveTheOthers) {
+  const Words input = randomWords(500);
+  Words data = input;
+  run(build(R"(typedef struct { uint a, b, c, d, e; } Record;
+               kernel void f(global Record* records) {
+                 global Record* r = records + get_global_id(0);
+                 if (r->a % 3 == 0) return;
+                 r->b += r->d;
+                 r->e = r->b ^ r->a;
+               })"),
+      grid(100), data);
+  Words expected = input;
+  for (std::size_t a = 0; a < input.size(); a += 5) {
+    if (input[a] % 3 != 0) {
+      expected[a + 1] += input[a + 3];
+      expected[a + 4] = expected[a + 1] ^ input[a];
+    }
+  }
+  EXPECT_EQ(data, expected);
+}
+
+TEST_P(Addressing, OneBufferMayBeTwoArguments) {
+  const Words input = randomWords(256);
+  const runtime::Buffer buffer = upload(input);
+  run(build(R"(kernel void f(global uint2* a, global uint2* b) {
+                 size_t i = get_global_id(0);
+                 global uint* p = (global uint*)(a + i);
+                 global uint* q = (global uint*)(b + i);
+                 p[0] = 1;
+                 uint y = q[1];
+                 p[1] = 2;
+                 q[1] = q[0] + y;
+               })"),
+      grid(128), buffer, buffer);
+  EXPECT_EQ(download<std::uint32_t>(buffer),
+            tabulate(256, [&](std::uint32_t i) { return i % 2 == 0 ? 1 : input[i] + 1; }));
+}
+
+TEST_P(Addressing, APrivateArrayMayBeSeenAtSeveralWidths) {
+  const Words input = randomWords(70);
+  Words data = input;
+  run(build(R"(kernel void f(global uint* data) {
+                 uint x = data[get_global_id(0)];
+                 union { uint words[8]; uchar bytes[32]; } u = {{0}};
+                 u.bytes[x % 32] = 0xab;
+                 barrier(CLK_LOCAL_MEM_FENCE);
+                 data[get_global_id(0)] = u.words[x % 32 / 4] + u.words[(x % 32 / 4 + 1) % 8];
+               })"),
+      grid(70).groups(35), data);
+  EXPECT_EQ(data, tabulate(70, [&](std::uint32_t i) { return 0xabU << (input[i] % 4 * 8); }));
+}
+
+} // namespace
+} // namespace cw::test

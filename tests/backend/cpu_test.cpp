@@ -1,0 +1,126 @@
+// What only the CPU device promises, and what could hang or crash a GPU.
+#include "backend/cpu/compiler.hpp"
+#include "backend/cpu/executable.hpp"
+#include "frontend/frontend.hpp"
+#include "kernel_files.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace cw::test {
+namespace {
+
+class Cpu : public testing::TestWithParam<std::string> {
+protected:
+  cpu::Executable compile(const std::string& source, const ir::LaunchFacts& facts = {}) const {
+    const auto program = frontend::compile({.text = source}).program;
+    return cpu::Executable(
+        cpu::compile(*program, program->kernels[0], facts, cpu::findTarget(GetParam())));
+  }
+
+  /// Runs one group of a kernel whose only argument is a buffer.
+  static void run(const cpu::Executable& executable, std::uint32_t items, void* buffer) {
+    executable.runGroups({.grid = {.size = {items, 1, 1}, .group = {items, 1, 1}},
+                          .arguments = std::as_bytes(std::span(&buffer, 1)).data()},
+                         0, 1);
+  }
+
+  static bool isVector() { return GetParam() != "reference"; }
+};
+
+std::vector<std::string> targetsOfHost() {
+  std::vector<std::string> names{"reference"};
+  for (const char* name : {"avx512", "avx2", "sse4", "neon"}) {
+    try {
+      names.push_back(cpu::findTarget(name).name);
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Cpu, testing::ValuesIn(targetsOfHost()),
+                         [](const auto& info) { return info.param; });
+
+TEST_P(Cpu, ASpinLockWithinAGroupIsDeclinedAndStillWorks) {
+  const cpu::Executable executable = compile(R"(kernel void f(volatile global int* p) {
+    while (atomic_cmpxchg(p, 0, 1) != 0) {}
+    p[1] += 1;
+    atomic_xchg(p, 0);
+  })");
+  EXPECT_EQ(executable.lanes(), 0U);
+  EXPECT_EQ(executable.declined().empty(), !isVector());
+  Words data(2);
+  run(executable, 70, data.data());
+  EXPECT_EQ(data, (Words{0, 70}));
+}
+
+TEST_P(Cpu, AWorkItemMayWaitForALaterOne) {
+  Words data(2);
+  run(compile(R"(kernel void f(volatile global int* p) {
+    if (get_local_id(0) == 0) { while (p[0] == 0) {} p[1] = p[0]; }
+    if (get_local_id(0) == 99) p[0] = 7;
+  })"),
+      100, data.data());
+  EXPECT_EQ(data[1], 7U);
+}
+
+TEST_P(Cpu, AWorkQueueIsVectorised) {
+  const cpu::Executable executable = compile(R"(kernel void f(global int* p) {
+    for (int job = atomic_inc(p); job < 100; job = atomic_inc(p)) p[job + 1] += job;
+  })");
+  EXPECT_EQ(executable.declined(), "");
+  Words data(101);
+  run(executable, 20, data.data());
+  EXPECT_EQ(data, tabulate(101, [](std::uint32_t i) { return i == 0 ? 120 : i - 1; }));
+}
+
+TEST_P(Cpu, VolatileWorkGroupMemoryIsInLockstep) {
+  if (!isVector())
+    GTEST_SKIP() << "the reference executor keeps no lockstep, so that it exposes such races";
+  Words data(1);
+  run(compile(R"(kernel void f(global int* p) {
+    local int sums[64];
+    int i = get_local_id(0);
+    sums[i] = i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    volatile local int* v = sums;
+    if (i < 32) for (int s = 32; s > 0; s /= 2) v[i] += v[i + s];
+    if (i == 0) *p = v[0];
+  })"),
+      64, data.data());
+  EXPECT_EQ(data[0], 64U * 63 / 2);
+}
+
+TEST_P(Cpu, ATrapFailsTheLaunchAndNotTheProcess) {
+  const cpu::Executable executable =
+      compile("kernel void f(global int* p) { if (get_local_id(0) == *p) __builtin_trap(); }");
+  Words data{19};
+  EXPECT_TRUE(contains(errorOf(ErrorKind::DeviceFault, [&] { run(executable, 20, data.data()); }),
+                       "trapped"));
+  EXPECT_NO_THROW(run(executable, 19, data.data()));
+}
+
+TEST_P(Cpu, NoLaneTouchesMemoryPastTheLastElement) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  auto* memory = static_cast<std::uint8_t*>(
+      mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(memory + page, page, PROT_NONE), 0);
+  // Whole vectors, and a part of one. The last record has only its first field.
+  for (const std::uint32_t items : {64, 37}) {
+    for (const std::size_t stride : {1, 3, 4}) {
+      std::uint8_t* start = memory + page - ((items - 1) * stride) - 1;
+      memory[page - 1] = 5;
+      run(compile("kernel void f(global uchar* p) { p[get_global_id(0) * " +
+                      std::to_string(stride) + "] += 2; }",
+                  {.groupSize = ir::GroupSize{items, 1, 1}, .smallGrid = true, .smallBuffers = true}),
+          items, start);
+      EXPECT_EQ(memory[page - 1], 7);
+    }
+  }
+  munmap(memory, 2 * page);
+}
+
+} // namespace
+} // namespace cw::test
