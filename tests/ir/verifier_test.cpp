@@ -1,6 +1,8 @@
 #include "common/errors.hpp"
 #include "ir/program.hpp"
 
+#include <regex>
+
 namespace cw::test {
 namespace {
 
@@ -12,16 +14,22 @@ std::string kernel(const std::string& body) {
   return "define void @k(ptr addrspace(1) %p, i32 %n) \"cw-kernel\" {\n" + body + "\nret void\n}\n";
 }
 
+/// A kernel that makes one call, and the callee's declaration.
+std::string calling(const std::string& callee) {
+  const std::string declaration = std::regex_replace(callee, std::regex(" [%0-9.n]+([,)])"), "$1");
+  return kernel("call " + callee) + "declare " + declaration;
+}
+
 TEST(Verifier, NamesWhatBreaksTheContract) {
   const std::vector<std::pair<std::string, const char*>> cases{
-      {kernel("call i64 @cw.global_id(i32 3)"), "wrong operands for 'cw.global_id'"},
-      {kernel("call i64 @cw.global_id(i32 %n)"), "wrong operands for 'cw.global_id'"},
-      {kernel("call i32 @cw.global_id(i32 0)"), "wrong operands for 'cw.global_id'"},
-      {kernel("call void @cw.barrier(i32 1, i32 2, i32 1)"), "wrong operands for 'cw.barrier'"},
-      {kernel("call double @cw.math.exp.f32(double 1.0)"), "wrong operands for 'cw.math.exp.f32'"},
-      {kernel("call void @cw.nothing()"), "unknown operation 'cw.nothing'"},
-      {kernel("call void @missing()"), "undefined reference to function 'missing'"},
-      {kernel("call i32 @llvm.nvvm.read.ptx.sreg.tid.x()"), "is not supported"},
+      {calling("i64 @cw.global_id(i32 3)"), "wrong operands for 'cw.global_id'"},
+      {calling("i64 @cw.global_id(i32 %n)"), "wrong operands for 'cw.global_id'"},
+      {calling("i32 @cw.global_id(i32 0)"), "wrong operands for 'cw.global_id'"},
+      {calling("void @cw.barrier(i32 1, i32 2, i32 1)"), "wrong operands for 'cw.barrier'"},
+      {calling("double @cw.math.exp.f32(double 1.0)"), "wrong operands for 'cw.math.exp.f32'"},
+      {calling("void @cw.nothing()"), "unknown operation 'cw.nothing'"},
+      {calling("void @missing()"), "undefined reference to function 'missing'"},
+      {calling("i32 @llvm.nvvm.read.ptx.sreg.tid.x()"), "is not supported"},
       {kernel(R"(call void asm "nop", ""())"), "inline assembly"},
       {kernel("alloca i32, i32 %n"), "must be a constant"},
       {kernel("addrspacecast ptr addrspace(1) %p to ptr addrspace(7)"), "unknown address space"},

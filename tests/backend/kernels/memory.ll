@@ -98,3 +98,10 @@ write:
 done:
   ret void
 }
+
+declare i64 @cw.global_id(i32)
+declare i64 @cw.group_id(i32)
+declare i64 @cw.group_count(i32)
+declare i32 @cw.local_id(i32)
+declare void @cw.barrier(i32, i32, i32)
+declare void @cw.fence(i32, i32, i32)

@@ -116,3 +116,10 @@ define void @swap_neighbours(ptr addrspace(1) %data) "cw-kernel" {
   call void @write(ptr addrspace(1) %data, i32 %y)
   ret void
 }
+
+declare i32 @cw.local_id(i32)
+declare i32 @cw.local_size(i32)
+declare i32 @cw.subgroup.active_mask()
+declare i32 @cw.subgroup.ballot(i32, i1)
+declare i32 @cw.subgroup.shuffle(i32, i32, i32)
+declare void @cw.subgroup.barrier(i32)
