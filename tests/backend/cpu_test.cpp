@@ -112,9 +112,10 @@ TEST_P(Cpu, NoLaneTouchesMemoryPastTheLastElement) {
     for (const std::size_t stride : {1, 3, 4}) {
       std::uint8_t* start = memory + page - ((items - 1) * stride) - 1;
       memory[page - 1] = 5;
-      run(compile("kernel void f(global uchar* p) { p[get_global_id(0) * " +
-                      std::to_string(stride) + "] += 2; }",
-                  {.groupSize = ir::GroupSize{items, 1, 1}, .smallGrid = true, .smallBuffers = true}),
+      run(compile(
+              "kernel void f(global uchar* p) { p[get_global_id(0) * " + std::to_string(stride) +
+                  "] += 2; }",
+              {.groupSize = ir::GroupSize{items, 1, 1}, .smallGrid = true, .smallBuffers = true}),
           items, start);
       EXPECT_EQ(memory[page - 1], 7);
     }

@@ -20,8 +20,8 @@ TEST_P(MemoryModel, AtomicsOfEachScopeHandOutEveryTicketOnce) {
   Words inGroup(kItems);
   Words onDevice(kItems);
   Words totals(2);
-  run(buildKernelFile(*this, "memory.ll"), "tickets", grid(kItems).groups(kGroup), inGroup, onDevice,
-      totals);
+  run(buildKernelFile(*this, "memory.ll"), "tickets", grid(kItems).groups(kGroup), inGroup,
+      onDevice, totals);
   for (auto group = inGroup.begin(); group != inGroup.end(); group += kGroup)
     std::sort(group, group + kGroup);
   std::ranges::sort(onDevice);

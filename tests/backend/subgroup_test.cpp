@@ -13,13 +13,15 @@ protected:
       const Words input = randomWords(std::size_t{width} * height);
       Words data = input;
       run(program, kernel, grid(width, height).groups(width, height), data);
-      EXPECT_EQ(data, tabulate(input.size(), [&](std::uint32_t item) {
-                  std::uint32_t mask = 0;
-                  for (std::uint32_t other = 0; other < input.size(); ++other)
-                    if (other / 32 == item / 32 && joins(input[item], input[other]))
-                      mask |= 1U << (other % 32);
-                  return mask;
-                })) << width << " x " << height;
+      EXPECT_EQ(data, tabulate(input.size(),
+                               [&](std::uint32_t item) {
+                                 std::uint32_t mask = 0;
+                                 for (std::uint32_t other = 0; other < input.size(); ++other)
+                                   if (other / 32 == item / 32 && joins(input[item], input[other]))
+                                     mask |= 1U << (other % 32);
+                                 return mask;
+                               }))
+          << width << " x " << height;
     }
   }
 
@@ -46,7 +48,8 @@ TEST_P(Subgroups, ShuffleReadsAnyLane) {
   const Words sources = randomWords(64, 2);
   Words data = input;
   run(program, "shuffle", grid(8, 8).groups(8, 8), data, sources);
-  EXPECT_EQ(data, tabulate(64, [&](std::uint32_t i) { return input[(i & 32) + (sources[i] % 32)]; }));
+  EXPECT_EQ(data,
+            tabulate(64, [&](std::uint32_t i) { return input[(i & 32) + (sources[i] % 32)]; }));
   data = input;
   run(program, "broadcast", grid(64).groups(64), data, 37);
   EXPECT_EQ(data, tabulate(64, [&](std::uint32_t i) { return input[(i & 32) + 5]; }));
