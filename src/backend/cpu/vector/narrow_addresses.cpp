@@ -4,9 +4,9 @@
 //   %k = zext i32 %j to i64                 →    %b = ptradd %a, cw.cpu.offset(%o)
 //   %p = getelementptr float, ptr %a, %k         %p = ptradd %b, 4
 //
-// An access that happens is inside its object, so its offset is right modulo 2^32 whatever casts the
-// source made on the way. Strides then survive `int` and `uint` indices, neighbouring accesses share
-// a base, and gathers need only 32-bit indices.
+// An access that happens is inside its object, so its offset is right modulo 2^32 whatever casts
+// the source made on the way. Strides then survive `int` and `uint` indices, neighbouring accesses
+// share a base, and gathers need only 32-bit indices.
 #include "backend/cpu/vector/passes.hpp"
 #include "backend/cpu/vector/shapes.hpp"
 #include "ir/operations.hpp"
@@ -74,6 +74,8 @@ public:
       : kernel_(kernel), smallBuffers_(smallBuffers), builder_(kernel.getContext()) {}
 
   void run() {
+    for (Argument& argument : kernel_.args())
+      position_.try_emplace(&argument, position_.size() + 1);
     SmallVector<Use*, 0> addresses;
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&kernel_)) {
       for (Instruction& instruction : *block) {
@@ -157,7 +159,7 @@ private:
   /// The oldest terms come first, so that equal sums look alike and loops can hoist their start.
   Value* emit(const Sum& sum) {
     auto terms = to_vector(sum.terms);
-    stable_sort(terms, [&](const auto& left, const auto& right) {
+    sort(terms, [&](const auto& left, const auto& right) {
       return position_.lookup(left.first) < position_.lookup(right.first);
     });
     Value* total = builder_.getInt32(sum.constant);
@@ -244,6 +246,15 @@ Value* narrowOffsetOf(Value* pointer, Value*& root) {
   if (!match(pointer, m_PtrAdd(m_Value(root), m_Value(offset))) || !isNarrowOffset(*offset))
     return nullptr;
   return cast<CallInst>(offset)->getArgOperand(0);
+}
+
+void expandOffsets(Module& module) {
+  Function* extend = module.getFunction(kOffsetFunction);
+  while (extend && !extend->use_empty()) {
+    auto* call = cast<CallInst>(extend->user_back());
+    call->replaceAllUsesWith(IRBuilder<>(call).CreateSExt(call->getArgOperand(0), call->getType()));
+    call->eraseFromParent();
+  }
 }
 
 void narrowAddresses(Function& kernel, bool smallBuffers) {
