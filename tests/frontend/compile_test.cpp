@@ -87,7 +87,8 @@ TEST(Diagnostics, SayWhatIsNotSupported) {
   for (const auto& [text, message] :
        {std::pair{"kernel void f(read_only image2d_t picture) {}", "images and samplers"},
         {"global int n; kernel void f() { ++n; }", "program-scope variables"},
-        {"kernel void f(read_only pipe int p, global int* x) { read_pipe(p, x); }", "not supported"},
+        {"kernel void f(read_only pipe int p, global int* x) { read_pipe(p, x); }",
+         "not supported"},
         {"kernel void f(constant char* format) { printf(format, 1); }", "string literal"},
         {"kernel void f() { printf(\"%v4hld\", (int2)1); }", "width"},
         {"kernel void f() { __asm__(\"exit;\"); }", "inline assembly"},
@@ -99,7 +100,7 @@ TEST(Source, MayBeVeryDeep) {
   std::string sum = "kernel void f(global int* p) { int x = *p; *p = x";
   for (int term = 0; term < 60'000; ++term)
     sum += "+x";
-  EXPECT_EQ(kernelOf({.text = sum + "; }"}), "f");
+  EXPECT_EQ(compile(sum + "; }").log, "");
   EXPECT_THAT(diagnosticsOf("constant int x = " + std::string(100'000, '(')),
               HasSubstr("nesting level exceeded"));
 }

@@ -99,6 +99,14 @@ TEST_P(VectorFunctions, ProductsAndDistances) {
                         {6, 28, 140, 7, 3, -1, 1, 21, 0, -7, 0}));
 }
 
+TEST_P(VectorFunctions, DoNotCallTheUsersOwnOverloads) {
+  std::vector<float> out{3, 4};
+  run(build("__attribute__((overloadable)) float sqrt(float x) { return -x; }\n"
+            "kernel void f(global float2* p) { *p = (float2)(length(*p), sqrt(p->y)); }"),
+      grid(1), out);
+  EXPECT_EQ(out, (std::vector<float>{5, -4}));
+}
+
 TEST_P(VectorFunctions, FastGeometry) {
   const std::vector<Number> out = map(kFloat, {3, 4, 0, 0}, kFloat, 6, R"(
     out[0] = fast_length(vload2(0, in));

@@ -111,19 +111,21 @@ std::shared_ptr<CompilerInvocation> makeInvocation(const ClangJob& job) {
   // Not among the arguments, where a name that begins with a dash would be an option.
   auto& inputs = invocation->getFrontendOpts().Inputs;
   inputs = {FrontendInputFile(job.mainFile, inputs.front().getKind())};
-  for (const auto& [name, text] : job.files)
+  for (const auto& [name, text] : job.files) {
+    // Clang finds each column of an unfinished last line by scanning it, which is quadratic.
+    const std::string finished = std::string(text) + (text.ends_with('\n') ? "" : "\n");
     invocation->getPreprocessorOpts().addRemappedFile(
-        name, llvm::MemoryBuffer::getMemBufferCopy(text, name).release());
+        name, llvm::MemoryBuffer::getMemBufferCopy(finished, name).release());
+  }
   return invocation;
 }
 
 /// Clang moves to a small stack of its own when it finds itself just short of 8 MB below the point
 /// that it noted. Starting further down than that keeps it on the compile thread's large one.
 [[gnu::noinline]] void executeBelowGap(CompilerInstance& compiler, Action& action) {
-  [[maybe_unused]] volatile char gap[2 * DesiredStackSize];
-  gap[0] = 0;
+  char gap[2 * DesiredStackSize];
   compiler.ExecuteAction(action);
-  gap[0] = 0;
+  asm volatile("" : : "r"(gap)); // Keeps the optimiser from shrinking the gap.
 }
 
 } // namespace

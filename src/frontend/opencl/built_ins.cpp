@@ -28,10 +28,14 @@ class Lowering {
 public:
   Lowering(Module& module, const std::set<std::string>& declared)
       : module_(module), declared_(declared) {
-    for (const Function& function : module)
+    for (Function& function : module) {
+      // The library must not call the user's own overload of a built-in.
+      if (function.hasLocalLinkage() && function.getName().starts_with("_Z"))
+        function.setName(function.getName().str() + ".own");
       if (!function.isDeclaration() ||
           !(declared.contains(function.getName().str()) || kLibrary.defines(function.getName())))
         users_.insert(&function);
+    }
   }
 
   void run() {
