@@ -139,7 +139,7 @@ def call(scope: Scope) -> Node | None:
     ]
     if not helpers:
         return None
-    helper = scope.dice.choice(helpers)
+    helper = scope.dice.choice(helpers + 3 * [helper for helper in helpers if helper.converged])
     if (arguments := helper.arguments(scope)) is None:
         return None
     program.most_trips = max(program.most_trips, helper.trips * scope.trips)
@@ -158,5 +158,5 @@ ACTIONS = {
     atomic: 1.2,
     ticket: 0.1,
     jump: 3.5,
-    call: 2.5,
+    call: 3.5,
 }

@@ -46,7 +46,11 @@ def body(scope: Scope, statements: int, finish: Node, leave: Code) -> Node:
     scope = scope.plus(variables=[Variable(scope.hash, ULONG), *locals_])
     scope = scope.but(depth=dice.choice([1, 2, 2, 3]))
 
-    first = int(statements * dice.choice([0.3, 0.7, 1])) if scope.converged else 0
+    first = (
+        int(statements * dice.choice([0.6, 0.8, 1] if scope.tiles else [0, 0.5]))
+        if scope.converged
+        else 0
+    )
     for converged, count in ((True, first), (False, statements - first)):
         exit_ = Exit("return", code("$$", finish, leave), converged)
         program.statements_left = count
@@ -62,7 +66,7 @@ def helper(program: Program, inputs: list[Variable], tiles: list[Tile]) -> Node:
     name, same, mine, pointer, table, item, items, hash_ = map(
         program.name, ["helper", "a", "a", "p", "table", "item", "items", "h"]
     )
-    tile = dice.choice(tiles) if tiles and dice.chance(0.4) else None
+    tile = dice.choice(tiles) if tiles and dice.chance(0.6) else None
     by_value = program.struct_or(program.number(), program.number())
     pointee = program.struct_or(program.scalar())
     has_pointer = dice.chance(0.6)

@@ -40,14 +40,14 @@ def declaration(scope: Scope, type_: Type, uniform: bool) -> tuple[Node, Scope]:
 
 def governed(scope: Scope) -> tuple[Scope, Scope]:
     """The scopes of a construct's controlling expression and of its body."""
-    if scope.dice.chance(0.45 if scope.converged else 0.25):
+    if scope.dice.chance(0.7 if scope.converged and scope.tiles else 0.35):
         return scope.uniform(), scope
     return scope, scope.but(converged=False)
 
 
 def leaving_by(scope: Scope, **texts: str) -> Scope:
     """In a uniform construct, work-items may still part by leaving it at different times."""
-    converged = scope.converged and scope.dice.chance(0.75)
+    converged = scope.converged and scope.dice.chance(0.85 if scope.tiles else 0.6)
     exits = [exit_ for exit_ in scope.exits if f"{exit_.keyword}_" not in texts]
     exits += [Exit(keyword.rstrip("_"), text, converged) for keyword, text in texts.items()]
     return scope.but(exits=tuple(exits), converged=converged)
