@@ -80,8 +80,11 @@ std::string printProgram(const Program& program, std::string_view kernel) {
   std::string text;
   runOnCompileThread([&] {
     LLVMContext context;
-    raw_string_ostream(text) << *(only ? loadKernel(context, program, *only)
-                                       : loadProgram(context, program));
+    const auto module = only ? loadKernel(context, program, *only) : loadProgram(context, program);
+    for (const KernelInfo& info : only ? std::span(only, 1) : std::span(program.kernels))
+      for (Argument& argument : module->getFunction(info.name)->args())
+        argument.setName(info.arguments[argument.getArgNo()].name);
+    raw_string_ostream(text) << *module;
   });
   return text;
 }

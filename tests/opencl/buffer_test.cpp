@@ -117,7 +117,14 @@ TEST_P(Mappings, CarryDataBothWays) {
 }
 
 TEST_P(Mappings, UseTheHostsMemoryAtAnyAlignment) {
-  cl_kernel kernel = makeKernel("kernel void k(global int16* v) { v[get_global_id(0)] += 3; }");
+  cl_kernel kernel = makeKernel(R"(
+    typedef struct { int16 values; } Row;
+    kernel void k(global int16* v) {
+      v[get_global_id(0)] += 1;
+      Row row = ((global Row*)v)[get_global_id(0)];
+      row.values += 2;
+      ((global Row*)v)[get_global_id(0)] = row;
+    })");
   for (const std::size_t skip : {0, 1}) {
     alignas(128) std::array<cl_int, 65> memory{};
     cl_int* host = memory.data() + skip;

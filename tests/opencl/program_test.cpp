@@ -1,4 +1,5 @@
 // Building, compiling and linking programs, and their binaries.
+#include "common/paths.hpp"
 #include "fixture.hpp"
 
 #include <array>
@@ -196,6 +197,24 @@ TEST_P(Programs, RunFromABinaryOnceBuilt) {
     ASSERT_OK(buildAll(program));
     EXPECT_EQ(resultOf(program), 8);
   }
+}
+
+// The binary is never made again: a new format adds a file.
+TEST_P(Programs, RunABinaryOfTheFirstFormat) {
+  const std::string stored = readText(dataPath("opencl/binaries/format-1.bin"));
+  Binary binary(stored.begin(), stored.end());
+  cl_program program = load(binary);
+  ASSERT_OK(buildAll(program));
+  cl_kernel kernel = create(clCreateKernel, program, "k");
+  EXPECT_EQ(textOf(clGetKernelArgInfo, kernel, 1, CL_KERNEL_ARG_NAME), "line");
+  cl_mem data = makeBuffer({1, 4, 9, 16, 0});
+  setArguments(kernel, data, std::array{100, 10});
+  ASSERT_OK(launch(kernel, 4, 4));
+  EXPECT_EQ(read(data), (Ints{140, 130, 120, 110, 4}));
+
+  constexpr std::size_t kVersionOffset = 8;
+  binary[kVersionOffset] = 200;
+  EXPECT_THROW(load(binary), std::runtime_error);
 }
 
 TEST_P(Programs, RefuseDamagedBinaries) {

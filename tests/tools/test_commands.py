@@ -85,7 +85,8 @@ def test_the_program_keeps_its_arguments_and_status(command):
 
 def test_the_trace_parts_the_chains_and_a_warm_run_compiles_nothing():
     assert traced_steps("compile", CROSSWARP_CACHE_DIR="cache") >= FIRST_RUN
-    assert traced_steps("compile", CROSSWARP_CACHE_DIR="cache") == {"cache hit", "load"}
+    warm = traced_steps("compile", CROSSWARP_CACHE_DIR="cache")
+    assert warm == {"cache look-up", "cache hit", "load"}
     assert traced_steps("submit") >= DISPATCH
 
 

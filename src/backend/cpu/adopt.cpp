@@ -40,8 +40,11 @@ void adopt(Function& function) {
       function.removeFnAttr(attribute.getKindAsString());
   function.removeFnAttr(Attribute::OptimizeNone);
   function.removeRetAttr(Attribute::NoUndef);
-  for (Argument& argument : function.args())
+  for (Argument& argument : function.args()) {
     argument.removeAttr(Attribute::NoUndef);
+    if (!argument.hasPassPointeeByValueCopyAttr())
+      argument.removeAttr(Attribute::Alignment); // See distrustBufferAlignment.
+  }
   for (Instruction& instruction : instructions(function))
     adopt(instruction);
 }

@@ -55,6 +55,7 @@ void setTargetAttributes(Module& module, const Target& target) {
 }
 
 std::string generateCode(Module& module, TargetMachine& machine, CodeForm form) {
+  distrustBufferAlignment(module);
   SmallString<0> code;
   raw_svector_ostream stream(code);
   legacy::PassManager passes;

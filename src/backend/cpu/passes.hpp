@@ -28,6 +28,9 @@ std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine, Cod
 /// variants or executors give different results.
 void adoptForHost(llvm::Module& module, const llvm::TargetMachine& machine, const Target& target);
 
+/// Lets vectors in buffers lie at any address that suits their scalars. generateCode calls it.
+void distrustBufferAlignment(llvm::Module& module);
+
 /// Gives each function the target's attributes.
 void setTargetAttributes(llvm::Module& module, const Target& target);
 
