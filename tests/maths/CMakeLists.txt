@@ -1,0 +1,2 @@
+find_library(MPFR mpfr REQUIRED)
+cw_test_suite(LIBRARIES "${MPFR}")
