@@ -22,7 +22,7 @@ using namespace llvm;
 namespace {
 
 std::atomic<bool>& verifying() {
-  static std::atomic<bool> flag{!settings().dump.empty()};
+  static std::atomic<bool> flag;
   return flag;
 }
 
@@ -66,7 +66,7 @@ void PassRunner::run(StringRef name, function_ref<void()> pass) {
   pass();
   if (!settings().dump.empty())
     dump(module_, subject_, name);
-  if (!verifying())
+  if (!verifying() && settings().dump.empty())
     return;
   std::string problems;
   raw_string_ostream stream(problems);
