@@ -23,7 +23,7 @@ std::string kernelText(std::string_view code, std::string_view signature, std::s
   }
   return fmt::format(R"(
     declare i64 @cw.global_id(i32)
-    define ptx_kernel void @test(ptr addrspace(1) %out{0}) {{
+    define void @test(ptr addrspace(1) %out{0}) "cw-kernel" {{
       %i = call i64 @cw.global_id(i32 0)
       {1}{2}
       %at = getelementptr {3}, ptr addrspace(1) %out, i64 %i
