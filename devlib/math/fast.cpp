@@ -48,10 +48,8 @@ CW_INLINE float exp10(float x) {
 CW_FAST_UNARY(exp10)
 
 CW_INLINE float log2(float x) {
-  const auto [f, exponent] = binadeOfNormal(x);
-  const float ordinary = mad(f, polynomial(f, Constants::kFastLog2), exponent);
-  return select(x >= kLeastNormal<float>, select(x == kInfinity<float>, x, ordinary),
-                select(abs(x) < kLeastNormal<float>, -kInfinity<float>, kNan<float>));
+  const auto [f, exponent] = binade(x);
+  return mad(f, polynomial(f, Constants::kFastLog2), exponent);
 }
 CW_FAST_UNARY(log2)
 

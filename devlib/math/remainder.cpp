@@ -45,7 +45,13 @@ CW_INLINE T modulo(T a, T b) {
 
 template <class T>
 CW_INLINE T fmod(T x, T y) {
-  return copySign(modulo(abs(x), abs(y)), x);
+  const T a = abs(x);
+  const T b = abs(y);
+  const T quotient = trunc(a / b);
+  T rest = subtractMultiple(a, quotient, b);
+  if (!both(rest >= 0, quotient < powerOfTwo<T>(kStepBits<T>))) [[unlikely]]
+    rest = modulo(a, b);
+  return copySign(rest, x);
 }
 CW_BINARY(fmod)
 
