@@ -106,6 +106,9 @@ struct KernelInfo {
   std::vector<ArgumentInfo> arguments;
   std::vector<ConstantInfo> constants;
   std::uint32_t argumentBlockSize = 0;
+  /// The last argument is not the source's, but the program's VariableBlock. runtime::Kernel binds
+  /// it, and leaves it out of info().
+  bool takesVariables = false;
 
   std::uint64_t staticLocalBytes = 0;
   std::uint64_t privateBytes = 0; ///< Declared by one work-item, before optimisation.

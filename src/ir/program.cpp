@@ -6,6 +6,7 @@
 #include "ir/math_operations.hpp"
 #include "ir/operations.hpp"
 #include "ir/specialise.hpp"
+#include "ir/whole_program.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
 
@@ -32,13 +33,17 @@ Program makeProgram(Module& module, std::vector<KernelInfo> kernels, ProgramKind
     else if (const auto math = mathOperationNamed(function.getName()))
       declare(module, *math);
   }
+  VariableBlock variables;
+  if (kind == ProgramKind::Executable)
+    variables = gatherVariables(module, numberFunctions(module), kernels);
   for (KernelInfo& kernel : kernels)
     analyseKernel(*module.getFunction(kernel.name), kernel);
 
   std::string bitcode;
   raw_string_ostream stream(bitcode);
   WriteBitcodeToFile(module, stream);
-  return {kind, std::move(kernels), copyOf(asBytes(bitcode)), digest(asBytes(bitcode))};
+  return {kind, std::move(kernels), copyOf(asBytes(bitcode)), digest(asBytes(bitcode)),
+          std::move(variables)};
 }
 
 Program parseProgram(std::string_view text, std::string_view fileName) {

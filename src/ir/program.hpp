@@ -17,12 +17,28 @@ enum class ProgramKind : std::uint8_t {
   Executable, ///< Complete. Only this kind can be launched.
 };
 
+struct Variable {
+  std::string name; ///< As in the IR, so mangled in C++.
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+/// The program-scope variables that a kernel or the host may write. Each device has one copy.
+struct VariableBlock {
+  std::vector<Variable> variables;
+  std::uint64_t size = 0;
+  Bytes contents; ///< Its first bytes at the start. The rest are zero.
+  /// Where `contents` has a 64-bit offset, to which the block's address must be added.
+  std::vector<std::uint64_t> pointers;
+};
+
 /// Immutable once made, and shared between threads.
 struct Program {
   ProgramKind kind = ProgramKind::Executable;
   std::vector<KernelInfo> kernels; ///< In source order.
   Bytes bitcode;
   std::string digest; ///< Of the bitcode, in hexadecimal: the program's name in the disk cache.
+  VariableBlock variables; ///< Of an Executable.
 
   [[nodiscard]] const KernelInfo* findKernel(std::string_view name) const;
 };

@@ -45,9 +45,13 @@ void fieldsOf(Archive& archive, Record& r) {
     archive(r.name, r.signature, r.attributes, r.arguments, r.constants, r.argumentBlockSize,
             r.staticLocalBytes, r.privateBytes, r.requiredGroupSize, r.requiredSubgroupSize,
             r.allowsRaggedGroups, r.observesGroups, r.usesBarriers, r.usesSubgroups, r.communicates,
-            r.prints, r.touchesUnknownMemory);
+            r.prints, r.touchesUnknownMemory, r.takesVariables);
+  else if constexpr (std::is_same_v<Type, Variable>)
+    archive(r.name, r.offset, r.size);
+  else if constexpr (std::is_same_v<Type, VariableBlock>)
+    archive(r.variables, r.size, r.contents, r.pointers);
   else
-    archive(r.kind, r.kernels, r.digest, r.bitcode);
+    archive(r.kind, r.kernels, r.digest, r.bitcode, r.variables);
 }
 
 template <class T>

@@ -46,7 +46,15 @@ const char* describe(ir::ArgumentKind kind) {
 
 Kernel::Kernel(Program program, std::string_view name)
     : program_(std::move(program)), info_(&chooseKernel(*program_.code(), name)),
-      bindings_(info_->arguments.size()), values_(info_->argumentBlockSize) {}
+      values_(info_->argumentBlockSize) {
+  if (info_->takesVariables) {
+    ir::KernelInfo declared = *info_;
+    declared.arguments.pop_back();
+    declared.takesVariables = false;
+    declared_ = std::make_shared<const ir::KernelInfo>(std::move(declared));
+  }
+  bindings_.resize(info().arguments.size());
+}
 
 void Kernel::setValue(std::size_t index, ByteView value) {
   expect(index, ir::ArgumentKind::Value);

@@ -22,7 +22,10 @@ public:
   Kernel(Program program, std::string_view name);
 
   [[nodiscard]] const Program& program() const { return program_; }
-  [[nodiscard]] const ir::KernelInfo& info() const { return *info_; }
+  /// With the source's arguments only.
+  [[nodiscard]] const ir::KernelInfo& info() const { return declared_ ? *declared_ : *info_; }
+  /// As the program has it.
+  [[nodiscard]] const ir::KernelInfo& compiledInfo() const { return *info_; }
 
   // Each throws ErrorKind::InvalidArgument, with the argument's name and the kernel's signature, if
   // the index, the kind or the size is wrong.
@@ -53,6 +56,7 @@ private:
 
   Program program_;
   const ir::KernelInfo* info_;
+  std::shared_ptr<const ir::KernelInfo> declared_; ///< Null if it is the same.
   std::vector<Binding> bindings_;
   Bytes values_;
 };

@@ -33,13 +33,17 @@ void checkArguments(const Device& device, const Kernel& kernel) {
 /// Completes the argument block with this device's addresses, and lists the buffers.
 void setArguments(Device& device, const Kernel& kernel, LaunchWork& launch, Command& command) {
   const trace::Span span(trace::Chain::Submit, "set arguments", kernel.info().name);
-  const std::size_t count = kernel.bindings().size();
+  const ir::KernelInfo& info = kernel.compiledInfo();
+  const std::size_t count = info.arguments.size();
+  const Kernel::Binding variables{.buffer = info.takesVariables ? kernel.program().variables(device)
+                                                                : Buffer()};
   launch.arguments = kernel.values();
   command.buffers.reserve(count);
   command.work.accesses.reserve(count);
   for (std::size_t index = 0; index < count; ++index) {
-    const ir::ArgumentInfo& argument = kernel.info().arguments[index];
-    const auto& [isSet, buffer, localBytes] = kernel.bindings()[index];
+    const ir::ArgumentInfo& argument = info.arguments[index];
+    const auto& [isSet, buffer, localBytes] =
+        index < kernel.bindings().size() ? kernel.bindings()[index] : variables;
     std::uint64_t value = 0;
     if (localBytes != 0) {
       value = alignLocal(launch.dynamicLocalBytes);
@@ -60,7 +64,7 @@ void setArguments(Device& device, const Kernel& kernel, LaunchWork& launch, Comm
 } // namespace
 
 Command launchCommand(Device& device, const Kernel& kernel, const LaunchShape& shape) {
-  const ir::KernelInfo& info = kernel.info();
+  const ir::KernelInfo& info = kernel.compiledInfo();
   checkArguments(device, kernel);
   const ir::Grid grid = resolveGrid(shape, info, device.properties());
   Command command;

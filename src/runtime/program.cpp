@@ -1,12 +1,14 @@
 #include "runtime/program.hpp"
 
 #include "runtime/discovery.hpp"
+#include "runtime/queue.hpp"
 #include "runtime/variants.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace cw::runtime {
 namespace {
@@ -55,6 +57,23 @@ void requireSupport(const Device& device, const ir::Program& code, const ir::Ker
                               : fmt::format("The device {} can.", (*able)->properties().id)));
 }
 
+Buffer createVariables(const ir::VariableBlock& block, Device& device) {
+  const Buffer buffer(block.size, {.device = &device});
+  Bytes contents = block.contents;
+  for (const std::uint64_t place : block.pointers) {
+    std::uint64_t pointer = 0;
+    std::memcpy(&pointer, &contents[place], sizeof pointer);
+    pointer += buffer.address(device);
+    std::memcpy(&contents[place], &pointer, sizeof pointer);
+  }
+  Queue queue(device);
+  if (!contents.empty())
+    queue.copy(contents.data(), buffer, {contents.size()})->wait();
+  if (contents.size() < block.size)
+    queue.fill(buffer.slice(contents.size(), block.size - contents.size()), Bytes(1))->wait();
+  return buffer;
+}
+
 } // namespace
 
 struct Program::State {
@@ -62,6 +81,7 @@ struct Program::State {
   std::vector<Device*> devices;
   std::mutex mutex;
   std::map<std::pair<const ir::KernelInfo*, const Device*>, std::shared_ptr<VariantSet>> variants;
+  std::map<const Device*, Buffer> variables;
 };
 
 Program::Program(std::shared_ptr<const ir::Program> code, std::span<Device* const> devices)
@@ -84,6 +104,14 @@ const std::shared_ptr<const ir::Program>& Program::code() const {
 
 bool Program::isBuiltFor(const Device& device) const {
   return std::ranges::count(state_->devices, &device) != 0;
+}
+
+Buffer Program::variables(Device& device) const {
+  const std::scoped_lock lock(state_->mutex);
+  Buffer& buffer = state_->variables[&device];
+  if (!buffer && state_->code->variables.size != 0)
+    buffer = createVariables(state_->code->variables, device);
+  return buffer;
 }
 
 std::shared_ptr<VariantSet> Program::variants(const ir::KernelInfo& kernel,

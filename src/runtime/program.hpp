@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/program.hpp"
-#include "runtime/device.hpp"
+#include "runtime/buffer.hpp"
 
 #include <memory>
 #include <span>
@@ -26,6 +26,10 @@ public:
   /// `kernel` is one of code()'s, and the program is built for `device`.
   [[nodiscard]] std::shared_ptr<VariantSet> variants(const ir::KernelInfo& kernel,
                                                      const Device& device) const;
+
+  /// The block of program-scope variables on `device`, which is initialised when it is first asked
+  /// for, or null if there are none. code()->variables says where each is.
+  [[nodiscard]] Buffer variables(Device& device) const;
 
 private:
   struct State;

@@ -2,7 +2,6 @@
 #include "backend/cpu/passes.hpp"
 #include "ir/guard_divisions.hpp"
 #include "ir/math_library.hpp"
-#include "support/error.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -52,12 +51,6 @@ void adopt(Function& function) {
 } // namespace
 
 void adoptForHost(Module& module, const TargetMachine& machine, const Target& target) {
-  for (const GlobalVariable& variable : module.globals())
-    if (!variable.isConstant() &&
-        variable.getAddressSpace() <= static_cast<unsigned>(ir::AddressSpace::Global))
-      throw Error(ErrorKind::Unsupported,
-                  "the CPU device cannot write to the program-scope variable " +
-                      variable.getName().str());
   StripDebugInfo(module);
   ir::guardDivisions(module);
   ir::linkMath(module, {.hasFusedMultiplyAdd = target.hasFusedMultiplyAdd});

@@ -79,7 +79,7 @@ Variant compileForVectors(const Request& request) {
     module = ir::loadKernel(context, request.program, request.kernel);
     Function& kernel = *module->getFunction(name);
     ir::PassRunner passes(*module, name, machine.get());
-    vector::Result result{.declined = "a recursive or indirect call"};
+    vector::Result result{.declined = "a recursive call"};
     bool inlined = false;
     passes.run("adopt", [&] { adoptForHost(*module, *machine, request.target); });
     passes.run("inline", [&] { inlined = ir::inlineCalls(kernel); });

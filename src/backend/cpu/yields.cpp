@@ -84,7 +84,7 @@ void addYield(Instruction& instruction) {
   IRBuilder<> builder(&instruction);
   if (op && ir::isSubgroupOperation(*op))
     throw Error(ErrorKind::Unsupported,
-                "the CPU device cannot run a sub-group operation in a recursive or indirect call");
+                "the CPU device cannot run a sub-group operation in a recursive call");
   if (op == Op::Barrier) {
     callHost(builder, kBarrierSymbol);
     if (static_cast<ir::Scope>(ir::constantOperand(cast<CallInst>(instruction), 1)) >=
