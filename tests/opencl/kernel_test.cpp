@@ -81,6 +81,8 @@ TEST_P(Kernels, DescribeTheirArguments) {
   expect(3, "small", "uchar", CL_KERNEL_ARG_ADDRESS_PRIVATE, CL_KERNEL_ARG_TYPE_NONE);
   expect(5, "pair", "Pair", CL_KERNEL_ARG_ADDRESS_PRIVATE, CL_KERNEL_ARG_TYPE_NONE);
   EXPECT_EQ(queryError(clGetKernelArgInfo, kernel, 6, CL_KERNEL_ARG_NAME), CL_INVALID_ARG_INDEX);
+  EXPECT_EQ(queryError(clGetKernelArgInfo, makeKernel(kAddSource), 0, CL_KERNEL_ARG_NAME),
+            CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
 }
 
 TEST_P(Kernels, DescribeTheirGroups) {

@@ -103,6 +103,17 @@ TEST_P(Programs, ReportAFailedBuildAndCanBeBuiltAgain) {
   EXPECT_EQ(resultOf(program), 5);
 }
 
+TEST_P(Programs, RefuseAKernelThatIsNotAFunction) {
+  for (const char* source :
+       {"kernel void k { }", "constant kernel int x = 1, y = 2;", "typedef kernel int T;",
+        "typedef kernel void F(void);", "void f(kernel int x) {}", "void f() { kernel int x; }",
+        "struct S { kernel int x; };", "void f() { int* kernel; }", "void f(int kernel) {}"}) {
+    cl_program program = makeProgram(source);
+    EXPECT_EQ(buildAll(program), CL_BUILD_PROGRAM_FAILURE) << source;
+    EXPECT_NE(buildLog(program).find(":1:"), std::string::npos) << source;
+  }
+}
+
 TEST_P(Programs, NameAWrongOption) {
   cl_program program = makeProgram(kCallee);
   EXPECT_EQ(buildAll(program, "-no-such-option"), CL_INVALID_BUILD_OPTIONS);

@@ -97,6 +97,7 @@ cl_kernel_arg_type_qualifier typeQualifierOf(const ArgumentInfo& argument) {
 
 Answer getArgumentInfo(Kernel& kernel, cl_uint index, cl_kernel_arg_info name) {
   const ArgumentInfo& argument = kernel.argument(index);
+  require(kernel.program().describesArguments(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
   // clang-format off
   switch (name) {
   case CL_KERNEL_ARG_NAME:              return argument.name;

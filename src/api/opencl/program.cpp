@@ -153,6 +153,14 @@ Binary Program::executable() const {
   fail(CL_INVALID_PROGRAM_EXECUTABLE);
 }
 
+bool Program::describesArguments() const {
+  const std::scoped_lock lock(mutex_);
+  return origin_ != Origin::Source || std::ranges::any_of(builds_, [](const Build& build) {
+           return build.executable &&
+                  build.options.find("-cl-kernel-arg-info") != std::string::npos;
+         });
+}
+
 void Program::rebuild(const Devices& devices, const Step& step) {
   std::unique_lock lock(mutex_);
   std::vector<std::size_t> indices;

@@ -37,6 +37,9 @@ public:
   /// That of the first device that has an executable. Throws CL_INVALID_PROGRAM_EXECUTABLE.
   [[nodiscard]] Binary executable() const;
 
+  /// False if it was built from source without -cl-kernel-arg-info.
+  [[nodiscard]] bool describesArguments() const;
+
   /// Makes a device's build, given the binary that it had. A failure is in the result.
   using Step = std::function<Build(Device&, const Binary&)>;
 
