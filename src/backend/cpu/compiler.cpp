@@ -61,9 +61,10 @@ Variant compileForReference(const Request& request) {
 vector::Machine describe(const Target& target) {
   const bool isX86 = target.name != "neon";
   return {.vectorBits = target.vectorBits,
+          .registers = target.hasMaskRegisters || !isX86 ? 32U : 16U,
           .hasMaskRegisters = target.hasMaskRegisters,
           .hasMaskedWords = isX86 && target.vectorBits >= 256,
-          .hasFastGather = target.hasMaskRegisters && !getenv("CW_NOGATHER"),
+          .hasFastGather = target.hasMaskRegisters,
           .hasFastScatter = target.hasMaskRegisters && !target.processor.starts_with("znver")};
 }
 

@@ -1,20 +1,122 @@
-// Chooses how many work-items make a pack.
+// Chooses how many work-items make a pack. A pack of several registers hides the latency of long
+// chains and shares its scalar work among more lanes, for as long as its values fit in registers.
+// Where nearly every access would be a gather, scalar code is faster.
 #include "backend/cpu/vector/passes.hpp"
 #include "backend/cpu/vector/shapes.hpp"
 
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include <cmath>
 
 namespace cw::cpu::vector {
 using namespace llvm;
+namespace {
+
+// Costs are in instructions.
+constexpr double kGatherCostPerLane = 2.5;
+constexpr double kIterations = 8;
+/// The share of a divergent loop's lanes that are active.
+constexpr double kDivergentOccupancy = 0.5;
+/// Vector instructions, beyond which wider packs cost more to compile than they are likely to save.
+constexpr unsigned kWideningBudget = 6000;
+/// Values that are live at once are rarely all busy, so a few may spill.
+constexpr double kRegisterOverbooking = 1.5;
+
+bool needsVector(const Shapes& shapes, const Instruction& value) {
+  return shapes.of(&value).kind == Shape::Kind::Varying && !value.getType()->isPointerTy() &&
+         !isNarrowOffset(value);
+}
+
+bool isScalarFaster(const Shapes& shapes, unsigned lanes) {
+  double scalar = 0;
+  double vector = 0;
+  for (BasicBlock* block : shapes.order().blocks()) {
+    const Loop* loop = shapes.order().loops().getLoopFor(block);
+    const double weight = std::pow(kIterations, loop ? loop->getLoopDepth() : 0);
+    const double occupancy = loop && shapes.isDivergent(*loop) ? kDivergentOccupancy : 1;
+    for (Instruction& instruction : *block) {
+      if (isa<PHINode, GetElementPtrInst>(instruction) || isNarrowOffset(instruction))
+        continue;
+      const Use* address = addressOf(instruction);
+      const bool gathers = address && !shapes.of(*address).hasStride();
+      scalar += weight * lanes;
+      vector += weight * (gathers ? kGatherCostPerLane * lanes : 1) / occupancy;
+    }
+  }
+  return scalar < vector;
+}
+
+/// The most 32-bit words of one work-item's varying values that are live at once in the deepest
+/// loops.
+double wordsLive(const Shapes& shapes) {
+  const LoopInfo& loops = shapes.order().loops();
+  DenseMap<const Value*, unsigned> position;
+  DenseMap<const Loop*, unsigned> endOf;
+  SmallVector<unsigned, 0> depth;
+  for (BasicBlock* block : shapes.order().blocks()) {
+    for (const Instruction& instruction : *block) {
+      position[&instruction] = depth.size();
+      depth.push_back(loops.getLoopDepth(block));
+    }
+    for (const Loop* loop = loops.getLoopFor(block); loop; loop = loop->getParentLoop())
+      endOf[loop] = depth.size() - 1;
+  }
+  const unsigned deepest = *max_element(depth);
+  std::vector<double> change(depth.size() + 1);
+  for (BasicBlock* block : shapes.order().blocks()) {
+    for (const Instruction& value : *block) {
+      if (!needsVector(shapes, value) || value.getType()->isIntegerTy(1))
+        continue;
+      unsigned last = position[&value];
+      for (const Use& use : value.uses()) {
+        const auto* user = cast<Instruction>(use.getUser());
+        if (const auto* phi = dyn_cast<PHINode>(user))
+          user = phi->getIncomingBlock(use)->getTerminator();
+        last = std::max(last, position[user]);
+        for (const Loop* loop = loops.getLoopFor(user->getParent()); loop && !loop->contains(block);
+             loop = loop->getParentLoop())
+          last = std::max(last, endOf[loop]);
+      }
+      const double words = value.getDataLayout().getTypeSizeInBits(value.getType()) / 32.0;
+      change[position[&value]] += words;
+      change[last] -= words;
+    }
+  }
+  double live = 0;
+  double most = 0;
+  for (const auto& [step, level] : zip(change, depth)) {
+    live += step;
+    most = level == deepest ? std::max(most, live) : most;
+  }
+  return most;
+}
+
+} // namespace
 
 unsigned chooseLanes(const Shapes& shapes, const Packing& packing, const Machine& machine) {
-  unsigned lanes = machine.nativeLanes();
-  if (const char* forced = getenv("CW_LANES"))
-    lanes = atoi(forced);
-  if (const std::optional<unsigned> row = packing.rowLength())
-    lanes = std::min<unsigned>(lanes, PowerOf2Ceil(*row));
-  (void)shapes;
-  return lanes;
+  const unsigned native = machine.nativeLanes();
+  if (isScalarFaster(shapes, native))
+    return 1;
+  const unsigned size = shapes.order().blocks()[0]->getParent()->getInstructionCount();
+  const double words = wordsLive(shapes);
+  unsigned registers = shapes.order().loops().empty() ? 2 : 4;
+  while (registers > 1 && (registers * words > kRegisterOverbooking * machine.registers ||
+                           registers * size > kWideningBudget))
+    registers /= 2;
+
+  unsigned lanes = registers * native;
+  const std::optional<unsigned> row = packing.rowLength();
+  // A wider pack is not worth a mask, if that is dear, nor many idle lanes.
+  const auto wasteful = [&] {
+    if (row.value_or(packing.rowMultiple) % lanes == 0)
+      return false;
+    return row ? 4 * alignTo(*row, lanes) > 5 * alignTo(*row, native)
+               : !machine.hasMaskRegisters && packing.rowMultiple >= native;
+  };
+  while (lanes > native && wasteful())
+    lanes /= 2;
+  return row ? std::min<unsigned>(lanes, PowerOf2Ceil(*row)) : lanes;
 }
 
 } // namespace cw::cpu::vector

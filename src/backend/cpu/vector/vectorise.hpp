@@ -19,6 +19,7 @@ namespace cw::cpu::vector {
 /// What the vectoriser must know of the processor.
 struct Machine {
   unsigned vectorBits = 128;
+  unsigned registers = 16;
   bool hasMaskRegisters = false;
   bool hasMaskedWords = false; ///< Loads and stores of 32 and 64 bits take a mask.
   bool hasFastGather = false;
