@@ -92,7 +92,7 @@ void noteOperation(Op op, KernelInfo& info) {
   info.usesSubgroups |= isSubgroupOperation(op);
   info.prints |= op == Op::Printf;
   info.observesGroups |= !is_contained(
-      {Op::WorkDimensions, Op::GlobalId, Op::GlobalSize, Op::GlobalOffset, Op::Printf}, op);
+      {Op::WorkDimensions, Op::GlobalId, Op::GlobalSize, Op::GlobalOffset, Op::Printf, Op::HasPtx}, op);
 }
 
 void noteInstruction(const Instruction& instruction, KernelInfo& info) {

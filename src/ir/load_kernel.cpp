@@ -1,4 +1,5 @@
 // Reads one kernel from a program. A library may hold thousands, so no other's code is decoded.
+#include "ir/contract.hpp"
 #include "ir/operations.hpp"
 #include "ir/specialise.hpp"
 #include "support/error.hpp"
@@ -7,7 +8,9 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 namespace cw::ir {
 using namespace llvm;
@@ -39,10 +42,32 @@ SetVector<Constant*> decodeFrom(Function& kernel) {
   return reached;
 }
 
+/// Keeps either the inline PTX or its alternatives.
+void choosePaths(Module& module, bool forPtx) {
+  for (Function& function : module) {
+    bool chose = false;
+    for (Instruction& instruction : make_early_inc_range(instructions(function)))
+      if (operationOf(instruction) == Op::HasPtx) {
+        instruction.replaceAllUsesWith(ConstantInt::getBool(module.getContext(), forPtx));
+        instruction.eraseFromParent();
+        chose = true;
+      }
+    if (chose)
+      removeUnreachableBlocks(function);
+    for (const Instruction& instruction : instructions(function))
+      if (const auto* call = dyn_cast<CallInst>(&instruction);
+          call && call->isInlineAsm() && !forPtx)
+        throw Error(ErrorKind::Unsupported,
+                    locationOf(*call) + "the PTX instruction '" +
+                        call->getFnAttr(kPtxAttribute).getValueAsString().str() +
+                        "' runs only on the cuda device");
+  }
+}
+
 } // namespace
 
 std::unique_ptr<Module> loadKernel(LLVMContext& context, const Program& program,
-                                   const KernelInfo& kernel) {
+                                   const KernelInfo& kernel, bool forPtx) {
   auto lazy = getLazyBitcodeModule(MemoryBufferRef(asText(program.bitcode), kernel.name), context);
   check(lazy.takeError());
   std::unique_ptr<Module> module = std::move(*lazy);
@@ -74,6 +99,7 @@ std::unique_ptr<Module> loadKernel(LLVMContext& context, const Program& program,
       for (Argument& argument : function.args())
         argument.removeAttr(Attribute::NoAlias);
   }
+  choosePaths(*module, forPtx);
   return module;
 }
 

@@ -36,6 +36,9 @@ inline constexpr unsigned kImageSpaceBit = 4;
 /// The function attribute that marks a kernel.
 inline constexpr llvm::StringLiteral kKernelAttribute = "cw-kernel";
 
+/// Marks inline assembly as PTX. Its value names the instruction that has no translation, if any.
+inline constexpr llvm::StringLiteral kPtxAttribute = "cw-ptx";
+
 /// The prefix of the maths operations, such as cw.math.exp.f32 and cw.math.fast.exp.f32.
 inline constexpr llvm::StringLiteral kMathPrefix = "cw.math.";
 

@@ -18,9 +18,10 @@ namespace cw::ir {
 
 std::unique_ptr<llvm::Module> loadProgram(llvm::LLVMContext& context, const Program& program);
 
-/// Loads one kernel and what it uses. Everything but the kernel has internal linkage.
+/// Loads one kernel and what it uses. Everything but the kernel has internal linkage. Unless it
+/// is `forPtx`, throws ErrorKind::Unsupported for inline PTX that has no alternative.
 std::unique_ptr<llvm::Module> loadKernel(llvm::LLVMContext& context, const Program& program,
-                                         const KernelInfo& kernel);
+                                         const KernelInfo& kernel, bool forPtx = false);
 
 /// Inlines every call in `kernel` that `keep` does not accept, and drops the functions left unused.
 /// Returns false if recursive or indirect calls remain.

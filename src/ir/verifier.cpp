@@ -108,7 +108,7 @@ private:
 
   [[nodiscard]] std::string problemWith(const CallInst& call) const {
     if (call.isInlineAsm())
-      return "inline assembly is not supported";
+      return call.hasFnAttr(kPtxAttribute) ? "" : "inline assembly is not supported";
     const auto* callee = dyn_cast<Function>(call.getCalledOperand());
     if (!callee)
       return {};

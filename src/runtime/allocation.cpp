@@ -76,6 +76,13 @@ std::shared_ptr<Allocation> Allocation::create(std::uint64_t size, const BufferO
   }
   if (options.device) {
     requireRoom(*options.device, size);
+    if (options.sharing != Sharing::None && !options.device->usesHostMemory()) {
+      std::unique_ptr<Memory> memory = options.device->allocateShared(size, options.sharing);
+      if (!memory->hostPointer())
+        throw Error(ErrorKind::Unsupported,
+                    options.device->properties().id + " cannot share memory with the host");
+      allocation->addCopy(options.device, std::move(memory));
+    }
     allocation->indexOfCopy(options.device);
   }
   if (!options.contents)

@@ -36,6 +36,10 @@ std::uint64_t Buffer::address(Device& device) const {
   return allocation_ ? allocation_->memoryOn(device).address() + offset_ : 0;
 }
 
+std::byte* Buffer::hostPointer(Device& device) const {
+  return allocation_->memoryOn(device).hostPointer() + offset_;
+}
+
 bool Buffer::overlaps(const Buffer& other) const {
   return allocation_ == other.allocation_ &&
          std::max(offset_, other.offset_) < std::min(offset_ + size_, other.offset_ + other.size_);

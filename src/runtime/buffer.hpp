@@ -21,6 +21,8 @@ struct BufferOptions {
   /// The caller's memory, which gives the contents. The CPU works in it, and mapping returns it. It
   /// must outlive the allocation.
   void* hostMemory = nullptr;
+  /// With `device`: the host may use the memory in place, through hostPointer().
+  Sharing sharing = Sharing::None;
 };
 
 /// Copies share the allocation, which lives until the last of them and the last command that uses
@@ -41,6 +43,9 @@ public:
 
   /// Its address on `device`, where it is allocated if need be. This moves no contents.
   [[nodiscard]] std::uint64_t address(Device& device) const;
+
+  /// Where the host finds it, if it was made with Sharing for `device`.
+  [[nodiscard]] std::byte* hostPointer(Device& device) const;
 
   [[nodiscard]] bool overlaps(const Buffer& other) const;
 

@@ -19,6 +19,13 @@ inline constexpr std::uint64_t kBufferAlignment = 128;
 
 enum class DeviceKind : std::uint8_t { Cpu, Vulkan, Cuda };
 
+/// How memory is shared between the host and a device.
+enum class Sharing : std::uint8_t {
+  None,
+  Pinned,  ///< It stays in the host's RAM, where kernels reach it.
+  Managed, ///< It may move to the side that uses it.
+};
+
 struct DeviceProperties {
   DeviceKind kind = DeviceKind::Cpu;
   std::string id;    ///< As CROSSWARP_DEVICE takes it: "cpu", "cuda:0".
@@ -124,6 +131,13 @@ public:
 
   /// `bytes` is from 1 to maxAllocationBytes. Throws ErrorKind::OutOfMemory.
   [[nodiscard]] virtual std::unique_ptr<Memory> allocate(std::uint64_t bytes) = 0;
+
+  /// The same for memory that has a hostPointer(), which should equal its address(). A device whose
+  /// allocate() does not always give such memory overrides this.
+  [[nodiscard]] virtual std::unique_ptr<Memory> allocateShared(std::uint64_t bytes,
+                                                               Sharing /*sharing*/) {
+    return allocate(bytes);
+  }
 
   /// True if kernels run on ordinary host memory. Such devices share one copy of each buffer.
   [[nodiscard]] virtual bool usesHostMemory() const { return false; }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace cw::runtime {
 namespace {
@@ -67,7 +68,15 @@ void Kernel::setValue(std::size_t index, ByteView value) {
 
 void Kernel::setBuffer(std::size_t index, Buffer buffer) {
   expect(index, ir::ArgumentKind::Buffer);
+  std::memset(&values_[info_->arguments[index].offset], 0, sizeof(std::uint64_t));
   bindings_[index] = {.isSet = true, .buffer = std::move(buffer)};
+}
+
+void Kernel::setPointer(std::size_t index, Buffer buffer, std::uint64_t address) {
+  const bool isLoose = buffer ? buffer.offset() != 0 : address != 0;
+  setBuffer(index, std::move(buffer));
+  bindings_[index].isLoose = isLoose;
+  std::memcpy(&values_[info_->arguments[index].offset], &address, sizeof address);
 }
 
 void Kernel::setLocal(std::size_t index, std::uint64_t bytes) {

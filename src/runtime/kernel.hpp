@@ -31,6 +31,9 @@ public:
   // the index, the kind or the size is wrong.
   void setValue(std::size_t index, ByteView value);
   void setBuffer(std::size_t index, Buffer buffer);
+  /// A pointer as C has it, of which `buffer` is the view if one is known. The kernel may index
+  /// backwards from it, and any address will do as long as the kernel does not use it.
+  void setPointer(std::size_t index, Buffer buffer, std::uint64_t address);
   void setLocal(std::size_t index, std::uint64_t bytes);
 
   /// The work-group memory that a launch would use now, static and dynamic.
@@ -40,6 +43,7 @@ public:
     bool isSet = false;
     Buffer buffer;
     std::uint64_t localBytes = 0;
+    bool isLoose = false; ///< The kernel may touch more through it than `buffer`.
   };
 
   [[nodiscard]] const std::vector<Binding>& bindings() const { return bindings_; }

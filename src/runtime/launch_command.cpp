@@ -42,8 +42,9 @@ void setArguments(Device& device, const Kernel& kernel, LaunchWork& launch, Comm
   command.work.accesses.reserve(count);
   for (std::size_t index = 0; index < count; ++index) {
     const ir::ArgumentInfo& argument = info.arguments[index];
-    const auto& [isSet, buffer, localBytes] =
+    const auto& [isSet, buffer, localBytes, isLoose] =
         index < kernel.bindings().size() ? kernel.bindings()[index] : variables;
+    command.work.touchesAnything |= isLoose;
     std::uint64_t value = 0;
     if (localBytes != 0) {
       value = alignLocal(launch.dynamicLocalBytes);
@@ -75,13 +76,18 @@ Command launchCommand(Device& device, const Kernel& kernel, const LaunchShape& s
   launch.info = &info;
   launch.grid = device.regroup(info, grid);
   setArguments(device, kernel, launch, command);
-  command.work.touchesAnything = info.touchesUnknownMemory;
+  command.work.touchesAnything |= info.touchesUnknownMemory;
 
   std::uint64_t largestAllocation = 0;
   for (const BufferUse& use : command.buffers)
     largestAllocation = std::max(largestAllocation, use.buffer.allocation()->size());
-  const ir::LaunchFacts facts =
-      factsOf(info, launch.grid, command.work.accesses, largestAllocation);
+  ir::LaunchFacts facts = factsOf(info, launch.grid, command.work.accesses, largestAllocation);
+  if (std::ranges::any_of(kernel.bindings(), [](const Kernel::Binding& binding) {
+        return binding.isLoose && !binding.buffer;
+      })) {
+    facts.smallBuffers = facts.disjointBuffers = false;
+    facts.bufferAlignment = 1;
+  }
   auto [variant, wantsTime] =
       kernel.program().variants(info, device)->choose(facts, launch.grid.size, launch.arguments);
   launch.kernel = variant->loaded.get();

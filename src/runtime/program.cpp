@@ -79,6 +79,7 @@ Buffer createVariables(const ir::VariableBlock& block, Device& device) {
 struct Program::State {
   std::shared_ptr<const ir::Program> code;
   std::vector<Device*> devices;
+  bool isChecked = true;
   std::mutex mutex;
   std::map<std::pair<const ir::KernelInfo*, const Device*>, std::shared_ptr<VariantSet>> variants;
   std::map<const Device*, Buffer> variables;
@@ -97,6 +98,13 @@ Program::Program(std::shared_ptr<const ir::Program> code, std::span<Device* cons
 
 Program::Program(std::shared_ptr<const ir::Program> code, Device& device)
     : Program(std::move(code), std::array{&device}) {}
+
+Program Program::unchecked(std::shared_ptr<const ir::Program> code, Device& device) {
+  Program program(std::move(code), std::span<Device* const>());
+  program.state_->devices = {&device};
+  program.state_->isChecked = false;
+  return program;
+}
 
 const std::shared_ptr<const ir::Program>& Program::code() const {
   return state_->code;
@@ -118,6 +126,8 @@ std::shared_ptr<VariantSet> Program::variants(const ir::KernelInfo& kernel,
                                               const Device& device) const {
   const std::scoped_lock lock(state_->mutex);
   std::shared_ptr<VariantSet>& variants = state_->variants[{&kernel, &device}];
+  if (!variants && !state_->isChecked)
+    requireSupport(device, *state_->code, kernel);
   if (!variants)
     variants = std::make_shared<VariantSet>(state_->code, kernel,
                                             **std::ranges::find(state_->devices, &device));

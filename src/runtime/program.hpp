@@ -20,6 +20,9 @@ public:
   Program(std::shared_ptr<const ir::Program> code, std::span<Device* const> devices);
   Program(std::shared_ptr<const ir::Program> code, Device& device);
 
+  /// Refuses a kernel only when it is launched, as CUDA does.
+  static Program unchecked(std::shared_ptr<const ir::Program> code, Device& device);
+
   [[nodiscard]] const std::shared_ptr<const ir::Program>& code() const;
   [[nodiscard]] bool isBuiltFor(const Device& device) const;
 
