@@ -29,7 +29,7 @@ def test_each_command_has_help_and_is_in_the_manual(command):
     text = crosswarp(command, "--help").stdout
     assert f"Usage: crosswarp {command}" in text
     manual = (ROOT / "docs/command-line.md").read_text()
-    assert [flag for flag in re.findall(r"--[a-z]+", text) if flag not in manual] == []
+    assert [flag for flag in re.findall(r"^  (--\w+)", text, re.M) if flag not in manual] == []
 
 
 def test_each_setting_is_in_the_manual():
