@@ -6,6 +6,7 @@
 #include "ir/math_operations.hpp"
 #include "ir/operations.hpp"
 #include "ir/specialise.hpp"
+#include "ir/whole_program.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
 
@@ -32,13 +33,17 @@ Program makeProgram(Module& module, std::vector<KernelInfo> kernels, ProgramKind
     else if (const auto math = mathOperationNamed(function.getName()))
       declare(module, *math);
   }
+  VariableBlock variables;
+  if (kind == ProgramKind::Executable)
+    variables = gatherVariables(module, numberFunctions(module), kernels);
   for (KernelInfo& kernel : kernels)
     analyseKernel(*module.getFunction(kernel.name), kernel);
 
   std::string bitcode;
   raw_string_ostream stream(bitcode);
   WriteBitcodeToFile(module, stream);
-  return {kind, std::move(kernels), copyOf(asBytes(bitcode)), digest(asBytes(bitcode))};
+  return {kind, std::move(kernels), copyOf(asBytes(bitcode)), digest(asBytes(bitcode)),
+          std::move(variables)};
 }
 
 Program parseProgram(std::string_view text, std::string_view fileName) {
@@ -80,8 +85,11 @@ std::string printProgram(const Program& program, std::string_view kernel) {
   std::string text;
   runOnCompileThread([&] {
     LLVMContext context;
-    raw_string_ostream(text) << *(only ? loadKernel(context, program, *only)
-                                       : loadProgram(context, program));
+    const auto module = only ? loadKernel(context, program, *only, /*forPtx=*/true) : loadProgram(context, program);
+    for (const KernelInfo& info : only ? std::span(only, 1) : std::span(program.kernels))
+      for (Argument& argument : module->getFunction(info.name)->args())
+        argument.setName(info.arguments[argument.getArgNo()].name);
+    raw_string_ostream(text) << *module;
   });
   return text;
 }

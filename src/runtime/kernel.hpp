@@ -22,12 +22,18 @@ public:
   Kernel(Program program, std::string_view name);
 
   [[nodiscard]] const Program& program() const { return program_; }
-  [[nodiscard]] const ir::KernelInfo& info() const { return *info_; }
+  /// With the source's arguments only.
+  [[nodiscard]] const ir::KernelInfo& info() const { return declared_ ? *declared_ : *info_; }
+  /// As the program has it.
+  [[nodiscard]] const ir::KernelInfo& compiledInfo() const { return *info_; }
 
   // Each throws ErrorKind::InvalidArgument, with the argument's name and the kernel's signature, if
   // the index, the kind or the size is wrong.
   void setValue(std::size_t index, ByteView value);
   void setBuffer(std::size_t index, Buffer buffer);
+  /// A pointer as C has it, of which `buffer` is the view if one is known. The kernel may index
+  /// backwards from it, and any address will do as long as the kernel does not use it.
+  void setPointer(std::size_t index, Buffer buffer, std::uint64_t address);
   void setLocal(std::size_t index, std::uint64_t bytes);
 
   /// The work-group memory that a launch would use now, static and dynamic.
@@ -37,6 +43,7 @@ public:
     bool isSet = false;
     Buffer buffer;
     std::uint64_t localBytes = 0;
+    bool isLoose = false; ///< The kernel may touch more through it than `buffer`.
   };
 
   [[nodiscard]] const std::vector<Binding>& bindings() const { return bindings_; }
@@ -53,6 +60,7 @@ private:
 
   Program program_;
   const ir::KernelInfo* info_;
+  std::shared_ptr<const ir::KernelInfo> declared_; ///< Null if it is the same.
   std::vector<Binding> bindings_;
   Bytes values_;
 };

@@ -1,12 +1,14 @@
 #include "runtime/program.hpp"
 
 #include "runtime/discovery.hpp"
+#include "runtime/queue.hpp"
 #include "runtime/variants.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace cw::runtime {
 namespace {
@@ -55,13 +57,32 @@ void requireSupport(const Device& device, const ir::Program& code, const ir::Ker
                               : fmt::format("The device {} can.", (*able)->properties().id)));
 }
 
+Buffer createVariables(const ir::VariableBlock& block, Device& device) {
+  const Buffer buffer(block.size, {.device = &device});
+  Bytes contents = block.contents;
+  for (const std::uint64_t place : block.pointers) {
+    std::uint64_t pointer = 0;
+    std::memcpy(&pointer, &contents[place], sizeof pointer);
+    pointer += buffer.address(device);
+    std::memcpy(&contents[place], &pointer, sizeof pointer);
+  }
+  Queue queue(device);
+  if (!contents.empty())
+    queue.copy(contents.data(), buffer, {contents.size()})->wait();
+  if (contents.size() < block.size)
+    queue.fill(buffer.slice(contents.size(), block.size - contents.size()), Bytes(1))->wait();
+  return buffer;
+}
+
 } // namespace
 
 struct Program::State {
   std::shared_ptr<const ir::Program> code;
   std::vector<Device*> devices;
+  bool isChecked = true;
   std::mutex mutex;
   std::map<std::pair<const ir::KernelInfo*, const Device*>, std::shared_ptr<VariantSet>> variants;
+  std::map<const Device*, Buffer> variables;
 };
 
 Program::Program(std::shared_ptr<const ir::Program> code, std::span<Device* const> devices)
@@ -78,6 +99,13 @@ Program::Program(std::shared_ptr<const ir::Program> code, std::span<Device* cons
 Program::Program(std::shared_ptr<const ir::Program> code, Device& device)
     : Program(std::move(code), std::array{&device}) {}
 
+Program Program::unchecked(std::shared_ptr<const ir::Program> code, Device& device) {
+  Program program(std::move(code), std::span<Device* const>());
+  program.state_->devices = {&device};
+  program.state_->isChecked = false;
+  return program;
+}
+
 const std::shared_ptr<const ir::Program>& Program::code() const {
   return state_->code;
 }
@@ -86,10 +114,20 @@ bool Program::isBuiltFor(const Device& device) const {
   return std::ranges::count(state_->devices, &device) != 0;
 }
 
+Buffer Program::variables(Device& device) const {
+  const std::scoped_lock lock(state_->mutex);
+  Buffer& buffer = state_->variables[&device];
+  if (!buffer && state_->code->variables.size != 0)
+    buffer = createVariables(state_->code->variables, device);
+  return buffer;
+}
+
 std::shared_ptr<VariantSet> Program::variants(const ir::KernelInfo& kernel,
                                               const Device& device) const {
   const std::scoped_lock lock(state_->mutex);
   std::shared_ptr<VariantSet>& variants = state_->variants[{&kernel, &device}];
+  if (!variants && !state_->isChecked)
+    requireSupport(device, *state_->code, kernel);
   if (!variants)
     variants = std::make_shared<VariantSet>(state_->code, kernel,
                                             **std::ranges::find(state_->devices, &device));

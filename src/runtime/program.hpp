@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/program.hpp"
-#include "runtime/device.hpp"
+#include "runtime/buffer.hpp"
 
 #include <memory>
 #include <span>
@@ -20,12 +20,19 @@ public:
   Program(std::shared_ptr<const ir::Program> code, std::span<Device* const> devices);
   Program(std::shared_ptr<const ir::Program> code, Device& device);
 
+  /// Refuses a kernel only when it is launched, as CUDA does.
+  static Program unchecked(std::shared_ptr<const ir::Program> code, Device& device);
+
   [[nodiscard]] const std::shared_ptr<const ir::Program>& code() const;
   [[nodiscard]] bool isBuiltFor(const Device& device) const;
 
   /// `kernel` is one of code()'s, and the program is built for `device`.
   [[nodiscard]] std::shared_ptr<VariantSet> variants(const ir::KernelInfo& kernel,
                                                      const Device& device) const;
+
+  /// The block of program-scope variables on `device`, which is initialised when it is first asked
+  /// for, or null if there are none. code()->variables says where each is.
+  [[nodiscard]] Buffer variables(Device& device) const;
 
 private:
   struct State;

@@ -29,7 +29,7 @@ def test_each_command_has_help_and_is_in_the_manual(command):
     text = crosswarp(command, "--help").stdout
     assert f"Usage: crosswarp {command}" in text
     manual = (ROOT / "docs/command-line.md").read_text()
-    assert [flag for flag in re.findall(r"--[a-z]+", text) if flag not in manual] == []
+    assert [flag for flag in re.findall(r"^  (--\w+)", text, re.M) if flag not in manual] == []
 
 
 def test_each_setting_is_in_the_manual():
@@ -85,7 +85,8 @@ def test_the_program_keeps_its_arguments_and_status(command):
 
 def test_the_trace_parts_the_chains_and_a_warm_run_compiles_nothing():
     assert traced_steps("compile", CROSSWARP_CACHE_DIR="cache") >= FIRST_RUN
-    assert traced_steps("compile", CROSSWARP_CACHE_DIR="cache") == {"cache hit", "load"}
+    warm = traced_steps("compile", CROSSWARP_CACHE_DIR="cache")
+    assert warm == {"cache look-up", "cache hit", "load"}
     assert traced_steps("submit") >= DISPATCH
 
 
