@@ -1,0 +1,50 @@
+// What the runtime tells the checker about memory and commands. Only call these if it is enabled().
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace cw::check {
+
+/// Checked commands run one at a time, while this is held.
+std::recursive_mutex& commandMutex();
+
+/// `buffer` names an allocation, and `address` is its copy in host memory.
+void noteAllocated(const void* buffer, std::uint64_t address, std::uint64_t size);
+void noteWritten(const void* buffer, std::uint64_t offset, std::uint64_t size);
+void noteReadOnly(const void* buffer);
+/// `memory` is held for a while, so that a stale pointer is not mistaken for a new one.
+void noteFreed(const void* buffer, std::shared_ptr<void> memory);
+
+/// For each queue, how many of its commands come before some point.
+using Clock = std::map<std::uint64_t, std::uint64_t>;
+
+void join(Clock& clock, const Clock& other);
+/// What the host has waited for. Its threads are taken to be in step with each other.
+Clock hostClock();
+void noteHostWaited(const Clock& clock);
+
+struct RangeUse {
+  const void* buffer = nullptr;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  bool writes = false;
+  std::string name; ///< The kernel's argument, or empty.
+};
+
+struct Command {
+  std::string name; ///< "kernel 'f'", "copy".
+  std::uint64_t queue = 0;
+  Clock clock; ///< Includes the command itself.
+  std::vector<RangeUse> uses;
+  bool usesAreExact = false;
+};
+
+/// Reports the earlier commands that `command` conflicts with and is not ordered after.
+void noteCommand(const Command& command);
+
+} // namespace cw::check

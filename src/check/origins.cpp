@@ -1,0 +1,114 @@
+#include "check/origins.hpp"
+
+#include "support/files.hpp"
+#include "support/source_texts.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Path.h>
+#include <unistd.h>
+
+namespace cw::check {
+using namespace llvm;
+namespace {
+
+std::string lineOf(StringRef text, unsigned number) {
+  for (unsigned skipped = 1; skipped < number && !text.empty(); ++skipped)
+    text = text.split('\n').second;
+  std::string line = text.split('\n').first.rtrim().str();
+  std::ranges::replace(line, '\t', ' ');
+  return line;
+}
+
+} // namespace
+
+SourceFinder::SourceFinder(const ir::Program& program, const Function& kernel) : kernel_(kernel) {
+  if (const std::optional<SourceText> source = rememberedSource(program.digest))
+    texts_[source->name] = source->text;
+}
+
+const std::optional<std::string>& SourceFinder::textOf(const DIFile& file) {
+  const auto [entry, isNew] = texts_.try_emplace(file.getFilename());
+  const std::filesystem::path path =
+      std::filesystem::path(file.getDirectory().str()) / file.getFilename().str();
+  if (std::error_code ignored; isNew && std::filesystem::is_regular_file(path, ignored) &&
+                               ::access(path.c_str(), R_OK) == 0)
+    entry->second = asText(readFile(path));
+  return entry->second;
+}
+
+Step SourceFinder::placeOf(const Instruction& instruction) {
+  const DILocation* location = instruction.getDebugLoc().get();
+  // Crosswarp's own headers are not files, and the system's are not the user's.
+  const auto isUsers = [&](const DILocation& candidate) {
+    return candidate.getLine() != 0 && textOf(*candidate.getFile()) &&
+           !candidate.getFilename().starts_with("/usr/include/") &&
+           !candidate.getFilename().contains("/crosswarp/include/");
+  };
+  while (location && location->getInlinedAt() && !isUsers(*location))
+    location = location->getInlinedAt();
+  if (!location || location->getLine() == 0)
+    return {};
+  return {.file = location->getFilename().str(),
+          .line = location->getLine(),
+          .column = location->getColumn(),
+          .text = lineOf(textOf(*location->getFile()).value_or(""), location->getLine())};
+}
+
+Language SourceFinder::language() const {
+  const DISubprogram* function = kernel_.getSubprogram();
+  if (!function)
+    return Language::OpenCl;
+  const unsigned language = function->getUnit()->getSourceLanguage().getName();
+  if (language == dwarf::DW_LANG_GLSL)
+    return Language::Glsl;
+  if (language == dwarf::DW_LANG_Metal ||
+      sys::path::extension(function->getUnit()->getFilename()) == ".metal")
+    return Language::Metal;
+  // Of the C++ dialects, only CUDA's kernels have mangled names or come from such files.
+  const bool isCuda = kernel_.getName().starts_with("_Z") ||
+                      sys::path::extension(function->getUnit()->getFilename()).starts_with(".cu");
+  return isCuda ? Language::Cuda : Language::OpenCl;
+}
+
+std::string sourceNameOf(StringRef symbol) {
+  const std::string demangled = demangle(symbol);
+  StringRef name = demangled;
+  if (name.ends_with(')')) {
+    name.consume_front("void ");
+    return name.substr(0, name.rfind('(')).str();
+  }
+  // LLVM parts equal names with a number.
+  if (const auto [stem, number] = name.rsplit('.'); !number.empty() && all_of(number, isDigit))
+    name = stem;
+  return name.substr(name.find_last_of(".:") + 1).str();
+}
+
+std::vector<std::pair<Value*, Root>> listRoots(Function& kernel, const ir::KernelInfo& info) {
+  std::vector<std::pair<Value*, Root>> roots;
+  for (Argument& argument : kernel.args()) {
+    const ir::ArgumentInfo& described = info.arguments[argument.getArgNo()];
+    if (described.kind == ir::ArgumentKind::Buffer || described.kind == ir::ArgumentKind::Local)
+      roots.emplace_back(&argument, Root{.name = described.name,
+                                         .space = described.space,
+                                         .argument = static_cast<std::int32_t>(argument.getArgNo()),
+                                         .elementSize = std::max<std::uint64_t>(described.type.size, 1)});
+  }
+  const DataLayout& layout = kernel.getDataLayout();
+  for (GlobalVariable& variable : kernel.getParent()->globals()) {
+    Type* element = variable.getValueType();
+    while (element->isArrayTy())
+      element = element->getArrayElementType();
+    const auto space = static_cast<ir::AddressSpace>(variable.getAddressSpace());
+    roots.emplace_back(
+        &variable, Root{.name = sourceNameOf(variable.getName()),
+                        .space = space == ir::AddressSpace::Local ? space : ir::AddressSpace::Constant,
+                        .size = layout.getTypeAllocSize(variable.getValueType()),
+                        .elementSize = std::max<std::uint64_t>(layout.getTypeAllocSize(element), 1)});
+  }
+  return roots;
+}
+
+} // namespace cw::check
