@@ -3,6 +3,7 @@
 #include "check/observer.hpp"
 
 #include <deque>
+#include <unordered_set>
 
 namespace cw::check {
 namespace {
@@ -13,6 +14,7 @@ constexpr std::size_t kQuarantineBlocks = 4096;
 struct Buffers {
   std::map<std::uint64_t, Block> byAddress;
   std::unordered_map<const void*, std::uint64_t> addressOf;
+  std::unordered_set<const void*> readOnly;
   std::deque<std::pair<std::uint64_t, std::shared_ptr<void>>> quarantine;
   std::uint64_t quarantinedBytes = 0;
 };
@@ -58,8 +60,11 @@ void noteWritten(const void* buffer, std::uint64_t offset, std::uint64_t size) {
 
 void noteReadOnly(const void* buffer) {
   const std::scoped_lock lock(commandMutex());
-  if (Block* block = blockOf(buffer))
-    block->isReadOnly = true;
+  buffers().readOnly.insert(buffer);
+}
+
+bool isReadOnly(const Block& block) {
+  return buffers().readOnly.contains(block.buffer);
 }
 
 void noteFreed(const void* buffer, std::shared_ptr<void> memory) {
@@ -68,6 +73,7 @@ void noteFreed(const void* buffer, std::shared_ptr<void> memory) {
   Buffers& all = buffers();
   Block* block = blockOf(buffer);
   all.addressOf.erase(buffer);
+  all.readOnly.erase(buffer);
   if (!block)
     return;
   if (!memory) {

@@ -10,11 +10,12 @@ struct Block {
   std::uint64_t address = 0;
   std::uint64_t size = 0;
   WrittenBytes written;
-  bool isReadOnly = false;
 };
 
 /// The block that holds `address` or ends at it, or null.
 Block* blockAt(std::uint64_t address);
+
+bool isReadOnly(const Block& block);
 
 void forgetCommandsOn(const void* buffer);
 

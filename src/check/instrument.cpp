@@ -237,9 +237,6 @@ private:
       site.privateBytes = *bytes;
     } else if (known != roots_.end()) {
       site.root = static_cast<std::int32_t>(known - roots_.begin());
-    } else if (const auto* load = dyn_cast<Instruction>(root);
-               load && root != getUnderlyingObject(address, 0)) {
-      root = address; // It reaches the access through a phi, so it may not dominate it.
     }
     builder_.SetInsertPoint(&access);
     Value* number = addSite(access, site);

@@ -41,7 +41,9 @@ struct Command {
   std::uint64_t queue = 0;
   Clock clock; ///< Includes the command itself.
   std::vector<RangeUse> uses;
-  bool usesAreExact = false;
+  /// Of a launch: how many bytes each pointer argument may reach, or 0 for all of its buffer.
+  std::vector<std::uint64_t> argumentBytes;
+  bool wasCheckedInside = false; ///< Then `uses` is what it really touched.
 };
 
 /// Reports the earlier commands that `command` conflicts with and is not ordered after.

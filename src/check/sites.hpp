@@ -42,7 +42,7 @@ struct Root {
 };
 
 struct CheckedCode {
-  ir::Program program; ///< It holds this process's addresses, and calls the hooks of launch.hpp.
+  ir::Program program; ///< It holds this process's addresses, and calls the functions of hooks.hpp.
   std::string kernelName;
   Language language = Language::OpenCl;
   std::vector<Site> sites;

@@ -1,0 +1,138 @@
+// The beginning and the end of a checked launch, and of each of its groups.
+#include "check/hooks.hpp"
+#include "check/launch_state.hpp"
+#include "support/error.hpp"
+
+#include <algorithm>
+
+namespace cw::check {
+namespace {
+
+LaunchState* running = nullptr; // NOLINT(*-non-const-global-variables)
+
+View viewOf(Group& group, const Root& root, std::uint64_t address) {
+  LaunchState& launch = *group.launch;
+  const std::uint64_t size =
+      root.argument < 0 ? root.size : launch.command.argumentBytes[root.argument];
+  View view{&root, nullptr, address, address, address + size};
+  if (root.space == ir::AddressSpace::Local) {
+    view.region = &group.regions.emplace_back(Region{.address = address,
+                                                     .size = size,
+                                                     .space = ir::kLocalSpaceBit,
+                                                     .shadow = Shadow(size),
+                                                     .ownWritten = WrittenBytes(size)});
+  } else if (root.argument < 0) {
+    view.region = &group.regions.emplace_back(Region{
+        .address = address, .size = size, .isReadOnly = true, .ownWritten = WrittenBytes(size)});
+    view.region->written().mark(0, size);
+  } else if (Block* block = blockAt(address)) {
+    Region& region = *(view.region = &regionOf(launch, *block));
+    if (!region.shadow && launch.code.program.kernels[0].arguments[root.argument].written)
+      region.shadow.emplace(region.size);
+    if (size == 0)
+      std::tie(view.begin, view.end) = std::pair(block->address, block->address + block->size);
+  }
+  if (view.region && !view.region->root)
+    view.region->root = &root;
+  return view;
+}
+
+void start(Group& group, LaunchState& launch, std::uint64_t number, std::uint64_t size,
+           const hooks::Word* roots) {
+  group.launch = &launch;
+  group.first = number * launch.groupSize();
+  group.unfinished = size;
+  group.items.reserve(size);
+  for (std::uint32_t local = 0; local < size; ++local)
+    group.items.push_back({.group = &group, .id = group.first + local});
+  for (const Root& root : launch.code.roots)
+    group.views.push_back(viewOf(group, root, roots[group.views.size()]));
+  launch.idlePolls = 0;
+}
+
+/// A read that races with the first write is not a second fault.
+void publishFindings(const LaunchState& launch) {
+  for (const auto& [key, finding] : launch.findings) {
+    const auto isItsRace = [&, site = std::get<1>(key)](const auto& entry) {
+      const auto [kind, first, second] = entry.first;
+      return kind == Kind::Race && (first == site || second == site);
+    };
+    if (finding.kind != Kind::Uninitialised || std::ranges::none_of(launch.findings, isItsRace))
+      report(finding);
+  }
+}
+
+void listUses(const LaunchState& launch, Command& command) {
+  command.uses.clear();
+  for (const auto& [block, region] : launch.buffers)
+    for (const bool writes : {false, true})
+      if (block->buffer && region.highest[writes] != 0)
+        command.uses.push_back({block->buffer, region.lowest[writes], region.highest[writes], writes,
+                                region.root ? region.root->name : ""});
+  command.wasCheckedInside = true;
+}
+
+} // namespace
+
+Finding* LaunchState::add(Kind kind, std::uint32_t site, std::uint32_t otherSite) {
+  const auto [entry, isNew] = findings.try_emplace({kind, site, otherSite});
+  Finding& finding = entry->second;
+  if (!isNew) {
+    ++finding.count;
+    return nullptr;
+  }
+  finding.kind = kind;
+  finding.kernel = code.kernelName;
+  return &finding;
+}
+
+Region& regionOf(LaunchState& launch, Block& block) {
+  const auto [entry, isNew] = launch.buffers.try_emplace(&block);
+  Region& region = entry->second;
+  if (isNew) {
+    region = {.address = block.address, .size = block.size, .block = &block, .isReadOnly = isReadOnly(block)};
+    if (launch.code.program.kernels[0].touchesUnknownMemory)
+      region.shadow.emplace(block.size);
+  }
+  return region;
+}
+
+Item* hooks::enter(Word group, Word local, Word groupSize, const Word* roots) noexcept {
+  const auto [entry, isNew] = running->groups.try_emplace(group);
+  if (isNew)
+    start(entry->second, *running, group, groupSize, roots);
+  return &entry->second.items[local];
+}
+
+void hooks::finish(Item* item) noexcept {
+  item->waiting = Waiting::Finished;
+  Group& group = *item->group;
+  LaunchState& launch = *group.launch;
+  if (--group.unfinished != 0)
+    return;
+  launch.groups.erase(group.first / launch.groupSize());
+  if (launch.groups.empty())
+    launch.history.truncate(launch.historyInUse);
+}
+
+void checkLaunch(const CheckedCode& code, const ir::Grid& grid, Command& command, void (*abandon)(),
+                 const std::function<void()>& run) {
+  LaunchState launch{code, grid, command, abandon};
+  if (grid.groupCount(0) * grid.groupCount(1) * grid.groupCount(2) > UINT32_MAX / launch.groupSize())
+    throw Error(ErrorKind::Unsupported, "the checker follows at most 2^32 work-items in a launch");
+  const auto conclude = [&] {
+    running = nullptr;
+    publishFindings(launch);
+    listUses(launch, command);
+  };
+  running = &launch;
+  try {
+    run();
+  } catch (...) {
+    conclude();
+    throw;
+  }
+  conclude();
+}
+
+} // namespace cw::check

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "check/observer.hpp"
+#include "check/sites.hpp"
+#include "ir/launch.hpp"
+
+#include <functional>
+
+namespace cw::check {
+
+/// Calls `run`, which runs `code` one work-item at a time, and reports what that did wrong.
+/// `abandon` ends the launch from inside a work-item. Some thread holds commandMutex() meanwhile.
+void checkLaunch(const CheckedCode& code, const ir::Grid& grid, Command& command, void (*abandon)(),
+                 const std::function<void()>& run);
+
+} // namespace cw::check
