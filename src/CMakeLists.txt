@@ -3,6 +3,7 @@ add_subdirectory(support)
 add_subdirectory(ir)
 add_subdirectory(frontend)
 add_subdirectory(backend/cpu)
+add_subdirectory(check)
 
 add_subdirectory(runtime)
 add_subdirectory(api/cpp)

@@ -60,7 +60,8 @@ std::uint64_t check(const Access& access, const Site& site, const void* data) {
   region->lowest[site.writes] = std::min(region->lowest[site.writes], offset);
   region->highest[site.writes] = std::max(region->highest[site.writes], offset + access.size);
   if (WrittenBytes& written = region->written(); !written.isComplete()) {
-    if (site.reads && written.missing(offset, access.size) >= (site.mayHavePadding ? access.size : 1))
+    if (site.reads &&
+        written.missing(offset, access.size) >= (site.mayHavePadding ? access.size : 1))
       reportAccess(Kind::Uninitialised, access);
     if (site.writes)
       written.mark(offset, access.size);

@@ -21,6 +21,7 @@ struct PastUse {
 };
 
 struct Commands {
+  Command* running = nullptr;
   Clock host;
   std::unordered_map<const void*, std::deque<PastUse>> uses;
 };
@@ -40,6 +41,10 @@ Step describe(const PastUse& past) {
 void join(Clock& clock, const Clock& other) {
   for (const auto& [queue, position] : other)
     clock[queue] = std::max(clock[queue], position);
+}
+
+Command*& runningCommand() {
+  return commands().running;
 }
 
 Clock hostClock() {

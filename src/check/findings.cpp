@@ -1,6 +1,5 @@
 // Puts what was found in a kernel into words, with the fix in the user's own language.
 #include "check/launch_state.hpp"
-#include "check/origins.hpp"
 
 #include <fmt/format.h>
 
@@ -58,7 +57,8 @@ std::string nameOfItem(const LaunchState& launch, std::uint32_t id) {
                      spell(groupId));
 }
 
-Step stepAt(const LaunchState& launch, std::uint32_t site, std::uint32_t item, std::string_view did) {
+Step stepAt(const LaunchState& launch, std::uint32_t site, std::uint32_t item,
+            std::string_view did) {
   Step step = launch.code.sites[site].place;
   step.what = fmt::format("{} {}", nameOfItem(launch, item), did);
   return step;
@@ -69,7 +69,8 @@ Step accessStep(const LaunchState& launch, std::uint32_t site, std::uint32_t ite
   const char* verb = described.reads && described.writes ? "updates it"
                      : described.writes                  ? "writes it"
                                                          : "reads it";
-  return stepAt(launch, site, item, fmt::format("{}{}", verb, described.isAtomic ? " atomically" : ""));
+  return stepAt(launch, site, item,
+                fmt::format("{}{}", verb, described.isAtomic ? " atomically" : ""));
 }
 
 std::string nameOfPlace(const Access& access) {
@@ -100,7 +101,8 @@ std::string describeExtent(const View& view) {
   const std::uint64_t bytes = view.end - view.begin;
   if (!view.root || view.begin != view.origin)
     return fmt::format("is outside its {} bytes", bytes);
-  return fmt::format("is outside its {} elements ({} bytes)", bytes / view.root->elementSize, bytes);
+  return fmt::format("is outside its {} elements ({} bytes)", bytes / view.root->elementSize,
+                     bytes);
 }
 
 /// The cause, and its fix.
@@ -116,10 +118,11 @@ std::pair<std::string, std::string> diagnose(const Access& access, const Record&
     return {"the scope of an atomic operation is too narrow to hold both",
             fmt::format("widen the scope: use {}", words.deviceScope)};
   if (other >= group.items.size())
-    return {fmt::format("between two {}s, which no barrier can order", words.group),
-            fmt::format("give each {} its own element, use an atomic operation, or split the kernel; "
-                        "if an atomic flag orders them, put {} before it is set",
-                        words.item, words.fence)};
+    return {
+        fmt::format("between two {}s, which no barrier can order", words.group),
+        fmt::format("give each {} its own element, use an atomic operation, or split the kernel; "
+                    "if an atomic flag orders them, put {} before it is set",
+                    words.item, words.fence)};
   if (earlier.time < group.barrierTime[0])
     return {fmt::format("the barrier between them orders execution, but not {} memory",
                         isLocal ? words.localMemory : "global"),
@@ -130,14 +133,17 @@ std::pair<std::string, std::string> diagnose(const Access& access, const Record&
   const bool sameSubgroup =
       other / ir::kSubgroupSize == (access.item.id - group.first) / ir::kSubgroupSize;
   const std::string within =
-      sameSubgroup ? fmt::format(" (or {}, if they are always in one group of 32)", words.subgroupBarrier) : "";
+      sameSubgroup
+          ? fmt::format(" (or {}, if they are always in one group of 32)", words.subgroupBarrier)
+          : "";
   if (earlier.site == access.site)
     return {fmt::format("within one {}", words.group),
             fmt::format("let only one {} write it, use an atomic operation, or put {} between the "
                         "two writes",
                         words.item, barrier)};
   return {fmt::format("within one {}", words.group),
-          fmt::format("put {} between the two accesses{}, or use an atomic operation", barrier, within)};
+          fmt::format("put {} between the two accesses{}, or use an atomic operation", barrier,
+                      within)};
 }
 
 } // namespace
@@ -150,8 +156,9 @@ void reportRace(const Access& access, const Record& earlier, bool isAtomic, bool
   if (!finding)
     return;
   const auto [cause, fix] = diagnose(access, earlier, isAtomic);
-  finding->message = fmt::format("{} {}: {}", sameValue ? "two writes of the same value to" : "data race on",
-                                 nameOfPlace(access), cause);
+  finding->message =
+      fmt::format("{} {}: {}", sameValue ? "two writes of the same value to" : "data race on",
+                  nameOfPlace(access), cause);
   finding->steps = {accessStep(launch, access.site, access.item.id),
                     accessStep(launch, earlier.site, earlier.item)};
   finding->fix = fix + (sameValue ? "; if it is intended, pass --suppress same-value-write" : "");
@@ -178,9 +185,10 @@ void reportAccess(Kind kind, const Access& access) {
     say("is written, but is read-only", "write elsewhere, or create the memory as writable");
   else
     say("is read before anything has written it",
-        access.view.region->block ? "fill the buffer or copy to it before this launch"
-                                  : fmt::format("write it first: {} memory starts with any contents",
-                                                wordsOf(launch).localMemory));
+        access.view.region->block
+            ? "fill the buffer or copy to it before this launch"
+            : fmt::format("write it first: {} memory starts with any contents",
+                          wordsOf(launch).localMemory));
 }
 
 void reportDivergence(const Item& waiting, const Item& absent) {
@@ -189,13 +197,15 @@ void reportDivergence(const Item& waiting, const Item& absent) {
   if (!finding)
     return;
   const Vocabulary& words = wordsOf(launch);
-  finding->message = fmt::format("not every {} of a {} reaches this barrier", words.item, words.group);
+  finding->message =
+      fmt::format("not every {} of a {} reaches this barrier", words.item, words.group);
   finding->steps = {stepAt(launch, waiting.site, waiting.id, "waits here")};
   if (absent.waiting == Waiting::Finished)
     finding->steps[0].what += ", but " + nameOfItem(launch, absent.id) + " has returned";
   else
     finding->steps.push_back(stepAt(launch, absent.site, absent.id, "waits here instead"));
-  finding->fix = "move the barrier out of the condition, and guard the work rather than return early";
+  finding->fix =
+      "move the barrier out of the condition, and guard the work rather than return early";
 }
 
 void reportWrongMask(const Item& caller, const Item& other) {
@@ -218,14 +228,16 @@ void reportDeadlock(const Item& item, std::uint32_t site) {
   LaunchState& launch = *item.group->launch;
   Finding& finding = *launch.add(Kind::Deadlock, site);
   const Vocabulary& words = wordsOf(launch);
-  finding.message = fmt::format("deadlock: no {} that is running changes what this one waits for", words.item);
+  finding.message =
+      fmt::format("deadlock: no {} that is running changes what this one waits for", words.item);
   finding.steps = {stepAt(launch, site, item.id, "keeps reading here")};
   const auto blocked = std::ranges::find(item.group->items, Waiting::AtBarrier, &Item::waiting);
   if (blocked != item.group->items.end())
     finding.steps.push_back(stepAt(launch, blocked->site, blocked->id, "waits at this barrier"));
-  finding.fix = fmt::format("release the lock or set the flag on every path, before any barrier, and "
-                            "never wait for a later {}, which may not have started",
-                            words.group);
+  finding.fix =
+      fmt::format("release the lock or set the flag on every path, before any barrier, and "
+                  "never wait for a later {}, which may not have started",
+                  words.group);
 }
 
 } // namespace cw::check

@@ -6,6 +6,7 @@
 #include "check/hooks.hpp"
 #include "check/origins.hpp"
 #include "ir/compile_thread.hpp"
+#include "ir/operations.hpp"
 #include "ir/pass_runner.hpp"
 #include "ir/specialise.hpp"
 
@@ -60,12 +61,15 @@ std::optional<std::uint64_t> privateBytesOf(const Value& root, const DataLayout&
 
 /// The first guess of a compare-and-swap loop may be stale, so it is read as good as atomically.
 bool isFirstGuess(Value& load, unsigned depth = 0) {
-  return depth < 4 && any_of(load.uses(), [&](Use& use) {
-           User* user = use.getUser();
-           return isa<AtomicCmpXchgInst>(user)
-                      ? use.getOperandNo() == 1
-                      : isa<PHINode, BitCastInst, FreezeInst>(user) && isFirstGuess(*user, depth + 1);
-         });
+  return depth < 4 && any_of(
+                          load.uses(),
+                          [&](Use& use) {
+                            User* user = use.getUser();
+                            return isa<AtomicCmpXchgInst>(user)
+                                       ? use.getOperandNo() == 1
+                                       : isa<PHINode, BitCastInst, FreezeInst>(user) &&
+                                             isFirstGuess(*user, depth + 1);
+                          });
 }
 
 void describeAccess(Instruction& access, const Use& address, Site& site) {
@@ -96,7 +100,8 @@ void describeAccess(Instruction& access, const Use& address, Site& site) {
 }
 
 ir::Scope scopeOf(const Instruction& instruction) {
-  constexpr std::array<StringLiteral, 4> kNarrower{"singlethread", "subgroup", "workgroup", "device"};
+  constexpr std::array<StringLiteral, 4> kNarrower{"singlethread", "subgroup", "workgroup",
+                                                   "device"};
   const SyncScope::ID scope = getAtomicSyncScopeID(&instruction).value_or(SyncScope::System);
   return static_cast<ir::Scope>(
       find(kNarrower, instruction.getContext().getSyncScopeName(scope).value_or("")) -
@@ -202,8 +207,8 @@ private:
     if (function == &kernel_) {
       table = createVariable(ArrayType::get(builder_.getInt64Ty(), roots_.size() + 1));
       for (const auto& [index, root] : enumerate(roots_))
-        markOurs(builder_.CreateStore(word(root),
-                                      builder_.CreateConstGEP1_64(builder_.getInt64Ty(), table, index)));
+        markOurs(builder_.CreateStore(
+            word(root), builder_.CreateConstGEP1_64(builder_.getInt64Ty(), table, index)));
     }
     return item = call(hooks::enter, {group, local, size, table});
   }
@@ -265,10 +270,12 @@ private:
       return static_cast<std::uint8_t>(ir::constantOperand(cast<CallInst>(instruction), index));
     };
     const auto ordering = [&](bool releases) {
-      return addSite(instruction, {.releases = releases,
-                                   .scope = static_cast<ir::Scope>(operand(1)),
-                                   .spaces = static_cast<std::uint8_t>(
-                                       operand(2) | (operand(2) & ir::kImageSpaceBit ? ir::kGlobalSpaceBit : 0))});
+      return addSite(
+          instruction,
+          {.releases = releases,
+           .scope = static_cast<ir::Scope>(operand(1)),
+           .spaces = static_cast<std::uint8_t>(
+               operand(2) | (operand(2) & ir::kImageSpaceBit ? ir::kGlobalSpaceBit : 0))});
     };
     if (isa<ReturnInst>(instruction) && instruction.getFunction() == &kernel_) {
       call(hooks::finish, {item()});
@@ -278,8 +285,8 @@ private:
                                           .scope = scopeOf(instruction),
                                           .spaces = kAllSpaces})});
     } else if (op == Op::Fence) {
-      call(hooks::fence,
-           {item(), ordering(static_cast<ir::MemoryOrder>(operand(0)) >= ir::MemoryOrder::Release)});
+      call(hooks::fence, {item(), ordering(static_cast<ir::MemoryOrder>(operand(0)) >=
+                                           ir::MemoryOrder::Release)});
     } else if (op == Op::Barrier) {
       call(hooks::arriveAtBarrier, {item(), ordering(true)});
       builder_.SetInsertPoint(instruction.getNextNode());

@@ -67,8 +67,8 @@ void listUses(const LaunchState& launch, Command& command) {
   for (const auto& [block, region] : launch.buffers)
     for (const bool writes : {false, true})
       if (block->buffer && region.highest[writes] != 0)
-        command.uses.push_back({block->buffer, region.lowest[writes], region.highest[writes], writes,
-                                region.root ? region.root->name : ""});
+        command.uses.push_back({block->buffer, region.lowest[writes], region.highest[writes],
+                                writes, region.root ? region.root->name : ""});
   command.wasCheckedInside = true;
 }
 
@@ -90,7 +90,10 @@ Region& regionOf(LaunchState& launch, Block& block) {
   const auto [entry, isNew] = launch.buffers.try_emplace(&block);
   Region& region = entry->second;
   if (isNew) {
-    region = {.address = block.address, .size = block.size, .block = &block, .isReadOnly = isReadOnly(block)};
+    region = {.address = block.address,
+              .size = block.size,
+              .block = &block,
+              .isReadOnly = isReadOnly(block)};
     if (launch.code.program.kernels[0].touchesUnknownMemory)
       region.shadow.emplace(block.size);
   }
@@ -118,7 +121,8 @@ void hooks::finish(Item* item) noexcept {
 void checkLaunch(const CheckedCode& code, const ir::Grid& grid, Command& command, void (*abandon)(),
                  const std::function<void()>& run) {
   LaunchState launch{code, grid, command, abandon};
-  if (grid.groupCount(0) * grid.groupCount(1) * grid.groupCount(2) > UINT32_MAX / launch.groupSize())
+  if (grid.groupCount(0) * grid.groupCount(1) * grid.groupCount(2) >
+      UINT32_MAX / launch.groupSize())
     throw Error(ErrorKind::Unsupported, "the checker follows at most 2^32 work-items in a launch");
   const auto conclude = [&] {
     running = nullptr;

@@ -115,7 +115,8 @@ Region& regionOf(LaunchState& launch, Block& block);
 /// For an access that has passed its checks. It has no region if it is private or was refused.
 View viewOfCheckedAccess(Group& group, const Site& site, std::uint64_t address);
 
-/// Compares an access with the earlier ones, and remembers it. `data` is what it will write, or null.
+/// Compares an access with the earlier ones, and remembers it. `data` is what it will write, or
+/// null.
 void findRaces(const Access& access, bool isAtomic, const void* data);
 
 // The words of the reports, in findings.cpp.

@@ -18,8 +18,9 @@ json::Object messageOf(const std::string& text) {
 std::string uriOf(StringRef path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const char letter : path)
-    uri += isAlnum(letter) || StringRef("/-._~").contains(letter) ? std::string(1, letter)
-                                                                  : '%' + toHex(StringRef(&letter, 1));
+    uri += isAlnum(letter) || StringRef("/-._~").contains(letter)
+               ? std::string(1, letter)
+               : '%' + toHex(StringRef(&letter, 1));
   return uri;
 }
 
@@ -27,16 +28,18 @@ json::Object sarifLocation(const Step& step) {
   json::Object location{{"message", messageOf(step.what)}};
   if (step.file.empty())
     return location;
-  location["physicalLocation"] = json::Object{
-      {"artifactLocation", json::Object{{"uri", uriOf(step.file)}}},
-      {"region", json::Object{{"startLine", step.line}, {"startColumn", std::max(step.column, 1U)}}}};
+  location["physicalLocation"] =
+      json::Object{{"artifactLocation", json::Object{{"uri", uriOf(step.file)}}},
+                   {"region", json::Object{{"startLine", step.line},
+                                           {"startColumn", std::max(step.column, 1U)}}}};
   return location;
 }
 
 std::string sarifOf(json::Array results) {
   json::Array rules;
   for (const KindInfo& kind : kKinds)
-    rules.push_back(json::Object{{"id", kind.name}, {"shortDescription", messageOf(kind.description)}});
+    rules.push_back(
+        json::Object{{"id", kind.name}, {"shortDescription", messageOf(kind.description)}});
   json::Object driver{{"name", "Crosswarp"}, {"version", CROSSWARP_VERSION}};
   driver["rules"] = std::move(rules);
   json::Object run;
@@ -44,7 +47,8 @@ std::string sarifOf(json::Array results) {
   run["results"] = std::move(results);
   json::Array runs;
   runs.push_back(std::move(run));
-  return formatv("{0:2}\n", json::Value(json::Object{{"version", "2.1.0"}, {"runs", std::move(runs)}}));
+  return formatv("{0:2}\n",
+                 json::Value(json::Object{{"version", "2.1.0"}, {"runs", std::move(runs)}}));
 }
 
 std::string counted(std::uint64_t count, std::string_view noun, std::string_view ending = "s") {
@@ -70,12 +74,12 @@ json::Object sarifResult(const Finding& finding) {
   json::Array others;
   for (const Step& step : finding.steps)
     (first.empty() ? first : others).push_back(sarifLocation(step));
-  return json::Object{
-      {"ruleId", infoOf(finding.kind).name},
-      {"level", finding.isNote ? "note" : "error"},
-      {"message", messageOf(finding.message + (finding.fix.empty() ? "" : ". Fix: " + finding.fix))},
-      {"locations", std::move(first)},
-      {"relatedLocations", std::move(others)}};
+  return json::Object{{"ruleId", infoOf(finding.kind).name},
+                      {"level", finding.isNote ? "note" : "error"},
+                      {"message", messageOf(finding.message +
+                                            (finding.fix.empty() ? "" : ". Fix: " + finding.fix))},
+                      {"locations", std::move(first)},
+                      {"relatedLocations", std::move(others)}};
 }
 
 Summary summarise(std::string_view log) {

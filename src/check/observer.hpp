@@ -46,6 +46,9 @@ struct Command {
   bool wasCheckedInside = false; ///< Then `uses` is what it really touched.
 };
 
+/// The command that runs now. Whoever holds commandMutex() sets it.
+Command*& runningCommand();
+
 /// Reports the earlier commands that `command` conflicts with and is not ordered after.
 void noteCommand(const Command& command);
 

@@ -69,7 +69,8 @@ void History::buildIndex(Knowledge known) {
     if (next == 0 || node.visited == searches_)
       continue;
     node.visited = searches_;
-    for (std::uint64_t run = node.first / kRun; run * kRun < std::uint64_t{node.first} + node.count; ++run)
+    for (std::uint64_t run = node.first / kRun; run * kRun < std::uint64_t{node.first} + node.count;
+         ++run)
       index[run].push_back(next);
     work_.insert(work_.end(), {node.left, node.right});
   }

@@ -10,8 +10,9 @@ namespace cw::check {
 /// Counts the barriers, fences and releases of a launch.
 using Time = std::uint32_t;
 
-/// A set of statements such as "what these work-items did before that time has happened". Sets share
-/// their parts, so a release or an acquire costs the same however long the history. Zero is empty.
+/// A set of statements such as "what these work-items did before that time has happened". Sets
+/// share their parts, so a release or an acquire costs the same however long the history. Zero is
+/// empty.
 using Knowledge = std::uint32_t;
 
 class History {

@@ -33,8 +33,8 @@ const std::optional<std::string>& SourceFinder::textOf(const DIFile& file) {
   const auto [entry, isNew] = texts_.try_emplace(file.getFilename());
   const std::filesystem::path path =
       std::filesystem::path(file.getDirectory().str()) / file.getFilename().str();
-  if (std::error_code ignored; isNew && std::filesystem::is_regular_file(path, ignored) &&
-                               ::access(path.c_str(), R_OK) == 0)
+  if (std::error_code ignored;
+      isNew && std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), R_OK) == 0)
     entry->second = asText(readFile(path));
   return entry->second;
 }
@@ -73,7 +73,7 @@ Language SourceFinder::language() const {
   return isCuda ? Language::Cuda : Language::OpenCl;
 }
 
-std::string sourceNameOf(StringRef symbol) {
+std::string sourceNameOf(std::string_view symbol) {
   const std::string demangled = demangle(symbol);
   StringRef name = demangled;
   if (name.ends_with(')')) {
@@ -91,10 +91,11 @@ std::vector<std::pair<Value*, Root>> listRoots(Function& kernel, const ir::Kerne
   for (Argument& argument : kernel.args()) {
     const ir::ArgumentInfo& described = info.arguments[argument.getArgNo()];
     if (described.kind == ir::ArgumentKind::Buffer || described.kind == ir::ArgumentKind::Local)
-      roots.emplace_back(&argument, Root{.name = described.name,
-                                         .space = described.space,
-                                         .argument = static_cast<std::int32_t>(argument.getArgNo()),
-                                         .elementSize = std::max<std::uint64_t>(described.type.size, 1)});
+      roots.emplace_back(&argument,
+                         Root{.name = described.name,
+                              .space = described.space,
+                              .argument = static_cast<std::int32_t>(argument.getArgNo()),
+                              .elementSize = std::max<std::uint64_t>(described.type.size, 1)});
   }
   const DataLayout& layout = kernel.getDataLayout();
   for (GlobalVariable& variable : kernel.getParent()->globals()) {
@@ -103,10 +104,11 @@ std::vector<std::pair<Value*, Root>> listRoots(Function& kernel, const ir::Kerne
       element = element->getArrayElementType();
     const auto space = static_cast<ir::AddressSpace>(variable.getAddressSpace());
     roots.emplace_back(
-        &variable, Root{.name = sourceNameOf(variable.getName()),
-                        .space = space == ir::AddressSpace::Local ? space : ir::AddressSpace::Constant,
-                        .size = layout.getTypeAllocSize(variable.getValueType()),
-                        .elementSize = std::max<std::uint64_t>(layout.getTypeAllocSize(element), 1)});
+        &variable,
+        Root{.name = sourceNameOf(variable.getName()),
+             .space = space == ir::AddressSpace::Local ? space : ir::AddressSpace::Constant,
+             .size = layout.getTypeAllocSize(variable.getValueType()),
+             .elementSize = std::max<std::uint64_t>(layout.getTypeAllocSize(element), 1)});
   }
   return roots;
 }

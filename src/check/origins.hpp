@@ -7,7 +7,9 @@
 
 namespace llvm {
 class DIFile;
+class Function;
 class Instruction;
+class Value;
 } // namespace llvm
 
 namespace cw::check {
@@ -30,8 +32,5 @@ private:
 /// The pointer arguments of `kernel` and then its module's variables, with their values.
 std::vector<std::pair<llvm::Value*, Root>> listRoots(llvm::Function& kernel,
                                                      const ir::KernelInfo& info);
-
-/// "tile" for "f.tile" and for the mangled "f<float>(int)::tile"; "f<float>" for that function.
-std::string sourceNameOf(llvm::StringRef symbol);
 
 } // namespace cw::check

@@ -24,8 +24,8 @@ struct Rule {
 
 std::vector<Rule> parseRules(StringRef text) {
   std::vector<Rule> rules;
-  text.consume_front("\xEF\xBB\xBF");
-  for (const StringRef line : split(text, '\n')) {
+  for (StringRef line : split(text, '\n')) {
+    line.consume_front("\xEF\xBB\xBF");
     const auto [kind, place] = getToken(line.split('#').first);
     if (!kind.empty())
       rules.push_back({kind.str(), place.trim().empty() ? "*" : place.trim().str()});
@@ -85,7 +85,7 @@ void appendToLog(const json::Value& entry) {
 } // namespace
 
 bool enabled() {
-  static const bool isOn = !settings().check.empty() && settings().check != "0";
+  static const bool isOn = !settings().check.empty();
   return isOn;
 }
 
@@ -117,9 +117,12 @@ void countLaunch(bool inside) {
 void validateSuppressions(std::string_view rules) {
   for (const Rule& rule : parseRules(rules))
     if (none_of(kKinds, [&](const KindInfo& kind) { return matches(rule.kind, kind.name); }))
-      throw Error(ErrorKind::InvalidArgument,
-                  fmt::format("a suppression names '{}', which is none of: {}", rule.kind,
-                              join(map_range(kKinds, [](const KindInfo& kind) { return StringRef(kind.name); }), ", ")));
+      throw Error(
+          ErrorKind::InvalidArgument,
+          fmt::format(
+              "a suppression names '{}', which is none of: {}", rule.kind,
+              join(map_range(kKinds, [](const KindInfo& kind) { return StringRef(kind.name); }),
+                   ", ")));
 }
 
 } // namespace cw::check

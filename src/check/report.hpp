@@ -38,6 +38,9 @@ struct Finding {
 /// only repeats one with the same kind, kernel and places (for steps with no place, the same text).
 std::string report(const Finding& finding);
 
+/// "tile" for "f.tile" and for the mangled "f<float>(int)::tile"; "f<float>" for that function.
+std::string sourceNameOf(std::string_view symbol);
+
 /// Counts a launch for the summary. `inside` is false if only its place among commands was checked.
 void countLaunch(bool inside);
 

@@ -3,8 +3,8 @@
 
 #include "check/report.hpp"
 #include "ir/kernel_info.hpp"
-#include "ir/operations.hpp"
 #include "ir/program.hpp"
+#include "ir/scopes.hpp"
 
 namespace cw::check {
 
@@ -21,7 +21,7 @@ struct Site {
   bool isAtomic = false;
   bool isVolatile = false;
   bool releases = false;
-  bool isBlock = false;    ///< A copy or a fill, which may include padding.
+  bool isBlock = false; ///< A copy or a fill, which may include padding.
   bool mayHavePadding = false;
   ir::Scope scope = ir::Scope::System;
   std::uint8_t spaces = 0; ///< Those that it orders.

@@ -38,7 +38,8 @@ Knowledge publishedAt(const std::unordered_map<std::uint64_t, Knowledge>& publis
   return entry == published.end() ? 0 : entry->second;
 }
 
-/// Even a relaxed read acquires: GPUs keep what depends on it in order, and real code relies on that.
+/// Even a relaxed read acquires: GPUs keep what depends on it in order, and real code relies on
+/// that.
 void acquire(Item& item, const Site& site, std::uint64_t address) {
   LaunchState& launch = *item.group->launch;
   for (const Knowledge offered :
@@ -63,7 +64,8 @@ void publish(const Item& item, const Site& site, std::uint64_t address) {
       published.erase(address);
   };
   offer(group.published, release.toGroup, 0);
-  if (site.scope >= ir::Scope::Device && (release.toDevice != 0 || group.release.toDevice != 0 || !site.reads)) {
+  if (site.scope >= ir::Scope::Device &&
+      (release.toDevice != 0 || group.release.toDevice != 0 || !site.reads)) {
     offer(launch.published, release.toDevice, group.release.toDevice);
     if (release.toDevice != 0 || group.release.toDevice != 0)
       launch.historyInUse = launch.history.size();
@@ -144,9 +146,11 @@ void hooks::leaveBarrier(Item* item) noexcept {
     if (member.known != 0 || member.hasFenced) {
       group.known = launch.history.merge(group.known, std::exchange(member.known, 0));
       // A fence and then a barrier order a work-item's writes, as a barrier's own flags would.
-      group.known = launch.history.merge(group.known, member.hasFenced ? member.release.toGroup : 0);
+      group.known =
+          launch.history.merge(group.known, member.hasFenced ? member.release.toGroup : 0);
       if (std::exchange(member.hasFenced, false))
-        group.release.toDevice = launch.history.merge(group.release.toDevice, member.release.toDevice);
+        group.release.toDevice =
+            launch.history.merge(group.release.toDevice, member.release.toDevice);
     }
   }
   if (site.scope >= ir::Scope::Device)

@@ -6,6 +6,7 @@
 #include "frontend/quote_source.hpp"
 #include "ir/compile_thread.hpp"
 #include "support/error.hpp"
+#include "support/source_texts.hpp"
 #include "support/trace.hpp"
 
 #include <fmt/format.h>
@@ -68,11 +69,13 @@ Compiled compile(const Source& source, ir::ProgramKind kind) {
     const trace::Span span(trace::Chain::Compile, "cache look-up", source.name);
     if (std::optional<Compiled> cached = findCached(key)) {
       const trace::Span hit(trace::Chain::Compile, "cache hit", source.name);
+      rememberSource(cached->program->digest, source.name, source.text);
       return std::move(*cached);
     }
   }
   Compiled compiled;
   ir::runOnCompileThread([&] { compiled = compileWithClang(source, kind, key); });
+  rememberSource(compiled.program->digest, source.name, source.text);
   return compiled;
 }
 

@@ -1,6 +1,8 @@
 // The cw.* operations: how to recognise one and how to call one.
 #pragma once
 
+#include "ir/scopes.hpp"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
@@ -21,17 +23,6 @@ enum class Op : std::uint8_t {
 #define CW_OPERATION(identifier, name, signature, effects) identifier,
 #include "ir/operations.def"
 };
-
-/// Who takes part in a barrier, or sees a fence or an atomic. On LLVM's atomics these are the
-/// sync scopes "singlethread", "subgroup", "workgroup", "device" and the default one.
-enum class Scope : std::uint8_t { WorkItem, Subgroup, Group, Device, System };
-
-enum class MemoryOrder : std::uint8_t { Relaxed, Acquire, Release, AcquireRelease, Sequential };
-
-/// The bits of the `spaces` operand of barriers and fences.
-inline constexpr unsigned kLocalSpaceBit = 1;
-inline constexpr unsigned kGlobalSpaceBit = 2;
-inline constexpr unsigned kImageSpaceBit = 4;
 
 /// The function attribute that marks a kernel.
 inline constexpr llvm::StringLiteral kKernelAttribute = "cw-kernel";

@@ -1,3 +1,3 @@
-cw_component(USES ir support)
+cw_component(USES check ir support)
 
 add_subdirectory(cpu)

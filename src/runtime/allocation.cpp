@@ -1,5 +1,7 @@
 #include "runtime/allocation.hpp"
 
+#include "check/observer.hpp"
+#include "check/report.hpp"
 #include "runtime/host_memory.hpp"
 #include "runtime/stream.hpp"
 #include "support/trace.hpp"
@@ -85,11 +87,18 @@ std::shared_ptr<Allocation> Allocation::create(std::uint64_t size, const BufferO
     }
     allocation->indexOfCopy(options.device);
   }
+  if (options.contents && allocation->copies_.empty())
+    allocation->indexOfCopy(nullptr);
+  if (check::enabled()) {
+    // The host's own writes to shared memory are not seen.
+    if (options.contents || options.sharing != Sharing::None)
+      check::noteWritten(allocation.get(), 0, size);
+    if (options.isReadOnly)
+      check::noteReadOnly(allocation.get());
+  }
   if (!options.contents)
     return allocation;
 
-  if (allocation->copies_.empty())
-    allocation->indexOfCopy(nullptr);
   const Copy& first = allocation->copies_.front();
   if (first.device || (options.device && !options.hostMemory && size >= kParallelCopyBytes))
     transfer(*options.device,
@@ -127,6 +136,11 @@ Allocation::~Allocation() {
       if (entry != table.entries.end() && entry->second.expired())
         table.entries.erase(entry);
     }
+  }
+  if (check::enabled()) {
+    const auto host = std::ranges::find(copies_, nullptr, &Copy::device);
+    check::noteFreed(this, host == copies_.end() || borrowsHostMemory_ ? nullptr
+                                                                       : std::move(host->memory));
   }
   copies_.clear();
   for (; !releaseCallbacks_.empty(); releaseCallbacks_.pop_back())
@@ -188,6 +202,11 @@ void Allocation::addCopy(Device* device, std::unique_ptr<Memory> memory) {
   copies_.push_back({device, std::move(memory)});
   if (copies_.size() == 2)
     holders_.emplace(1);
+  if (check::enabled() && !device) {
+    check::noteAllocated(this, address, size_);
+    if (borrowsHostMemory_ || copies_.size() > 1)
+      check::noteWritten(this, 0, size_);
+  }
   AddressTable& table = addressTable();
   const std::scoped_lock lock(table.mutex);
   table.entries[{device, address}] = weak_from_this();

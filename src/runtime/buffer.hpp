@@ -23,6 +23,8 @@ struct BufferOptions {
   void* hostMemory = nullptr;
   /// With `device`: the host may use the memory in place, through hostPointer().
   Sharing sharing = Sharing::None;
+  /// Kernels must not write to it. Only the checker enforces that.
+  bool isReadOnly = false;
 };
 
 /// Copies share the allocation, which lives until the last of them and the last command that uses

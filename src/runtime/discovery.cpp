@@ -81,7 +81,6 @@ DeviceName parseName(std::string_view name) {
 
 const std::vector<Device*>& visibleDevices() {
   static const std::vector<Device*> kVisible = [] {
-    validate(settings());
     if (settings().device.empty())
       return allDevices();
     try {
@@ -105,7 +104,6 @@ std::vector<Device*> allDevices() {
 Device& findDevice(std::string_view name) {
   if (name.empty())
     return *visibleDevices().front();
-  validate(settings());
   const auto [kind, number] = parseName(name);
   std::vector<Device*> devices = devicesOfKind(kind);
   if (devices.empty())

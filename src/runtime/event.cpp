@@ -1,5 +1,6 @@
 #include "runtime/event.hpp"
 
+#include "check/observer.hpp"
 #include "runtime/timeline.hpp"
 #include "support/trace.hpp"
 
@@ -37,7 +38,10 @@ EventStatus Event::status() {
   if (!hasEnded())
     if (const auto timeline = timeline_.lock())
       timeline->flushAndPoll();
-  return status_;
+  const EventStatus status = status_;
+  if (status >= EventStatus::Complete)
+    noteSeenByHost();
+  return status;
 }
 
 void Event::wait() {
@@ -80,6 +84,11 @@ void Event::runCallbacks(EventStatus reached) {
   insideCallback = wasInside;
 }
 
+void Event::noteSeenByHost() const {
+  if (observed_)
+    check::noteHostWaited(observed_->clock);
+}
+
 void Event::settle() {
   runCallbacks(status_);
   const std::scoped_lock lock(mutex_);
@@ -92,6 +101,7 @@ void Event::waitUntilSettled() {
   if (!hasEnded())
     if (const auto timeline = timeline_.lock())
       timeline->waitFor(*this);
+  noteSeenByHost();
   if (insideCallback && hasEnded())
     return;
   std::unique_lock lock(mutex_);

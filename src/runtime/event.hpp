@@ -12,6 +12,10 @@
 #include <span>
 #include <vector>
 
+namespace cw::check {
+struct Command;
+} // namespace cw::check
+
 namespace cw::runtime {
 
 class Event;
@@ -70,6 +74,7 @@ private:
 
   [[nodiscard]] bool hasEnded() const { return status_ >= EventStatus::Complete; }
   void runCallbacks(EventStatus reached);
+  void noteSeenByHost() const;
   void settle();
   void waitUntilSettled();
 
@@ -79,6 +84,7 @@ private:
   std::atomic<EventStatus> status_ = EventStatus::Queued;
   std::optional<Error> error_; ///< Set before it ends, if it is already known that it will fail.
   Profile profile_;
+  std::shared_ptr<const check::Command> observed_; ///< Only under the checker.
 
   std::mutex mutex_;
   std::condition_variable settledChanged_;

@@ -1,5 +1,7 @@
 #include "runtime/launch_command.hpp"
 
+#include "check/report.hpp"
+#include "runtime/observe.hpp"
 #include "support/trace.hpp"
 
 #include <fmt/format.h>
@@ -94,6 +96,8 @@ Command launchCommand(Device& device, const Kernel& kernel, const LaunchShape& s
   command.name = info.name;
   command.variant = std::move(variant);
   command.work.timed = wantsTime;
+  if (check::enabled())
+    command.observed = observeLaunch(kernel, command);
   return command;
 }
 

@@ -1,6 +1,8 @@
 #include "runtime/timeline.hpp"
 
+#include "check/report.hpp"
 #include "runtime/background_thread.hpp"
+#include "runtime/observe.hpp"
 #include "support/trace.hpp"
 
 #include <fmt/format.h>
@@ -15,21 +17,28 @@ namespace {
 constexpr std::chrono::milliseconds kShortestTick{1};
 constexpr std::chrono::milliseconds kLongestTick{8};
 
-std::string newTrack(const Device& device) {
-  static std::atomic<unsigned> count;
-  return fmt::format("{}, queue {}", device.properties().id, ++count);
+std::uint64_t newNumber() {
+  static std::atomic<std::uint64_t> count;
+  return ++count;
 }
 
 } // namespace
 
 Timeline::Timeline(Device& device, bool profiling)
-    : device_(device), track_(newTrack(device)), profiling_(profiling) {}
+    : device_(device), number_(newNumber()),
+      track_(fmt::format("{}, queue {}", device.properties().id, number_)), profiling_(profiling) {}
 
 EventPtr Timeline::enqueue(Command command, WaitList after) {
   EventPtr event = command.event = std::make_shared<Event>(weak_from_this());
   command.after.assign(after.begin(), after.end());
   if (profiling_)
     event->profile_.queued = trace::now();
+  if (check::enabled()) {
+    if (!command.observed)
+      command.observed = std::make_shared<check::Command>();
+    command.observed->clock = check::hostClock();
+    event->observed_ = command.observed;
+  }
   command.work.timed |= event->profile_.queued != 0 || trace::enabled();
 
   Lock lock(mutex_);
@@ -126,10 +135,25 @@ bool Timeline::isReady(const Command& command) const {
       command.after, [&](const EventPtr& event) { return event->hasEnded() || isOwn(*event); });
 }
 
+/// Tells the checker what `command` comes after, now that all of that has been submitted.
+void Timeline::placeInOrder(Command& command) {
+  check::Command& observed = *command.observed;
+  if (lastObserved_)
+    check::join(observed.clock, lastObserved_->clock);
+  for (const EventPtr& dependency : command.after)
+    check::join(observed.clock,
+                dependency->observed_ ? dependency->observed_->clock : check::hostClock());
+  observed.queue = number_;
+  observed.clock[number_] = command.event->position_;
+  lastObserved_ = command.observed;
+}
+
 void Timeline::submitFirstHeld() {
   submitted_.splice(submitted_.end(), held_, held_.begin());
   Command& command = submitted_.back();
   Event& event = *command.event;
+  if (command.observed)
+    placeInOrder(command);
   if (event.profile_.queued != 0)
     event.profile_.submitted = trace::now();
 
@@ -152,7 +176,10 @@ void Timeline::submit(Command& command) {
   for (const auto& [buffer, use] : command.buffers)
     buffer.allocation()->acquire(device_, buffer.offset(), buffer.size(), use);
   command.work.ticket = lastTicket_ + 1;
-  stream_->submit(command.work);
+  if (command.observed)
+    runObserved(*stream_, command);
+  else
+    stream_->submit(command.work);
   ++lastTicket_;
 }
 

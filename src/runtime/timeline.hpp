@@ -12,6 +12,10 @@
 
 #include <list>
 
+namespace cw::check {
+struct Command;
+} // namespace cw::check
+
 namespace cw::runtime {
 
 struct BufferUse {
@@ -24,6 +28,7 @@ struct Command {
   Work work;
   std::vector<BufferUse> buffers;
   std::shared_ptr<Variant> variant;
+  std::shared_ptr<check::Command> observed; ///< Only under the checker.
 
   EventPtr event;
   std::vector<EventPtr> after;
@@ -61,6 +66,7 @@ private:
 
   [[nodiscard]] bool isOwn(const Event& event) const;
   [[nodiscard]] bool isReady(const Command& command) const;
+  void placeInOrder(Command& command);
   void submitFirstHeld();
   void submit(Command& command);
   void release();
@@ -74,6 +80,7 @@ private:
   void attend();
 
   Device& device_;
+  std::uint64_t number_;
   std::string track_;
   std::atomic<bool> profiling_;
 
@@ -84,6 +91,7 @@ private:
   std::list<Command> ended_;
   std::condition_variable heldChanged_;
   EventPtr lastEvent_;
+  std::shared_ptr<check::Command> lastObserved_;
   Ticket lastTicket_ = 0;
   std::int64_t lastSpanEnd_ = 0;
   std::optional<Error> unreportedError_;

@@ -1,7 +1,5 @@
 #include "support/settings.hpp"
 
-#include "support/error.hpp"
-
 #include <array>
 #include <cstdlib>
 
@@ -18,8 +16,12 @@ constexpr std::array kSettings{
                 "Where compiled code is kept. Unset: $XDG_CACHE_HOME/crosswarp.",
                 &Settings::cacheDir},
     SettingInfo{"CROSSWARP_TRACE", "FILE", "Write a trace that Perfetto opens.", &Settings::trace},
-    SettingInfo{"CROSSWARP_CHECK", "1", "Reserved for the checker, and refused in this release.",
+    SettingInfo{"CROSSWARP_CHECK", "1", "Run under the checker, on cpu unless a device is named.",
                 &Settings::check},
+    SettingInfo{"CROSSWARP_SUPPRESS", "RULES", "Findings to leave out, a rule on each line.",
+                &Settings::suppress},
+    SettingInfo{"CROSSWARP_CHECK_LOG", "FILE", "Set by `crosswarp check`, to collect the findings.",
+                &Settings::checkLog},
     SettingInfo{"CROSSWARP_DUMP", "DIR", "Write the IR after each pass.", &Settings::dump},
 };
 
@@ -40,6 +42,10 @@ Settings readEnvironment() {
   Settings result;
   for (const SettingInfo& setting : kSettings)
     result.*setting.field = variable(setting.name);
+  if (result.check == "0")
+    result.check.clear();
+  if (!result.check.empty() && result.device.empty())
+    result.device = "cpu";
   if (result.cacheDir.empty())
     result.cacheDir = defaultCacheDir();
   return result;
@@ -54,12 +60,6 @@ std::span<const SettingInfo> settingTable() {
 const Settings& settings() {
   static const Settings instance = readEnvironment();
   return instance;
-}
-
-void validate(const Settings& settings) {
-  if (!settings.check.empty() && settings.check != "0")
-    throw Error(ErrorKind::Unsupported, "CROSSWARP_CHECK is set, but this release of Crosswarp has "
-                                        "no checker, so nothing would be checked; unset it");
 }
 
 } // namespace cw

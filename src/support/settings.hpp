@@ -13,6 +13,8 @@ struct Settings {
   std::string cacheDir; ///< With the default filled in. Empty if the user has no home.
   std::string trace;
   std::string check;
+  std::string suppress;
+  std::string checkLog;
   std::string dump;
 };
 
@@ -28,8 +30,5 @@ std::span<const SettingInfo> settingTable();
 
 /// The environment as it was at the first call.
 const Settings& settings();
-
-/// Throws ErrorKind::Unsupported if `settings` ask for something that would otherwise be ignored.
-void validate(const Settings& settings);
 
 } // namespace cw

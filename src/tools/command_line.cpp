@@ -41,14 +41,20 @@ The exit status is the program's.
 Example:
   crosswarp trace -o trace.json -- ./simulate --steps 100)";
 
-constexpr const char* kNoChecker =
-    "this release of Crosswarp has no checker, so nothing would be checked";
+constexpr const char* kCheckHelp =
+    R"(Reports go to standard error. The exit status is 3 if there is a fault, 1 if no launch was
+checked, and otherwise the program's. The device is cpu unless another is named, and on another
+only the synchronisation of commands is checked.
+
+Example:
+  crosswarp check --suppress same-value-write --sarif faults.sarif -- ./simulate)";
 
 std::string settingsHelp() {
   std::string text = "Settings, from the environment:\n";
   for (const SettingInfo& setting : settingTable())
     text += fmt::format("  {}={}\n      {}\n", setting.name, setting.values, setting.meaning);
-  return text + "\nExit status: 0 success, 1 compile or run error, 2 wrong usage.\n"
+  return text + "\nExit status: 0 success, 1 compile or run error, 2 wrong usage,\n3 the checker "
+                "found a fault.\n"
                 "`crosswarp COMMAND --help` describes a command.";
 }
 
@@ -81,14 +87,15 @@ public:
     addCompile();
     addExec();
     addTrace();
-    app_.add_subcommand("check")->group("")->prefix_command()->callback(
-        [] { wrongUsage("{}", kNoChecker); });
+    addCheck();
   }
 
   int run(std::span<char*> words) {
     // What follows "--" is another program's command line, which CLI11 would reinterpret.
-    const bool startsProgram = !words.empty() && (words[0] == std::string_view("exec") ||
-                                                  words[0] == std::string_view("trace"));
+    const std::string_view name = words.empty() ? "" : words[0];
+    const bool startsProgram = name == "exec" || name == "trace" || name == "check";
+    if (name == "run")
+      exec_.command.assign(words.begin(), words.end());
     const auto ownEnd =
         startsProgram ? std::ranges::find(words, std::string_view("--")) : words.end();
     if (ownEnd != words.end())
@@ -114,10 +121,6 @@ private:
     CLI::App& command = *app_.add_subcommand(name, summary);
     command.formatter(std::make_shared<HelpFormatter>(synopsis));
     command.group("Commands")->footer(help);
-    command.parse_complete_callback([&command] {
-      if (command.get_help_ptr()->empty())
-        validate(settings());
-    });
     return command;
   }
 
@@ -160,10 +163,41 @@ private:
         .add_option("--repeat", run_.repeat, "Launch N times; print the minimum and median time")
         ->option_text("N")
         ->check(CLI::Range(1, INT32_MAX));
-    command.add_flag_callback(
-        "--check", [] { wrongUsage("--check: {}", kNoChecker); },
-        "Reserved for the checker, and refused in this release");
-    command.callback([this] { runKernel(run_); });
+    command.add_flag("--check", check_.isOwnRun,
+                     "Look for races and other faults, as `check` does");
+    addCheckOptions(command);
+    command.callback([this] { runPerhapsChecked(); });
+  }
+
+  /// Settings are read once, so a checked run starts again in a process that has them.
+  void runPerhapsChecked() {
+    check_.isOwnRun |= !settings().check.empty();
+    if (!check_.isOwnRun &&
+        (!check_.rules.empty() || !check_.ruleFiles.empty() || !check_.sarif.empty()))
+      wrongUsage("--suppress, --suppressions and --sarif need --check");
+    if (!check_.isOwnRun || !settings().checkLog.empty()) {
+      runKernel(run_);
+      return;
+    }
+    exec_.command.insert(exec_.command.begin(), "/proc/self/exe");
+    status_ = checkProgram(exec_, check_);
+  }
+
+  void addCheckOptions(CLI::App& command) {
+    addList(command, "--suppress", "'KIND [PLACE]'", check_.rules,
+            "Leave out findings of a kind, in a kernel, file or file:line");
+    addList(command, "--suppressions", "FILE", check_.ruleFiles,
+            "The same, with a rule on each line");
+    addValue(command, "--sarif", "FILE", check_.sarif, "Also write the findings as SARIF");
+  }
+
+  void addCheck() {
+    CLI::App& command =
+        addCommand("check", "Run a program as exec does, and look for races and other faults",
+                   "[OPTIONS] -- PROGRAM [ARGS]...", kCheckHelp);
+    addDevice(command, exec_.device);
+    addCheckOptions(command);
+    command.callback([this] { status_ = checkProgram(exec_, check_); });
   }
 
   void addCompile() {
@@ -200,6 +234,7 @@ private:
   RunOptions run_;
   CompileOptions compile_;
   ExecOptions exec_;
+  CheckOptions check_;
   std::string traceFile_;
   int status_ = kSuccess;
 };

@@ -2,10 +2,11 @@
 
 namespace cw::tools {
 
-// Exit statuses. 3 is kept for the checker's findings.
+// Exit statuses.
 inline constexpr int kSuccess = 0;
 inline constexpr int kFailure = 1;
 inline constexpr int kWrongUsage = 2;
+inline constexpr int kFoundFaults = 3;
 
 /// Parses main's arguments, runs the command that they name and returns the exit status. Throws
 /// cw::Error.

@@ -38,6 +38,13 @@ struct ExecOptions {
   std::vector<std::string> command;
 };
 
+struct CheckOptions {
+  std::vector<std::string> rules;
+  std::vector<std::string> ruleFiles;
+  std::string sarif;
+  bool isOwnRun = false; ///< The program is `crosswarp run`, whose statuses are ours.
+};
+
 void listDevices();
 
 void runKernel(const RunOptions& options);
@@ -49,5 +56,8 @@ void compileKernels(const CompileOptions& options);
 
 /// Returns the program's exit status. The trace is kept only if `output` names a file.
 int traceProgram(const ExecOptions& options, const std::string& output);
+
+/// Returns the program's exit status, unless the checker found a fault or saw no launch.
+int checkProgram(const ExecOptions& options, const CheckOptions& check);
 
 } // namespace cw::tools

@@ -1,6 +1,8 @@
-// `exec` and `trace`: running another program on Crosswarp.
+// `exec`, `trace` and `check`: running another program on Crosswarp.
+#include "check/report.hpp"
 #include "runtime/discovery.hpp"
 #include "support/files.hpp"
+#include "support/settings.hpp"
 #include "support/trace.hpp"
 #include "tools/command_line.hpp"
 #include "tools/commands.hpp"
@@ -88,7 +90,7 @@ int runToCompletion(const std::vector<std::string>& command) {
 
 class TemporaryFile {
 public:
-  TemporaryFile() : path_(fs::temp_directory_path() / "crosswarp-trace-XXXXXX") {
+  TemporaryFile() : path_(fs::temp_directory_path() / "crosswarp-XXXXXX") {
     if (!FileDescriptor(::mkstemp(path_.data())))
       fail("create", path_, errno);
   }
@@ -131,6 +133,35 @@ int traceProgram(const ExecOptions& options, const std::string& output) {
   if (!output.empty())
     fmt::print(stderr, "Open '{}' in Perfetto for the timeline.\n", output);
   return status;
+}
+
+int checkProgram(const ExecOptions& options, const CheckOptions& check) {
+  prepareEnvironment(options);
+  std::string rules = settings().suppress + '\n';
+  for (const std::string& rule : check.rules)
+    rules += rule + '\n';
+  for (const std::string& file : check.ruleFiles)
+    rules += std::string(asText(readFile(file))) + '\n';
+  check::validateSuppressions(rules);
+  const TemporaryFile log;
+  setVariable("CROSSWARP_CHECK", "1");
+  setVariable("CROSSWARP_SUPPRESS", rules);
+  setVariable("CROSSWARP_CHECK_LOG", fs::absolute(log.path()));
+
+  const int status = runToCompletion(options.command);
+  const check::Summary summary = check::summarise(asText(readFile(log.path())));
+  if (!check.sarif.empty())
+    writeFileAtomically(check.sarif, asBytes(summary.sarif));
+  if (summary.launches == 0 && summary.faults == 0) {
+    fmt::print(stderr, "crosswarp: no launch was checked. {}\n",
+               status != kSuccess ? "The program failed before its first one."
+                                  : "Either the program made none, or it did not run on Crosswarp: "
+                                    "a CUDA program must be built with crosswarp-nvcc, and others "
+                                    "must load OpenCL or EGL through the system's loader.");
+    return check.isOwnRun && status != kSuccess ? status : kFailure;
+  }
+  fmt::print(stderr, "{}", summary.text);
+  return summary.faults == 0 ? status : kFoundFaults;
 }
 
 } // namespace cw::tools

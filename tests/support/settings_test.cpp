@@ -42,11 +42,12 @@ TEST(Settings, TheDefaultCacheFollowsTheXdgRules) {
   expectCache("", "", "");
 }
 
-TEST(Settings, AskingForTheCheckerIsRefused) {
-  EXPECT_TRUE(contains(errorOf(ErrorKind::Unsupported, [] { validate({.check = "1"}); }),
-                       "CROSSWARP_CHECK"));
-  EXPECT_NO_THROW(validate({.check = "0"}));
-  EXPECT_NO_THROW(validate({}));
+TEST(Settings, TheCheckerChoosesTheCpu) {
+  inChild([] {
+    setVariable("CROSSWARP_DEVICE", "");
+    setVariable("CROSSWARP_CHECK", "1");
+    EXPECT_EQ(settings().device, "cpu");
+  });
 }
 
 } // namespace

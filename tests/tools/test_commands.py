@@ -46,11 +46,10 @@ def test_wrong_usage_exits_with_2(words):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("CROSSWARP_DEVICE", "abacus"), ("CROSSWARP_CPU", "abacus"), ("CROSSWARP_CHECK", "1")],
+    [("CROSSWARP_DEVICE", "abacus"), ("CROSSWARP_CPU", "abacus")],
 )
 def test_a_wrong_setting_is_named(name, value):
-    status = 1 if name == "CROSSWARP_CHECK" else 2
-    assert name in crosswarp("devices", status=status, **{name: value}).stderr
+    assert name in crosswarp("devices", status=2, **{name: value}).stderr
 
 
 def test_the_cpu_honours_the_affinity_mask():

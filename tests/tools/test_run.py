@@ -90,7 +90,6 @@ def test_a_wrong_argument_is_named_with_the_signature(words, message):
         ("a=i32[4]", 2, "--global"),
         ("a=i32[4] --global 0", 2, "--global"),
         ("a=i32[4] --global 1,1,1,1", 2, "--global"),
-        ("a=i32[4] --global 4 --check", 2, "no checker"),
         ("a=i32[4] --global 4 --device abacus", 2, "'abacus' is not a device"),
         ("a=i32[4] --global 4 --device cpu:9", 1, "no device cpu:9"),
         ("a=i32[4] --global 4 --local 3", 1, "do not divide"),

@@ -49,7 +49,8 @@ cl_mem createBufferWithProperties(Context& context, const cl_mem_properties* lis
   const runtime::BufferOptions options{.device =
                                            devices.size() == 1 ? &devices.front()->core() : nullptr,
                                        .contents = flags & CL_MEM_COPY_HOST_PTR ? host : nullptr,
-                                       .hostMemory = flags & CL_MEM_USE_HOST_PTR ? host : nullptr};
+                                       .hostMemory = flags & CL_MEM_USE_HOST_PTR ? host : nullptr,
+                                       .isReadOnly = (flags & CL_MEM_READ_ONLY) != 0};
   return make<Buffer>(context, flags == 0 ? CL_MEM_READ_WRITE : flags,
                       runtime::Buffer(size, options), options.hostMemory, std::move(properties))
       ->share();

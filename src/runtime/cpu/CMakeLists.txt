@@ -1,1 +1,1 @@
-cw_component(USES runtime backend/cpu ir support)
+cw_component(USES runtime check backend/cpu ir support)

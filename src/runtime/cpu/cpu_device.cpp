@@ -1,5 +1,7 @@
 // The host's cores as a device.
 #include "backend/cpu/compiler.hpp"
+#include "check/report.hpp"
+#include "runtime/cpu/checked_kernel.hpp"
 #include "runtime/cpu/cpu_stream.hpp"
 #include "runtime/cpu/execute.hpp"
 #include "runtime/cpu/host.hpp"
@@ -51,26 +53,32 @@ public:
 
   [[nodiscard]] ir::Grid regroup(const ir::KernelInfo& kernel,
                                  const ir::Grid& grid) const override {
-    return cpu::regroup(kernel, grid, properties().computeUnits);
+    return check::enabled() ? grid : cpu::regroup(kernel, grid, properties().computeUnits);
   }
 
   [[nodiscard]] ir::LaunchFacts usefulFacts(const ir::KernelInfo& kernel,
                                             ir::LaunchFacts facts) const override {
-    return cpu::usefulFacts(kernel, target_, std::move(facts));
+    return check::enabled() ? ir::LaunchFacts()
+                            : cpu::usefulFacts(kernel, target_, std::move(facts));
   }
 
   [[nodiscard]] std::string compilerKey() const override {
+    if (check::enabled())
+      return "cpu, to be checked";
     return fmt::format("cpu {} {} {}", target_.name, target_.processor, target_.features);
   }
 
   Bytes compile(const ir::Program& program, const ir::KernelInfo& kernel,
                 const ir::LaunchFacts& facts) override {
-    return cpu::compile(program, kernel, facts, target_);
+    return check::enabled() ? ir::serialise(program)
+                            : cpu::compile(program, kernel, facts, target_);
   }
 
   std::unique_ptr<LoadedKernel> load(const ir::KernelInfo& kernel, const ir::LaunchFacts& /*facts*/,
                                      ByteView compiled) override {
     trace::Span span(trace::Chain::Compile, "load", kernel.name);
+    if (check::enabled())
+      return makeCheckedKernel(ir::deserialise(compiled), kernel, target_);
     auto loaded = std::make_unique<CpuKernel>(compiled);
     const cpu::Executable& executable = loaded->executable;
     span.note("executor", executable.lanes() == 0 ? "reference" : "vector");

@@ -61,6 +61,10 @@ void perform(const LaunchWork& work) {
   const std::uint64_t groups = grid.groupCount(0) * grid.groupCount(1) * grid.groupCount(2);
   const double itemsPerGroup = itemsOf(grid) / static_cast<double>(groups);
   try {
+    if (kernel.supervise) {
+      kernel.supervise(grid, [&] { kernel.executable.runGroups(launch, 0, groups); });
+      return;
+    }
     const double nanosecondsPerGroup =
         pool().run({.count = groups,
                     .nanosecondsEach = kernel.nanosecondsPerItem * itemsPerGroup,

@@ -5,6 +5,7 @@
 #include "runtime/stream.hpp"
 
 #include <atomic>
+#include <functional>
 
 namespace cw::runtime {
 
@@ -13,6 +14,8 @@ struct CpuKernel final : LoadedKernel {
 
   cpu::Executable executable;
   mutable std::atomic<double> nanosecondsPerItem = 0; ///< In the last launch; 0 before the first.
+  /// Under the checker, is given each launch and what runs it on this thread.
+  std::function<void(const ir::Grid&, const std::function<void()>&)> supervise;
 };
 
 /// About how long `work` would take on one core. Infinite for a variant that has never run.

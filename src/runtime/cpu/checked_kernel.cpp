@@ -1,0 +1,19 @@
+#include "runtime/cpu/checked_kernel.hpp"
+
+#include "backend/cpu/fiber.hpp"
+#include "check/launch.hpp"
+
+namespace cw::runtime {
+
+std::unique_ptr<CpuKernel> makeCheckedKernel(const ir::Program& program,
+                                             const ir::KernelInfo& kernel, cpu::Target target) {
+  const auto code = std::make_shared<check::CheckedCode>(check::instrument(program, kernel));
+  target.reference = true;
+  auto loaded = std::make_unique<CpuKernel>(cpu::compile(code->program, kernel, {}, target));
+  loaded->supervise = [code](const ir::Grid& grid, const std::function<void()>& run) {
+    check::checkLaunch(*code, grid, *check::runningCommand(), cpu::Fiber::trap, run);
+  };
+  return loaded;
+}
+
+} // namespace cw::runtime

@@ -1,0 +1,17 @@
+// Publishes a queue's commands to the checker. Used only when it is enabled.
+#pragma once
+
+#include "check/observer.hpp"
+#include "runtime/timeline.hpp"
+
+namespace cw::runtime {
+
+class Kernel;
+
+/// Describes a launch. Other commands need no description before they are enqueued.
+std::shared_ptr<check::Command> observeLaunch(const Kernel& kernel, const Command& command);
+
+/// Runs `command` to its end, so that the checker sees one command at a time.
+void runObserved(Stream& stream, Command& command);
+
+} // namespace cw::runtime
