@@ -4,10 +4,10 @@
 #include "support/source_texts.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/Path.h>
 #include <unistd.h>
 
 namespace cw::check {
@@ -58,19 +58,12 @@ Step SourceFinder::placeOf(const Instruction& instruction) {
 }
 
 Language SourceFinder::language() const {
-  const DISubprogram* function = kernel_.getSubprogram();
-  if (!function)
-    return Language::OpenCl;
-  const unsigned language = function->getUnit()->getSourceLanguage().getName();
-  if (language == dwarf::DW_LANG_GLSL)
-    return Language::Glsl;
-  if (language == dwarf::DW_LANG_Metal ||
-      sys::path::extension(function->getUnit()->getFilename()) == ".metal")
-    return Language::Metal;
-  // Of the C++ dialects, only CUDA's kernels have mangled names or come from such files.
-  const bool isCuda = kernel_.getName().starts_with("_Z") ||
-                      sys::path::extension(function->getUnit()->getFilename()).starts_with(".cu");
-  return isCuda ? Language::Cuda : Language::OpenCl;
+  const auto* name = dyn_cast_or_null<MDString>(kernel_.getParent()->getModuleFlag("cw.language"));
+  return StringSwitch<Language>(name ? name->getString() : "")
+      .Case("cuda", Language::Cuda)
+      .Case("metal", Language::Metal)
+      .Case("glsl", Language::Glsl)
+      .Default(Language::OpenCl);
 }
 
 std::string sourceNameOf(std::string_view symbol) {
