@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <deque>
+#include <set>
 
 namespace cw::check {
 namespace {
@@ -63,6 +64,7 @@ void forgetCommandsOn(const void* buffer) {
 
 void noteCommand(const Command& command) {
   const std::scoped_lock lock(commandMutex());
+  std::set<std::tuple<const void*, std::uint64_t, std::uint64_t>> reported;
   for (const RangeUse& use : command.uses) {
     const PastUse now{use, command.name, command.queue, command.clock.at(command.queue)};
     std::deque<PastUse>& history = commands().uses[use.buffer];
@@ -73,7 +75,8 @@ void noteCommand(const Command& command) {
                (use.writes || !past.use.writes);
       const std::uint64_t begin = std::max(use.begin, past.use.begin);
       const std::uint64_t end = std::min(use.end, past.use.end);
-      if (begin < end && (use.writes || past.use.writes))
+      if (begin < end && (use.writes || past.use.writes) &&
+          reported.emplace(use.buffer, past.queue, past.position).second)
         report({.kind = Kind::MissingSynchronisation,
                 .message = fmt::format("nothing orders the commands of queues {} and {} that use "
                                        "bytes {} to {} of a buffer",

@@ -65,7 +65,7 @@ void publishFindings(const LaunchState& launch) {
 void listUses(const LaunchState& launch, Command& command) {
   command.uses.clear();
   for (const auto& [block, region] : launch.buffers)
-    for (const bool writes : {false, true})
+    for (const bool writes : {true, false})
       if (block->buffer && region.highest[writes] != 0)
         command.uses.push_back({block->buffer, region.lowest[writes], region.highest[writes],
                                 writes, region.root ? region.root->name : ""});

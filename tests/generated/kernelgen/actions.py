@@ -113,8 +113,9 @@ def ticket(scope: Scope) -> Node | None:
     """Who gets which ticket varies, but not the set of them."""
     if not scope.counters:
         return None
-    cell, factor = 2 * scope.dice.randrange(4), scope.dice.randrange(1, 99, 2)
-    return code(f"atomic_xor(&tickets[{cell + 1}], atomic_inc(&tickets[{cell}]) * {factor});\n")
+    # Statements may share a counter, so what is done with a ticket depends only on the counter.
+    cell = 2 * scope.dice.randrange(4)
+    return code(f"atomic_xor(&tickets[{cell + 1}], atomic_inc(&tickets[{cell}]) * {cell + 35});\n")
 
 
 def jump(scope: Scope) -> Node | None:
