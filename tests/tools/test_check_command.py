@@ -37,8 +37,15 @@ def test_the_setting_alone_checks_a_run():
 
 @pytest.mark.parametrize(
     ("rule", "status"),
-    [("race", 0), ("race k", 0), ("* k.cl:2", 0), ("race *.cl", 0), ("race k.cl:3", 3)]
-    + [("deadlock", 3), ("rase", 2)],
+    [
+        ("race", 0),
+        ("race k", 0),
+        ("* k.cl:2", 0),
+        ("race *.cl", 0),
+        ("race k.cl:3", 3),
+        ("deadlock", 3),
+        ("rase", 2),
+    ],
 )
 def test_suppressions(rule, status):
     Path("my rules").write_bytes(f"\ufeff{rule} # Intended.\r\n\r\n".encode())
