@@ -136,12 +136,19 @@ void emitLoop(AtomicRMWInst& update) {
   replaceInstruction(update, old);
 }
 
+/// The hardware has no atomics on private memory, and none is needed.
+bool isPrivate(const Value* pointer) {
+  return isa<AllocaInst>(getUnderlyingObject(pointer, 0));
+}
+
 } // namespace
 
 void lowerAtomics(Module& module) {
+  for (AtomicCmpXchgInst* exchange : instructionsOf<AtomicCmpXchgInst>(module))
+    if (isPrivate(exchange->getPointerOperand()))
+      lowerAtomicCmpXchgInst(exchange);
   for (AtomicRMWInst* update : instructionsOf<AtomicRMWInst>(module)) {
-    // The hardware has no atomics on private memory, and none is needed.
-    if (isa<AllocaInst>(getUnderlyingObject(update->getPointerOperand(), 0)))
+    if (isPrivate(update->getPointerOperand()))
       lowerAtomicRMWInst(update);
     else if (const NativeUpdate* native = findNative(*update))
       emitNative(*update, *native);

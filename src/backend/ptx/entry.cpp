@@ -2,8 +2,8 @@
 // that registers are shared out for that many threads.
 //
 //   @k(ptr addrspace(3) %scratch, i32 %n)
-//     →   ptx_kernel @cw_k(i32 %offset, i32 %n, [16 x i64] %grid) "nvvm.reqntid"="64,1,1"
-//         %scratch = getelementptr i8, ptr addrspace(3) @cw.dynamic_local, i32 %offset
+//     →   ptx_kernel @cw_k(i32 %offset, i32 %n, [18 x i64] %grid) "nvvm.reqntid"="64,1,1"
+//         %scratch = getelementptr i8, ptr addrspace(3) @__cw_dynamic_local, i32 %offset
 #include "backend/ptx/compiler.hpp"
 #include "backend/ptx/launch.hpp"
 #include "backend/ptx/passes.hpp"
@@ -28,6 +28,33 @@ GlobalVariable* dynamicLocalMemory(Module& module) {
   return memory;
 }
 
+/// PTX limits the size of work-group variables, but not that of the memory that is sized at launch.
+/// If they are too large this moves them there, and returns how much of it they take.
+std::uint32_t moveLargeVariables(Module& module) {
+  const DataLayout& layout = module.getDataLayout();
+  SmallVector<std::pair<GlobalVariable*, std::uint64_t>> variables;
+  for (GlobalVariable& variable : module.globals())
+    if (variable.getAddressSpace() == static_cast<unsigned>(ir::AddressSpace::Local))
+      variables.emplace_back(&variable, 0);
+  stable_sort(variables, [&](const auto& a, const auto& b) {
+    return layout.getPreferredAlign(a.first) > layout.getPreferredAlign(b.first);
+  });
+  std::uint64_t size = 0;
+  for (auto& [variable, offset] : variables) {
+    offset = alignTo(size, layout.getPreferredAlign(variable));
+    size = offset + layout.getTypeAllocSize(variable->getValueType());
+  }
+  if (size + kReservedLocalBytes <= kPlainLocalBytes)
+    return 0;
+  IRBuilder<> builder(module.getContext());
+  for (const auto& [variable, offset] : variables) {
+    variable->replaceAllUsesWith(
+        builder.CreatePtrAdd(dynamicLocalMemory(module), builder.getInt64(offset)));
+    variable->eraseFromParent();
+  }
+  return alignTo(size, ir::kLocalAlignment);
+}
+
 void setLaunchBounds(Function& entry, const ir::KernelInfo& info, const ir::LaunchFacts& facts) {
   if (facts.groupSize)
     entry.addFnAttr("nvvm.reqntid", fmt::to_string(fmt::join(*facts.groupSize, ",")));
@@ -40,8 +67,9 @@ void setLaunchBounds(Function& entry, const ir::KernelInfo& info, const ir::Laun
 
 } // namespace
 
-Function& buildEntry(Function& kernel, const ir::KernelInfo& info, const ir::LaunchFacts& facts) {
+Function& buildEntry(Function& kernel, const ir::KernelInfo& info, const ir::LaunchFacts& facts, LaunchNeeds& needs) {
   Module& module = *kernel.getParent();
+  needs.variableBytes = moveLargeVariables(module);
   IRBuilder<> builder(module.getContext());
   SmallVector<Type*> parameters;
   for (auto [argument, described] : zip(kernel.args(), info.arguments))
@@ -64,7 +92,9 @@ Function& buildEntry(Function& kernel, const ir::KernelInfo& info, const ir::Lau
     if (described.kind == ir::ArgumentKind::Local) {
       // The mask changes nothing, but shows the alignment that vector accesses need.
       Value* offset = builder.CreateAnd(&parameter, ~(ir::kLocalAlignment - 1));
-      argument.replaceAllUsesWith(builder.CreateInBoundsPtrAdd(dynamicLocalMemory(module), offset));
+      offset = builder.CreateNUWAdd(offset, builder.getInt32(needs.variableBytes));
+      argument.replaceAllUsesWith(builder.CreatePtrAdd(
+          dynamicLocalMemory(module), builder.CreateZExt(offset, builder.getInt64Ty())));
     } else {
       AttrBuilder attributes(module.getContext(), argument.getAttributes());
       parameter.addAttrs(attributes);

@@ -36,9 +36,10 @@ public:
       : builder_(entry.getContext()), parameter_(*entry.getArg(entry.arg_size() - 1)),
         facts_(facts) {}
 
-  void lower(CallInst& call, Op op) {
+  void lower(CallInst& call, std::optional<Op> op) {
     builder_.SetInsertPoint(&call);
-    Value* answer = query(op, call.arg_empty() ? 0 : ir::constantOperand(call, 0));
+    const unsigned operand = call.arg_empty() ? 0 : ir::constantOperand(call, 0);
+    Value* answer = op ? query(*op, operand) : field(operand, 0);
     replaceInstruction(call, builder_.CreateZExtOrTrunc(answer, call.getType()));
   }
 
@@ -109,6 +110,9 @@ private:
   GlobalVariable* sharedCopy() {
     if (!sharedCopy_) {
       Function& entry = *parameter_.getParent();
+      for (Function& function : *entry.getParent())
+        if (!function.isDeclaration())
+          function.removeFnAttr(Attribute::Memory); // What the optimiser inferred no longer holds.
       Type* type = parameter_.getType();
       sharedCopy_ = new GlobalVariable(*entry.getParent(), type, false,
                                        GlobalValue::InternalLinkage, UndefValue::get(type),
@@ -130,10 +134,13 @@ private:
 
 void lowerGridQueries(Function& entry, const ir::LaunchFacts& facts) {
   QueryLowering lowering(entry, facts);
-  for (CallInst* call : instructionsOf<CallInst>(*entry.getParent()))
-    if (const std::optional<Op> op = ir::operationOf(*call);
-        op && (op == Op::WorkDimensions || ir::signatureOf(*op).drop_front() == "K"))
-      lowering.lower(*call, *op);
+  Module& module = *entry.getParent();
+  for (CallInst* call : instructionsOf<CallInst>(module)) {
+    const std::optional<Op> op = ir::operationOf(*call);
+    if (op ? op == Op::WorkDimensions || ir::signatureOf(*op).drop_front() == "K"
+           : call->getCalledOperand() == module.getFunction(kGridField))
+      lowering.lower(*call, op);
+  }
 }
 
 } // namespace cw::ptx

@@ -5,13 +5,10 @@
 //   declare @cw.math.fast.exp2.f32    →   its definition from devlib/ptx
 #include "backend/ptx/passes.hpp"
 #include "backend/ptx/rewriting.hpp"
-#include "ir/bitcode_library.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/PatternMatch.h>
-
-extern "C" const unsigned char kPtxLibraryBytes[];
 
 namespace cw::ptx {
 using namespace llvm;
@@ -21,22 +18,23 @@ namespace {
 /// The most that div.full.f32, sqrt.approx.f32 or a product with a rounded reciprocal is out by.
 constexpr float kApproximationUlps = 2;
 
-Value* approximate(IRBuilder<>& builder, bool isDivision, ArrayRef<Value*> operands) {
-  if (!isDivision)
+Value* approximate(IRBuilder<>& builder, bool isFast, ArrayRef<Value*> operands) {
+  if (operands.size() == 1)
     return builder.CreateIntrinsic(Intrinsic::nvvm_sqrt_approx_f, operands);
   const auto* divisor = dyn_cast<ConstantFP>(operands[1]);
   if (divisor && (APFloat(1.0F) / divisor->getValue()).isNormal())
     return builder.CreateFMul(
         operands[0], builder.CreateFDiv(ConstantFP::get(divisor->getType(), 1), operands[1]));
-  return builder.CreateIntrinsic(Intrinsic::nvvm_div_full, operands);
+  return builder.CreateIntrinsic(isFast ? Intrinsic::nvvm_div_approx_f : Intrinsic::nvvm_div_full, operands);
 }
 
 void relax(Instruction& operation) {
   const bool isDivision = operation.getOpcode() == Instruction::FDiv;
-  // NVPTX itself chooses still cheaper instructions for what is marked `afn`.
-  if (!(isDivision || match(&operation, m_Sqrt(m_Value()))) || operation.hasApproxFunc() ||
-      !operation.getType()->getScalarType()->isFloatTy() ||
-      cast<FPMathOperator>(operation).getFPAccuracy() < kApproximationUlps)
+  if (!(isDivision || match(&operation, m_Sqrt(m_Value()))) ||
+      !operation.getType()->getScalarType()->isFloatTy())
+    return;
+  const bool isFast = operation.hasApproxFunc();
+  if (!isFast && cast<FPMathOperator>(operation).getFPAccuracy() < kApproximationUlps)
     return;
 
   IRBuilder<> builder(&operation);
@@ -44,14 +42,14 @@ void relax(Instruction& operation) {
       make_range(operation.op_begin(), operation.op_begin() + (isDivision ? 2 : 1)));
   const auto* vector = dyn_cast<FixedVectorType>(operation.getType());
   if (!vector)
-    return replaceInstruction(operation, approximate(builder, isDivision, operands));
+    return replaceInstruction(operation, approximate(builder, isFast, operands));
 
   Value* result = PoisonValue::get(operation.getType());
   for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
     SmallVector<Value*, 2> scalars;
     for (Value* operand : operands)
       scalars.push_back(builder.CreateExtractElement(operand, lane));
-    result = builder.CreateInsertElement(result, approximate(builder, isDivision, scalars), lane);
+    result = builder.CreateInsertElement(result, approximate(builder, isFast, scalars), lane);
   }
   replaceInstruction(operation, result);
 }
@@ -61,7 +59,7 @@ void relax(Instruction& operation) {
 void useHardwareMaths(Module& module) {
   for (Instruction* instruction : instructionsOf<Instruction>(module))
     relax(*instruction);
-  ir::BitcodeLibrary(kPtxLibraryBytes).linkInto(module);
+  linkLibrary(module);
 }
 
 } // namespace cw::ptx

@@ -37,11 +37,12 @@ void forEachPart(const ir::Grid& grid, const std::function<void(const GridPart&)
   });
 }
 
-std::string entryName(const ir::KernelInfo& kernel) {
-  // The prefix keeps clear of PTX's reserved words and of the functions that the driver supplies.
-  std::string name = "cw_" + kernel.name;
-  std::ranges::replace_if(name, [](char letter) { return !llvm::isAlnum(letter); }, '_');
-  return name;
+std::string symbolFor(std::string_view prefix, std::string_view name) {
+  std::string symbol(prefix);
+  for (const char letter : name)
+    symbol += llvm::isAlnum(letter) || letter == '_' ? std::string{letter}
+                                                     : '$' + llvm::toHex(std::string{letter});
+  return symbol;
 }
 
 } // namespace cw::ptx

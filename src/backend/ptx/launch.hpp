@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 
 namespace cw::ptx {
 
@@ -22,6 +23,20 @@ struct GridParameter {
   ir::GridSize enqueuedGroup;
   ir::GridSize firstGroup; ///< Of this part of the grid.
   std::uint64_t dimensions;
+  std::uint64_t log;    ///< The address of a Log, if the kernel uses one.
+  std::uint64_t launch; ///< Marks this launch's entries in it. It grows, from 1.
+};
+
+/// The most work-group memory that a kernel gets without asking the driver for more.
+inline constexpr std::uint32_t kPlainLocalBytes = 48 << 10;
+/// The most that padding and the back end's own variables add to a kernel's work-group memory.
+inline constexpr std::uint32_t kReservedLocalBytes = 1 << 10;
+
+struct LaunchNeeds {
+  /// The start of the work-group memory that is sized at launch holds this much of variables.
+  std::uint32_t variableBytes = 0;
+  bool usesLog = false;
+  bool hasUnboundedStack = false; ///< It makes recursive or indirect calls.
 };
 
 /// A box of equal groups, which one call of the driver launches.
@@ -35,7 +50,12 @@ struct GridPart {
 /// ragged groups or passes kMaxGroupCount.
 void forEachPart(const ir::Grid& grid, const std::function<void(const GridPart&)>& launch);
 
-/// The kernel's name in the PTX.
-std::string entryName(const ir::KernelInfo& kernel);
+/// A name that PTX accepts, and a different one for each `name`.
+std::string symbolFor(std::string_view prefix, std::string_view name);
+
+/// The kernel's name in the PTX. The prefix keeps clear of PTX's reserved words.
+inline std::string entryName(const ir::KernelInfo& kernel) {
+  return symbolFor("cw_", kernel.name);
+}
 
 } // namespace cw::ptx

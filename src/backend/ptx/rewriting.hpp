@@ -1,11 +1,20 @@
 // What the passes of this folder share.
 #pragma once
 
+#include "ir/bitcode_library.hpp"
+
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+extern "C" const unsigned char kPtxLibraryBytes[];
+
 namespace cw::ptx {
+
+/// Defines what `module` declares of devlib/ptx.
+inline void linkLibrary(llvm::Module& module) {
+  ir::BitcodeLibrary(kPtxLibraryBytes).linkInto(module);
+}
 
 /// Every instruction of this kind, listed in advance so that the caller may change the code.
 template <typename Kind>

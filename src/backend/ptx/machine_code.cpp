@@ -1,0 +1,51 @@
+#include "backend/ptx/passes.hpp"
+#include "support/error.hpp"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <mutex>
+
+namespace cw::ptx {
+using namespace llvm;
+
+std::unique_ptr<TargetMachine> createMachine(const Target& target) {
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  });
+  const Triple triple("nvptx64-nvidia-cuda");
+  std::string problem;
+  const llvm::Target* backEnd = TargetRegistry::lookupTarget(triple, problem);
+  if (!backEnd)
+    internalError(problem);
+  TargetOptions options;
+  // Every operation then names its rounding, which also stops the driver from contracting it.
+  options.AllowFPOpFusion = FPOpFusion::Strict;
+  return std::unique_ptr<TargetMachine>(
+      backEnd->createTargetMachine(triple, "sm_" + std::to_string(target.architecture), "+ptx80",
+                                   options, std::nullopt, std::nullopt, CodeGenOptLevel::Default));
+}
+
+std::string generateCode(Module& module, TargetMachine& machine) {
+  // PTX allows fewer characters in a name than the languages do.
+  for (GlobalValue& value : module.global_values())
+    if (value.hasLocalLinkage())
+      value.setName(symbolFor("local_", value.getName()));
+
+  SmallString<0> code;
+  raw_svector_ostream stream(code);
+  legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
+    internalError("LLVM cannot generate PTX");
+  passes.run(module);
+  return std::string(code);
+}
+
+} // namespace cw::ptx
