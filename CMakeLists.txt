@@ -10,6 +10,7 @@ include(cmake/DeviceLibrary.cmake)
 
 add_subdirectory(devlib/math)
 add_subdirectory(devlib/opencl)
+add_subdirectory(devlib/ptx)
 add_subdirectory(src)
 include(cmake/Package.cmake)
 

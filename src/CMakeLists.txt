@@ -4,6 +4,7 @@ add_subdirectory(ir)
 add_subdirectory(frontend)
 add_subdirectory(backend/cpu)
 add_subdirectory(check)
+add_subdirectory(backend/ptx)
 
 add_subdirectory(runtime)
 add_subdirectory(api/cpp)

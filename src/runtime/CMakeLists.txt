@@ -1,3 +1,4 @@
 cw_component(USES check ir support)
 
 add_subdirectory(cpu)
+add_subdirectory(cuda)

@@ -22,7 +22,7 @@ struct Driver {
 
 /// The GPU drivers, best first.
 constexpr std::array kDrivers{
-    Driver{"cuda", nullptr},
+    Driver{"cuda", findCudaDevices},
 
     Driver{"vulkan", nullptr},
 };

@@ -1,4 +1,5 @@
 #include "backend/cpu/compiler.hpp"
+#include "backend/ptx/compiler.hpp"
 #include "support/files.hpp"
 #include "support/settings.hpp"
 #include "tools/source.hpp"
@@ -40,6 +41,7 @@ std::string cpuCode(const ir::Program& program, Kernels kernels) {
 constexpr std::array kEmitters{
     Emitter{"", "ir", false, kernelIr},
     Emitter{"cpu", "asm", false, cpuCode<cpu::compileToAssembly>},
+    Emitter{"cuda", "ptx", false, ptx::compileTogether},
 };
 
 const Emitter& findEmitter(const CompileOptions& options) {

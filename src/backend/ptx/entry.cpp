@@ -20,10 +20,10 @@ GlobalVariable* dynamicLocalMemory(Module& module) {
   constexpr StringLiteral kName = "__cw_dynamic_local";
   if (GlobalVariable* known = module.getNamedGlobal(kName))
     return known;
-  auto* memory =
-      new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(module.getContext()), 0), false,
-                         GlobalValue::ExternalLinkage, nullptr, kName, nullptr,
-                         GlobalValue::NotThreadLocal, static_cast<unsigned>(ir::AddressSpace::Local));
+  auto* memory = new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(module.getContext()), 0),
+                                    false, GlobalValue::ExternalLinkage, nullptr, kName, nullptr,
+                                    GlobalValue::NotThreadLocal,
+                                    static_cast<unsigned>(ir::AddressSpace::Local));
   memory->setAlignment(Align(ir::kLocalAlignment));
   return memory;
 }
@@ -59,15 +59,15 @@ void setLaunchBounds(Function& entry, const ir::KernelInfo& info, const ir::Laun
   if (facts.groupSize)
     entry.addFnAttr("nvvm.reqntid", fmt::to_string(fmt::join(*facts.groupSize, ",")));
   else // A ragged group may be smaller than the size that the source requires.
-    entry.addFnAttr(
-        "nvvm.maxntid",
-        fmt::to_string(fmt::join(info.requiredGroupSize.value_or(ir::GroupSize{kMaxGroupSize, 1, 1}),
-                                 ",")));
+    entry.addFnAttr("nvvm.maxntid",
+                    fmt::to_string(fmt::join(
+                        info.requiredGroupSize.value_or(ir::GroupSize{kMaxGroupSize, 1, 1}), ",")));
 }
 
 } // namespace
 
-Function& buildEntry(Function& kernel, const ir::KernelInfo& info, const ir::LaunchFacts& facts, LaunchNeeds& needs) {
+Function& buildEntry(Function& kernel, const ir::KernelInfo& info, const ir::LaunchFacts& facts,
+                     LaunchNeeds& needs) {
   Module& module = *kernel.getParent();
   needs.variableBytes = moveLargeVariables(module);
   IRBuilder<> builder(module.getContext());

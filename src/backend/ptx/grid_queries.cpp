@@ -114,10 +114,10 @@ private:
         if (!function.isDeclaration())
           function.removeFnAttr(Attribute::Memory); // What the optimiser inferred no longer holds.
       Type* type = parameter_.getType();
-      sharedCopy_ = new GlobalVariable(*entry.getParent(), type, false,
-                                       GlobalValue::InternalLinkage, UndefValue::get(type),
-                                       "cw.grid", nullptr, GlobalValue::NotThreadLocal,
-                                       static_cast<unsigned>(ir::AddressSpace::Local));
+      sharedCopy_ =
+          new GlobalVariable(*entry.getParent(), type, false, GlobalValue::InternalLinkage,
+                             UndefValue::get(type), "cw.grid", nullptr, GlobalValue::NotThreadLocal,
+                             static_cast<unsigned>(ir::AddressSpace::Local));
       IRBuilder<>(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca())
           .CreateStore(&parameter_, sharedCopy_);
     }

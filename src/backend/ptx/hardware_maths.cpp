@@ -25,7 +25,8 @@ Value* approximate(IRBuilder<>& builder, bool isFast, ArrayRef<Value*> operands)
   if (divisor && (APFloat(1.0F) / divisor->getValue()).isNormal())
     return builder.CreateFMul(
         operands[0], builder.CreateFDiv(ConstantFP::get(divisor->getType(), 1), operands[1]));
-  return builder.CreateIntrinsic(isFast ? Intrinsic::nvvm_div_approx_f : Intrinsic::nvvm_div_full, operands);
+  return builder.CreateIntrinsic(isFast ? Intrinsic::nvvm_div_approx_f : Intrinsic::nvvm_div_full,
+                                 operands);
 }
 
 void relax(Instruction& operation) {

@@ -1,5 +1,5 @@
-// Finds the buffers that nothing writes during the launch. LLVM reads those with ld.global.nc, which
-// both it and the driver may move past stores and barriers. Needs the kernel inlined.
+// Finds the buffers that nothing writes during the launch. LLVM reads those with ld.global.nc,
+// which both it and the driver may move past stores and barriers. Needs the kernel inlined.
 //
 //   @k(ptr addrspace(1) %in, ..)      →      @k(ptr addrspace(1) noalias readonly %in, ..)
 //

@@ -1,0 +1,120 @@
+#include "runtime/cuda/cuda_kernel.hpp"
+
+#include "support/trace.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+
+namespace cw::runtime::cuda {
+namespace {
+
+/// The driver sets this aside for every thread that the GPU can hold, so it cannot be generous.
+constexpr std::size_t kRecursionStackBytes = 8 << 10;
+
+void reserveStack(Gpu& gpu) {
+  const Driver& driver = gpu.context.driver;
+  std::size_t bytes = 0;
+  driver.check(driver.ctxGetLimit(&bytes, Limit::StackBytes), "read the size of the GPU's stacks");
+  if (bytes < kRecursionStackBytes)
+    driver.check(gpu.memory.withRoom(
+                     [&] { return driver.ctxSetLimit(Limit::StackBytes, kRecursionStackBytes); }),
+                 "reserve stacks for recursive calls");
+}
+
+} // namespace
+
+Bytes assemble(Gpu& gpu, const ir::KernelInfo& kernel, const ptx::Variant& variant) {
+  const trace::Span span(trace::Chain::Compile, "driver compilation", kernel.name);
+  const Driver& driver = gpu.context.driver;
+  const Context::Scope scope(gpu.context);
+  std::array<char, 4096> log{};
+  std::array options{JitOption::ErrorLog, JitOption::ErrorLogBytes};
+  std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
+  const auto check = [&](Result result) {
+    if (result == Result::InvalidPtx)
+      internalError(
+          fmt::format("NVIDIA's driver refuses the code of '{}': {}", kernel.name, log.data()));
+    driver.check(result, fmt::format("compile kernel '{}'{}{}", kernel.name, log[0] ? ": " : "",
+                                     log.data()));
+  };
+
+  LinkHandle handle = nullptr;
+  check(driver.linkCreate(options.size(), options.data(), values.data(), &handle));
+  const std::unique_ptr<OpaqueLink, Result (*)(LinkHandle)> link(handle, driver.linkDestroy);
+  check(driver.linkAddData(handle, JitInput::Ptx, variant.text.c_str(), variant.text.size() + 1,
+                           kernel.name.c_str(), 0, nullptr, nullptr));
+  void* image = nullptr;
+  std::size_t size = 0;
+  check(driver.linkComplete(handle, &image, &size));
+
+  Bytes assembled(sizeof variant.needs + size);
+  std::memcpy(assembled.data(), &variant.needs, sizeof variant.needs);
+  std::memcpy(&assembled[sizeof variant.needs], image, size);
+  return assembled;
+}
+
+void CudaKernel::Unload::operator()(ModuleHandle module) const {
+  const Context::Scope scope(*context);
+  context->driver.moduleUnload(module);
+}
+
+CudaKernel::CudaKernel(Gpu& gpu, const ir::KernelInfo& kernel, ByteView assembled)
+    : gpu_(gpu), module_(nullptr, Unload{&gpu.context}) {
+  std::memcpy(&needs_, assembled.data(), sizeof needs_);
+  const Driver& driver = gpu.context.driver;
+  const Context::Scope scope(gpu.context);
+  const std::string action = fmt::format("load kernel '{}'", kernel.name);
+  const std::byte* image = &assembled[sizeof needs_];
+  ModuleHandle module = nullptr;
+  driver.check(gpu.memory.withRoom([&] { return driver.moduleLoadData(&module, image); }), action);
+  module_.reset(module);
+  driver.check(driver.moduleGetFunction(&function_, module, ptx::entryName(kernel).c_str()),
+               action);
+  driver.check(
+      driver.funcGetAttribute(&staticLocalBytes_, FunctionAttribute::StaticSharedBytes, function_),
+      action);
+  if (needs_.hasUnboundedStack)
+    reserveStack(gpu);
+}
+
+void CudaKernel::allowAllLocalMemory() const {
+  const Driver& driver = gpu_.context.driver;
+  const auto all = static_cast<int>(gpu_.properties.localBytes + ptx::kReservedLocalBytes);
+  driver.check(driver.funcSetAttribute(function_, FunctionAttribute::MostDynamicSharedBytes,
+                                       all - staticLocalBytes_),
+               "enlarge a kernel's work-group memory");
+}
+
+void CudaKernel::launch(const LaunchWork& work, Ticket ticket, Address log,
+                        StreamHandle stream) const {
+  const Driver& driver = gpu_.context.driver;
+  const auto localBytes = static_cast<unsigned>(needs_.variableBytes + work.dynamicLocalBytes);
+  if (localBytes + staticLocalBytes_ > ptx::kPlainLocalBytes)
+    allowAllLocalMemory();
+
+  thread_local std::vector<void*> parameters;
+  parameters.clear();
+  for (const ir::ArgumentInfo& argument : work.info->arguments)
+    parameters.push_back(const_cast<std::byte*>(work.arguments.data()) + argument.offset);
+  parameters.emplace_back();
+
+  const auto launchPart = [&](ptx::GridPart part) {
+    part.parameter.log = log;
+    part.parameter.launch = ticket;
+    parameters.back() = &part.parameter;
+    // A launch allocates if its private memory is the largest so far.
+    const Result result = gpu_.memory.withRoom([&] {
+      return driver.launchKernel(function_, part.groupCount[0], part.groupCount[1],
+                                 part.groupCount[2], part.group[0], part.group[1], part.group[2],
+                                 localBytes, stream, parameters.data(), nullptr);
+    });
+    if (result != Result::Success)
+      driver.fail(result, fmt::format("launch kernel '{}'", work.info->name));
+  };
+  ptx::forEachPart(work.grid, std::ref(launchPart));
+}
+
+} // namespace cw::runtime::cuda

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "runtime/cuda/context.hpp"
+#include "runtime/cuda/pool.hpp"
+
+namespace cw::runtime::cuda {
+
+/// What the kernels and streams of one GPU share. It is made at the first need, and then stays.
+struct Gpu {
+  static constexpr std::uint64_t kIdlePinnedBytes = std::uint64_t{256} << 20;
+
+  Gpu(const Driver& driver, int device, const DeviceProperties& properties)
+      : properties(properties), context(driver, device),
+        memory(context, Pool::Kind::Device, properties.memoryBytes / 4),
+        pinned(context, Pool::Kind::PinnedHost, kIdlePinnedBytes) {}
+
+  const DeviceProperties& properties;
+  Context context;
+  Pool memory;
+  Pool pinned;
+};
+
+} // namespace cw::runtime::cuda

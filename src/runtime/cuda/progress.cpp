@@ -1,0 +1,114 @@
+#include "runtime/cuda/progress.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace cw::runtime::cuda {
+namespace {
+
+constexpr std::string_view kWaiting = "wait for the GPU";
+
+} // namespace
+
+Progress::Progress(Context& context) : context_(context) {
+  const Context::Scope scope(context);
+  driver().check(driver().streamCreate(&stream_, kNonBlockingStream), "create a stream");
+}
+
+Progress::~Progress() {
+  const Context::Scope scope(context_);
+  for (EventHandle event : events_)
+    driver().eventDestroy(event);
+  driver().streamDestroy(stream_);
+}
+
+EventHandle Progress::record(bool timed) {
+  std::vector<EventHandle>& spare = spareEvents_[timed];
+  if (spare.empty()) {
+    EventHandle made = nullptr;
+    driver().check(driver().eventCreate(&made, timed ? 0 : kUntimedEvent), "create an event");
+    events_.push_back(made);
+    spare.push_back(made);
+  }
+  EventHandle event = spare.back();
+  driver().check(driver().eventRecord(event, stream_), "record an event");
+  spare.pop_back();
+  return event;
+}
+
+void Progress::startTiming() {
+  if (start_) // The work that was last timed could not be submitted.
+    spareEvents_[1].push_back(std::exchange(start_, nullptr));
+  start_ = record(/*timed=*/true);
+}
+
+void Progress::add(Checkpoint checkpoint) {
+  EventHandle event = record(checkpoint.timed != nullptr);
+  EventHandle start = checkpoint.timed ? std::exchange(start_, nullptr) : nullptr;
+  marked_ = checkpoint.ticket;
+  stagedBytes_ += checkpoint.stagedBytes;
+  entries_.push_back({std::move(checkpoint), start, event});
+}
+
+void Progress::passFirst() {
+  const auto& [checkpoint, start, event] = entries_.front();
+  if (Work* work = checkpoint.timed) {
+    work->start = context_.timeOf(start);
+    work->end = work->start + context_.nanosecondsBetween(start, event);
+    spareEvents_[1].push_back(start);
+  }
+  if (checkpoint.then)
+    checkpoint.then();
+  spareEvents_[checkpoint.timed != nullptr].push_back(event);
+  completed_ = std::max(completed_, checkpoint.ticket);
+  stagedBytes_ -= checkpoint.stagedBytes;
+  entries_.pop_front();
+  ++passed_;
+}
+
+bool Progress::isDone(Result answer) const {
+  if (answer == Result::NotReady)
+    return false;
+  driver().check(answer, kWaiting);
+  return true;
+}
+
+void Progress::poll() {
+  while (!entries_.empty() && isDone(driver().eventQuery(entries_.front().event)))
+    passFirst();
+  if (entries_.empty() && completed_ < submitted_ && isDone(driver().streamQuery(stream_)))
+    completed_ = submitted_;
+}
+
+void Progress::waitForNext(std::unique_lock<std::mutex>* lock) {
+  EventHandle event = entries_.empty() ? nullptr : entries_.front().event;
+  const std::uint64_t passed = passed_;
+  const Ticket submitted = submitted_;
+  if (lock)
+    lock->unlock();
+  const Result result =
+      event ? driver().eventSynchronize(event) : driver().streamSynchronize(stream_);
+  if (lock)
+    lock->lock();
+  driver().check(result, kWaiting);
+  if (!event)
+    completed_ = std::max(completed_, submitted);
+  else if (passed_ == passed) // Or else another thread has passed it.
+    passFirst();
+}
+
+void Progress::drain() {
+  while (!entries_.empty())
+    waitForNext();
+  waitForNext();
+}
+
+bool Progress::willWrite(ByteView host) const {
+  return std::ranges::any_of(entries_, [&](const Entry& entry) {
+    const ByteView written = entry.checkpoint.written;
+    return written.data() < host.data() + host.size() &&
+           host.data() < written.data() + written.size();
+  });
+}
+
+} // namespace cw::runtime::cuda
