@@ -36,7 +36,7 @@ std::uint32_t moveLargeVariables(Module& module) {
   for (GlobalVariable& variable : module.globals())
     if (variable.getAddressSpace() == static_cast<unsigned>(ir::AddressSpace::Local))
       variables.emplace_back(&variable, 0);
-  stable_sort(variables, [&](const auto& a, const auto& b) {
+  sort(variables, [&](const auto& a, const auto& b) {
     return layout.getPreferredAlign(a.first) > layout.getPreferredAlign(b.first);
   });
   std::uint64_t size = 0;

@@ -10,6 +10,7 @@
 #include "backend/ptx/rewriting.hpp"
 #include "ir/operations.hpp"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 

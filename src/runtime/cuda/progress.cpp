@@ -4,11 +4,6 @@
 #include <utility>
 
 namespace cw::runtime::cuda {
-namespace {
-
-constexpr std::string_view kWaiting = "wait for the GPU";
-
-} // namespace
 
 Progress::Progress(Context& context) : context_(context) {
   const Context::Scope scope(context);
@@ -66,10 +61,19 @@ void Progress::passFirst() {
   ++passed_;
 }
 
-bool Progress::isDone(Result answer) const {
+/// After a failure the work may go at any time, so no checkpoint may touch it.
+void Progress::checkWait(Result result) {
+  if (result == Result::Success)
+    return;
+  passed_ += std::exchange(entries_, {}).size();
+  stagedBytes_ = 0;
+  driver().fail(result, "wait for the GPU");
+}
+
+bool Progress::isDone(Result answer) {
   if (answer == Result::NotReady)
     return false;
-  driver().check(answer, kWaiting);
+  checkWait(answer);
   return true;
 }
 
@@ -90,7 +94,7 @@ void Progress::waitForNext(std::unique_lock<std::mutex>* lock) {
       event ? driver().eventSynchronize(event) : driver().streamSynchronize(stream_);
   if (lock)
     lock->lock();
-  driver().check(result, kWaiting);
+  checkWait(result);
   if (!event)
     completed_ = std::max(completed_, submitted);
   else if (passed_ == passed) // Or else another thread has passed it.

@@ -67,7 +67,8 @@ private:
 
   EventHandle record(bool timed);
   void passFirst();
-  [[nodiscard]] bool isDone(Result answer) const;
+  void checkWait(Result result);
+  [[nodiscard]] bool isDone(Result answer);
 
   Context& context_;
   StreamHandle stream_ = nullptr;
