@@ -3,7 +3,6 @@
 //
 //   %z = fadd fast float %x, %y      →      %z = fadd nnan float %x, %y
 #include "backend/ptx/passes.hpp"
-#include "support/error.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -51,12 +50,6 @@ void adopt(Function& function) {
 } // namespace
 
 void adopt(Module& module, const TargetMachine& machine) {
-  for (const GlobalVariable& variable : module.globals())
-    if (!variable.isConstant() &&
-        variable.getAddressSpace() <= static_cast<unsigned>(ir::AddressSpace::Global))
-      throw Error(ErrorKind::Unsupported,
-                  "the cuda device cannot write to the program-scope variable " +
-                      variable.getName().str());
   StripDebugInfo(module);
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());

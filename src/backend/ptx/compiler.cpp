@@ -36,7 +36,7 @@ struct Lowered {
 Lowered lower(LLVMContext& context, TargetMachine& machine, const ir::Program& program,
               const ir::KernelInfo& info, const ir::LaunchFacts& facts) {
   std::optional<trace::Span> span(std::in_place, trace::Chain::Compile, "specialise", info.name);
-  Lowered result{ir::loadKernel(context, program, info)};
+  Lowered result{ir::loadKernel(context, program, info, /*forPtx=*/true)};
   Module& module = *result.module;
   LaunchNeeds& needs = result.needs;
   ir::PassRunner passes(module, info.name, &machine);

@@ -36,7 +36,7 @@ struct LaunchNeeds {
   /// The start of the work-group memory that is sized at launch holds this much of variables.
   std::uint32_t variableBytes = 0;
   bool usesLog = false;
-  bool hasUnboundedStack = false; ///< It makes recursive or indirect calls.
+  bool hasUnboundedStack = false; ///< It makes recursive calls.
 };
 
 /// A box of equal groups, which one call of the driver launches.

@@ -21,7 +21,9 @@ using namespace llvm;
 namespace {
 
 bool mayPoll(const Instruction* instruction) {
-  return (instruction->isAtomic() || instruction->isVolatile()) && !instruction->use_empty();
+  const auto* call = dyn_cast<CallInst>(instruction);
+  return (instruction->isAtomic() || instruction->isVolatile() || (call && call->isInlineAsm())) &&
+         !instruction->use_empty();
 }
 
 Value* callWithLog(CallInst& call, StringRef routine) {

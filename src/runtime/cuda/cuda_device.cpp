@@ -96,6 +96,10 @@ public:
     return gpu().memory.allocate(bytes);
   }
 
+  std::unique_ptr<Memory> allocateShared(std::uint64_t bytes, Sharing sharing) override {
+    return (sharing == Sharing::Managed ? gpu().managed : gpu().pinned).allocate(bytes);
+  }
+
   std::unique_ptr<Stream> createStream() override { return makeStream(gpu()); }
 
 private:

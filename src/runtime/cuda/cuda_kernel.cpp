@@ -34,9 +34,10 @@ Bytes assemble(Gpu& gpu, const ir::KernelInfo& kernel, const ptx::Variant& varia
   std::array options{JitOption::ErrorLog, JitOption::ErrorLogBytes};
   std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
   const auto check = [&](Result result) {
-    if (result == Result::InvalidPtx)
-      internalError(
-          fmt::format("NVIDIA's driver refuses the code of '{}': {}", kernel.name, log.data()));
+    if (result == Result::InvalidPtx) // As inline PTX may be.
+      throw Error(ErrorKind::InvalidSource,
+                  fmt::format("NVIDIA's driver refuses the PTX of kernel '{}': {}", kernel.name,
+                              log.data()));
     driver.check(result, fmt::format("compile kernel '{}'{}{}", kernel.name, log[0] ? ": " : "",
                                      log.data()));
   };

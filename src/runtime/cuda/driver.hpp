@@ -56,6 +56,7 @@ enum class MemoryType { Unified = 4 };
 
 inline constexpr unsigned kNonBlockingStream = 1;
 inline constexpr unsigned kUntimedEvent = 2;
+inline constexpr unsigned kAttachGlobal = 1;
 
 struct Copy2D {
   struct Side {

@@ -25,7 +25,7 @@ public:
   [[nodiscard]] std::uint64_t address() const override { return address_; }
 
   [[nodiscard]] std::byte* hostPointer() const override {
-    return pool_.kind_ == Kind::PinnedHost ? cuda::hostPointer(address_) : nullptr;
+    return pool_.sharing_ == Sharing::None ? nullptr : cuda::hostPointer(address_);
   }
 
 private:
@@ -46,15 +46,26 @@ std::unique_ptr<Memory> Pool::allocate(std::uint64_t bytes) {
       return block;
     }
   }
-  const Driver& driver = context_.driver;
   const Context::Scope scope(context_);
-  const bool onDevice = kind_ == Kind::Device;
   Address address = 0;
-  driver.check(
-      withRoom([&] { return (onDevice ? driver.memAlloc : driver.memAllocHost)(&address, size); }),
+  context_.driver.check(
+      withRoom([&] { return obtain(address, size); }),
       fmt::format("allocate {} bytes {}", bytes,
-                  onDevice ? "on the GPU" : "of pinned host memory"));
+                  sharing_ == Sharing::Pinned ? "of pinned host memory" : "on the GPU"));
   return std::make_unique<Block>(*this, address, size);
+}
+
+Result Pool::obtain(Address& address, std::uint64_t bytes) const {
+  const Driver& driver = context_.driver;
+  if (sharing_ != Sharing::Managed)
+    return (sharing_ == Sharing::Pinned ? driver.memAllocHost : driver.memAlloc)(&address, bytes);
+  // The driver would grant more than is free, but using it can hang the GPU.
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (const Result result = driver.memGetInfo(&free, &total); result != Result::Success)
+    return result;
+  return bytes > free ? Result::OutOfMemory
+                      : driver.memAllocManaged(&address, bytes, kAttachGlobal);
 }
 
 void Pool::recycle(Address address, std::uint64_t bytes) {
@@ -76,7 +87,7 @@ bool Pool::trim(std::uint64_t limit) {
     lock.unlock();
     const Context::Scope scope(context_);
     const Driver& driver = context_.driver;
-    (kind_ == Kind::Device ? driver.memFree : driver.memFreeHost)(largest.mapped());
+    (sharing_ == Sharing::Pinned ? driver.memFreeHost : driver.memFree)(largest.mapped());
   }
 }
 

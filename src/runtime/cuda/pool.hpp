@@ -12,11 +12,9 @@ namespace cw::runtime::cuda {
 /// Outlives what it allocates.
 class Pool {
 public:
-  enum class Kind : std::uint8_t { Device, PinnedHost };
-
   /// Keeps at most `idleLimit` bytes that are not in use.
-  Pool(const Context& context, Kind kind, std::uint64_t idleLimit)
-      : context_(context), kind_(kind), idleLimit_(idleLimit) {}
+  Pool(const Context& context, Sharing sharing, std::uint64_t idleLimit)
+      : context_(context), sharing_(sharing), idleLimit_(idleLimit) {}
 
   /// Throws ErrorKind::OutOfMemory.
   [[nodiscard]] std::unique_ptr<Memory> allocate(std::uint64_t bytes);
@@ -31,13 +29,14 @@ public:
 private:
   class Block;
 
+  Result obtain(Address& address, std::uint64_t bytes) const;
   void recycle(Address address, std::uint64_t bytes);
 
   /// Frees the largest idle blocks until at most `limit` bytes are left. Returns whether any went.
   bool trim(std::uint64_t limit);
 
   const Context& context_;
-  Kind kind_;
+  Sharing sharing_;
   std::uint64_t idleLimit_;
 
   std::mutex mutex_;
