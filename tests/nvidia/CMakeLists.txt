@@ -1,0 +1,1 @@
+cw_test_suite()

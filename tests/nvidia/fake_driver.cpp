@@ -1,0 +1,232 @@
+#include "fake_driver.hpp"
+
+#include "common/runner.hpp"
+
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <mutex>
+
+namespace cw::runtime::cuda {
+
+struct OpaqueContext {};
+
+struct OpaqueStream {
+  std::deque<std::function<void()>> pending;
+  std::uint64_t done = 0;
+};
+
+struct OpaqueEvent {
+  StreamHandle stream = nullptr;
+  std::uint64_t position = 0;
+};
+
+} // namespace cw::runtime::cuda
+
+namespace cw::test {
+using namespace runtime::cuda;
+namespace {
+
+std::atomic<FakeDriver*> newest;
+thread_local ContextHandle currentContext = nullptr;
+
+FakeDriver& fake() {
+  return *newest;
+}
+
+/// The threads of an earlier test's queues may still be tidying up.
+std::recursive_mutex& everything() {
+  static auto& mutex = *new std::recursive_mutex;
+  return mutex;
+}
+
+template <class T>
+Result give(T* place, auto value) {
+  *place = value;
+  return {};
+}
+
+Result enqueue(StreamHandle stream, std::function<void()> action) {
+  EXPECT_NE(currentContext, nullptr);
+  stream->pending.push_back(std::move(action));
+  return fake().fault;
+}
+
+Result runUpTo(StreamHandle stream, std::uint64_t position) {
+  for (; stream->done < position && fake().fault == Result::Success; ++stream->done) {
+    stream->pending.front()();
+    stream->pending.pop_front();
+  }
+  return fake().fault;
+}
+
+Result copyRows(const Copy2D* rows, StreamHandle stream) {
+  return enqueue(stream, [copy = *rows] {
+    for (std::size_t row = 0; row < copy.height; ++row)
+      std::memcpy(hostPointer(copy.to.address + (row * copy.to.pitch)),
+                  hostPointer(copy.from.address + (row * copy.from.pitch)), copy.width);
+  });
+}
+
+template <class T>
+Result fill(Address first, T value, std::size_t count, StreamHandle stream) {
+  EXPECT_EQ(first % sizeof(T), 0U);
+  return enqueue(stream,
+                 [=] { std::fill_n(reinterpret_cast<T*>(hostPointer(first)), count, value); });
+}
+
+Result allocate(Address* address, std::size_t bytes) {
+  return give(address, reinterpret_cast<Address>(std::aligned_alloc(512, bytes)));
+}
+
+std::uint64_t freeBytes() {
+  std::uint64_t bytes = fake().memoryBytes;
+  for (const auto& [address, size] : fake().deviceBlocks)
+    bytes -= size;
+  return bytes;
+}
+
+int attributeOf(DeviceAttribute attribute, int device) {
+  const std::map<DeviceAttribute, int> values{
+      {DeviceAttribute::CapabilityMajor, fake().capabilities[device] / 10},
+      {DeviceAttribute::CapabilityMinor, fake().capabilities[device] % 10},
+      {DeviceAttribute::Multiprocessors, 8},
+      {DeviceAttribute::MostSharedBytes, 100 << 10}};
+  return values.contains(attribute) ? values.at(attribute) : 0;
+}
+
+/// A call that has no body here succeeds and does nothing.
+struct Bodies {
+#define CW_DRIVER_CALL(member, symbol, parameters)                                                 \
+  std::function<Result parameters> member = [](auto...) { return Result{}; };
+#include "runtime/cuda/driver.def"
+};
+
+void describeDevices(Bodies& b) {
+  b.driverGetVersion = [](int* version) { return give(version, fake().version); };
+  b.init = [](unsigned) { return fake().initResult; };
+  b.getErrorString = [](Result, const char** text) { return give(text, "the driver's words"); };
+  b.deviceGetCount = [](int* count) { return give(count, fake().capabilities.size()); };
+  b.deviceGet = [](int* device, int ordinal) { return give(device, ordinal); };
+  b.deviceGetName = [](char* name, int, int device) { return give(name, 'A' + device); };
+  b.deviceGetAttribute = [](int* value, DeviceAttribute attribute, int device) {
+    return give(value, attributeOf(attribute, device));
+  };
+  b.deviceTotalMem = [](std::size_t* bytes, int) { return give(bytes, fake().memoryBytes); };
+  b.primaryCtxRetain = [](ContextHandle* context, int) { return give(context, new OpaqueContext); };
+  b.ctxGetCurrent = [](ContextHandle* context) { return give(context, currentContext); };
+  b.ctxSetCurrent = [](ContextHandle context) { return give(&currentContext, context); };
+}
+
+void describeMemory(Bodies& b) {
+  b.memAlloc = [](Address* address, std::size_t bytes) {
+    if (bytes > freeBytes())
+      return Result::OutOfMemory;
+    allocate(address, bytes);
+    return give(&fake().deviceBlocks[*address], bytes);
+  };
+  b.memAllocManaged = [](Address* to, std::size_t bytes, unsigned) { return allocate(to, bytes); };
+  b.memAllocHost = [](Address* address, std::size_t bytes) {
+    fake().pinnedBytes += bytes;
+    return allocate(address, bytes);
+  };
+  b.memGetInfo = [](std::size_t* free, std::size_t*) { return give(free, freeBytes()); };
+  b.memFree = b.memFreeHost = [](Address address) {
+    fake().deviceBlocks.erase(address);
+    std::free(hostPointer(address));
+    return Result{};
+  };
+  b.memcpy2DAsync = copyRows;
+  b.memcpyAsync = [](Address to, Address from, std::size_t bytes, StreamHandle stream) {
+    const Copy2D row{{.address = from}, {.address = to}, bytes, 1};
+    return copyRows(&row, stream);
+  };
+  b.memsetD8Async = fill<std::uint8_t>;
+  b.memsetD16Async = fill<std::uint16_t>;
+  b.memsetD32Async = fill<std::uint32_t>;
+}
+
+void describeWork(Bodies& b) {
+  b.linkAddData = [](LinkHandle, JitInput, const void* text, auto...) {
+    return give(&fake().code, static_cast<const char*>(text));
+  };
+  b.linkComplete = [](LinkHandle, void** image, std::size_t* size) {
+    *image = fake().code.data();
+    return give(size, fake().code.size());
+  };
+  b.launchKernel = [](FunctionHandle, unsigned x, unsigned y, unsigned z, unsigned width,
+                      unsigned height, unsigned depth, unsigned shared, StreamHandle stream,
+                      auto...) {
+    fake().launches.push_back({x, y, z, width, height, depth, shared});
+    return enqueue(stream, [] { fake().fault = fake().kernelResult; });
+  };
+  b.streamCreate = [](StreamHandle* stream, unsigned) { return give(stream, new OpaqueStream); };
+  b.streamQuery = [](StreamHandle stream) {
+    return stream->pending.empty() ? fake().fault : Result::NotReady;
+  };
+  b.streamSynchronize = [](StreamHandle stream) {
+    return runUpTo(stream, stream->done + stream->pending.size());
+  };
+  b.eventCreate = [](EventHandle* event, unsigned) { return give(event, new OpaqueEvent); };
+  b.eventRecord = [](EventHandle event, StreamHandle stream) {
+    *event = {stream, stream->done + stream->pending.size() + 1};
+    return enqueue(stream, [] {});
+  };
+  b.eventQuery = [](EventHandle event) {
+    return event->stream->done >= event->position ? fake().fault : Result::NotReady;
+  };
+  b.eventSynchronize = [](EventHandle event) { return runUpTo(event->stream, event->position); };
+}
+
+const Bodies& bodies() {
+  static const Bodies& kBodies = *[] {
+    auto* made = new Bodies;
+    describeDevices(*made);
+    describeMemory(*made);
+    describeWork(*made);
+    return made;
+  }();
+  return kBodies;
+}
+
+void* lookUp(std::string_view name) {
+#define CW_DRIVER_CALL(member, symbol, parameters)                                                 \
+  if (name == #symbol)                                                                             \
+    return reinterpret_cast<void*>(decltype(Driver::member){[](auto... arguments) {                \
+      const std::scoped_lock lock(everything());                                                   \
+      ++fake().calls[#symbol];                                                                     \
+      return bodies().member(arguments...);                                                        \
+    }});
+#include "runtime/cuda/driver.def"
+  return nullptr;
+}
+
+} // namespace
+
+int FakeDriver::count(const std::string& symbol) {
+  const std::scoped_lock lock(everything());
+  return calls[symbol];
+}
+
+runtime::FoundDevices& FakeDriver::findDevices() {
+  newest = this;
+  return *new runtime::FoundDevices(runtime::cuda::findDevices(
+      [&](const char* symbol) { return symbol == missingSymbol ? nullptr : lookUp(symbol); }));
+}
+
+FakeDriver& newFakeDriver() {
+  return *new FakeDriver;
+}
+
+std::vector<runtime::Device*> cudaDevices() {
+  std::vector<runtime::Device*> all = devices();
+  std::erase_if(all, [](const runtime::Device* device) {
+    return device->properties().kind != runtime::DeviceKind::Cuda;
+  });
+  return all;
+}
+
+} // namespace cw::test
