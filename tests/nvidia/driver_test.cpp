@@ -75,7 +75,8 @@ TEST_F(Fake, ALaunchAndAWaitNeedNoEvent) {
 }
 
 TEST_F(Fake, RaggedAndTallGridsAreCut) {
-  gpu.run(gpu.build("kernel void f() {}", "-cl-std=CL3.0"), grid(70, 70'000).groups(32, 1));
+  gpu.run(gpu.buildIr(R"(define void @f() "cw-kernel" { ret void })"),
+          grid(70, 70'000).groups(32, 1));
   EXPECT_EQ(driver.launches, (std::vector<Launch>{{2, 65535, 1, 32, 1, 1, 0},
                                                   {1, 65535, 1, 6, 1, 1, 0},
                                                   {2, 4465, 1, 32, 1, 1, 0},

@@ -22,12 +22,20 @@ TEST_F(Gpu, IdsHoldInEveryPartOfACutGrid) {
   constexpr std::uint64_t kWidth = 5;
   constexpr std::uint64_t kHeight = 140'001;
   std::vector<std::uint32_t> ids(kWidth * kHeight);
-  gpu->run(gpu->build(R"(kernel void f(global uint* ids) {
-                           size_t y = get_group_id(1) * get_enqueued_local_size(1) + get_local_id(1);
-                           ids[get_global_linear_id()] = y * get_global_size(0) + get_global_id(0) - 9;
-                         })",
-                      "-cl-std=CL3.0"),
-           grid(kWidth, kHeight).groups(4, 2).from(9, 100), ids);
+  const runtime::Program program = gpu->buildIr(R"(
+    define void @f(ptr addrspace(1) %ids) "cw-kernel" {
+      %x = call i64 @cw.global_id(i32 0)
+      %y = call i64 @cw.global_id(i32 1)
+      %row = mul i64 %y, 5
+      %shifted = add i64 %row, %x
+      %i = sub i64 %shifted, 509
+      %place = getelementptr i32, ptr addrspace(1) %ids, i64 %i
+      %id = trunc i64 %i to i32
+      store i32 %id, ptr addrspace(1) %place
+      ret void
+    }
+    declare i64 @cw.global_id(i32))");
+  gpu->run(program, grid(kWidth, kHeight).groups(4, 2).from(9, 100), ids);
   std::vector<std::uint32_t> expected(ids.size());
   std::iota(expected.begin(), expected.end(), 0);
   EXPECT_TRUE(ids == expected);
