@@ -8,6 +8,7 @@ include(cmake/Llvm.cmake)
 include(cmake/Components.cmake)
 include(cmake/DeviceLibrary.cmake)
 
+add_subdirectory(devlib/image)
 add_subdirectory(devlib/math)
 add_subdirectory(devlib/opencl)
 add_subdirectory(devlib/ptx)

@@ -52,6 +52,8 @@ private:
   void visit(const Use& use, const Instruction& user) {
     if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst, FreezeInst>(user)) {
       derived_.insert(&user);
+    } else if (info_.kind == ArgumentKind::Image && isa<IntToPtrInst, PtrToIntInst>(user)) {
+      derived_.insert(&user);
     } else if (isa<LoadInst>(user)) {
       info_.read = true;
     } else if (isa<StoreInst>(user) && use.getOperandNo() == 1) {
@@ -75,10 +77,13 @@ private:
 
   void visitCall(const Use& use, const CallInst& call) {
     const Function* callee = call.getCalledFunction();
+    const std::optional<Op> op = operationOf(call);
     if (callee && !callee->isDeclaration() && use.getOperandNo() < callee->arg_size())
       derived_.insert(callee->getArg(use.getOperandNo()));
-    else if (operationOf(call) == Op::Printf)
-      info_.read = true;
+    else if (op == Op::ImageLevel || op == Op::ImageAddress)
+      derived_.insert(&call);
+    else if (op == Op::Printf || (op && isImageOperation(*op)))
+      (op == Op::ImageWrite ? info_.written : info_.read) = true;
     else if (!isAssumeLikeIntrinsic(&call))
       info_.escapes = true;
   }
@@ -88,11 +93,16 @@ private:
 };
 
 void noteOperation(Op op, KernelInfo& info) {
+  if (isImageOperation(op)) {
+    info.touchesUnknownMemory = true;
+    return;
+  }
   info.usesBarriers |= op == Op::Barrier;
   info.usesSubgroups |= isSubgroupOperation(op);
   info.prints |= op == Op::Printf;
   info.observesGroups |= !is_contained(
-      {Op::WorkDimensions, Op::GlobalId, Op::GlobalSize, Op::GlobalOffset, Op::Printf, Op::HasPtx}, op);
+      {Op::WorkDimensions, Op::GlobalId, Op::GlobalSize, Op::GlobalOffset, Op::Printf, Op::HasPtx},
+      op);
 }
 
 void noteInstruction(const Instruction& instruction, KernelInfo& info) {
@@ -199,7 +209,7 @@ void analyseKernel(const Function& kernel, KernelInfo& info) {
   for (const Argument& argument : kernel.args()) {
     ArgumentInfo& described = info.arguments[argument.getArgNo()];
     info.observesGroups |= described.kind == ArgumentKind::Local;
-    if (described.kind != ArgumentKind::Buffer)
+    if (described.kind != ArgumentKind::Buffer && described.kind != ArgumentKind::Image)
       continue;
     UseTracker(described).run(argument);
     anyEscapes |= described.escapes;

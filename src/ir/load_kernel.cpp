@@ -1,5 +1,6 @@
 // Reads one kernel from a program. A library may hold thousands, so no other's code is decoded.
 #include "ir/contract.hpp"
+#include "ir/image_library.hpp"
 #include "ir/operations.hpp"
 #include "ir/specialise.hpp"
 #include "support/error.hpp"
@@ -100,6 +101,7 @@ std::unique_ptr<Module> loadKernel(LLVMContext& context, const Program& program,
         argument.removeAttr(Attribute::NoAlias);
   }
   choosePaths(*module, forPtx);
+  linkImages(*module);
   return module;
 }
 

@@ -42,6 +42,14 @@ Type* typeFor(LLVMContext& context, char code) {
     return Type::getInt64Ty(context);
   case 'p':
     return PointerType::getUnqual(context);
+  case 'g':
+    return PointerType::get(context, 1);
+  case 'f':
+    return Type::getFloatTy(context);
+  case 'F':
+    return FixedVectorType::get(Type::getFloatTy(context), 4);
+  case 'I':
+    return FixedVectorType::get(Type::getInt32Ty(context), 4);
   default:
     return Type::getInt32Ty(context);
   }
@@ -71,17 +79,23 @@ bool isSubgroupOperation(Op op) {
   return definitionOf(op).name.starts_with("cw.subgroup.");
 }
 
+bool isImageOperation(Op op) {
+  return definitionOf(op).name.starts_with("cw.image.");
+}
+
+FunctionType* typeOf(LLVMContext& context, Op op) {
+  SmallVector<Type*> operands;
+  for (const char code : signatureOf(op).drop_front())
+    operands.push_back(typeFor(context, code));
+  return FunctionType::get(typeFor(context, signatureOf(op).front()), operands, false);
+}
+
 Function* declare(Module& module, Op op) {
   const Definition& definition = definitionOf(op);
   Function* function = module.getFunction(definition.name);
-  if (!function) {
-    SmallVector<Type*> operands;
-    for (const char code : definition.signature.drop_front())
-      operands.push_back(typeFor(module.getContext(), code));
-    Type* result = typeFor(module.getContext(), definition.signature.front());
-    function = Function::Create(FunctionType::get(result, operands, false),
-                                Function::ExternalLinkage, definition.name, module);
-  }
+  if (!function)
+    function = Function::Create(typeOf(module.getContext(), op), Function::ExternalLinkage,
+                                definition.name, module);
 
   function->setAttributes({});
   function->setDoesNotThrow();

@@ -12,7 +12,9 @@
 namespace llvm {
 class CallInst;
 class Function;
+class FunctionType;
 class IRBuilderBase;
+class LLVMContext;
 class Module;
 class Value;
 } // namespace llvm
@@ -41,7 +43,10 @@ std::optional<Op> operationOf(const llvm::Value& value);
 /// The signature in the notation of operations.def.
 llvm::StringRef signatureOf(Op op);
 
+llvm::FunctionType* typeOf(llvm::LLVMContext& context, Op op);
+
 bool isSubgroupOperation(Op op);
+bool isImageOperation(Op op);
 
 /// The declaration of `op`, with the attributes that its effects allow and no others.
 llvm::Function* declare(llvm::Module& module, Op op);

@@ -8,6 +8,7 @@
 // The usual `int i = get_global_id(0)` then cancels the extension, and is known not to wrap.
 #include "ir/specialise.hpp"
 
+#include "ir/image_format.hpp"
 #include "ir/operations.hpp"
 
 #include <llvm/IR/ConstantRange.h>
@@ -103,7 +104,13 @@ void foldArguments(Function& kernel, const KernelInfo& info, const LaunchFacts& 
   for (Argument& argument : kernel.args()) {
     const ArgumentKind kind = info.arguments[argument.getArgNo()].kind;
     const auto scalar = facts.scalars.find(argument.getArgNo());
-    if (scalar != facts.scalars.end() && argument.getType()->isIntegerTy()) {
+    if (scalar != facts.scalars.end() && kind == ArgumentKind::Image) {
+      IRBuilder<> builder(&kernel.getEntryBlock(),
+                          kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      Value* address = builder.CreateAnd(&argument, kDescriptorMask);
+      argument.replaceUsesWithIf(builder.CreateOr(address, scalar->second),
+                                 [&](const Use& use) { return use.getUser() != address; });
+    } else if (scalar != facts.scalars.end() && argument.getType()->isIntegerTy()) {
       const APInt value =
           APInt(64, scalar->second).zextOrTrunc(argument.getType()->getIntegerBitWidth());
       argument.replaceAllUsesWith(ConstantInt::get(argument.getType(), value));

@@ -21,25 +21,12 @@ bool isKnownSpace(unsigned space) {
   return space <= 1 || space == 3 || space == 4;
 }
 
-bool matches(Type* type, char code) {
-  switch (code) {
-  case 'v':
-    return type->isVoidTy();
-  case 'b':
-    return type->isIntegerTy(1);
-  case 'l':
-    return type->isIntegerTy(64);
-  case 'p':
-    return type->isPointerTy() && type->getPointerAddressSpace() == 0;
-  default:
-    return type->isIntegerTy(32);
-  }
-}
-
 /// One more than the greatest value of a constant operand.
 unsigned limitOf(Op op, unsigned operand) {
   if (op == Op::Barrier || op == Op::Fence)
     return operand == 2 ? 8 : 5;
+  if (isImageOperation(op))
+    return op == Op::ImageQuery ? 7 : 4;
   return 3;
 }
 
@@ -134,14 +121,11 @@ private:
 
   static bool isWellFormed(const CallInst& call, Op op) {
     const StringRef signature = signatureOf(op);
-    if (call.arg_size() + 1 != signature.size() || !matches(call.getType(), signature.front()))
+    if (call.getFunctionType() != typeOf(call.getContext(), op))
       return false;
     for (unsigned index = 0; index < call.arg_size(); ++index) {
       const Value* operand = call.getArgOperand(index);
-      const char code = signature[index + 1];
-      if (!matches(operand->getType(), code))
-        return false;
-      if (code == 'K' &&
+      if (signature[index + 1] == 'K' &&
           !(isa<ConstantInt>(operand) && constantOperand(call, index) < limitOf(op, index)))
         return false;
     }

@@ -86,6 +86,20 @@ void Kernel::setLocal(std::size_t index, std::uint64_t bytes) {
   bindings_[index] = {.isSet = true, .localBytes = std::min(bytes, kLocalBytesCeiling)};
 }
 
+void Kernel::setImage(std::size_t index, Image image) {
+  expect(index, ir::ArgumentKind::Image);
+  if (!image)
+    rejectArgument(index, "cannot take a null image");
+  bindings_[index] = {.isSet = true, .image = std::move(image)};
+}
+
+void Kernel::setSampler(std::size_t index, const Sampler& sampler) {
+  expect(index, ir::ArgumentKind::Sampler);
+  const ir::Handle handle = sampler.handle();
+  std::memcpy(&values_[info_->arguments[index].offset], &handle, sizeof handle);
+  bindings_[index].isSet = true;
+}
+
 std::uint64_t Kernel::localBytes() const {
   std::uint64_t dynamic = 0;
   for (const Binding& binding : bindings_)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/buffer.hpp"
+#include "runtime/image.hpp"
 #include "runtime/program.hpp"
 
 #include <string_view>
@@ -35,6 +35,13 @@ public:
   /// backwards from it, and any address will do as long as the kernel does not use it.
   void setPointer(std::size_t index, Buffer buffer, std::uint64_t address);
   void setLocal(std::size_t index, std::uint64_t bytes);
+  void setImage(std::size_t index, Image image);
+  void setSampler(std::size_t index, const Sampler& sampler);
+
+  /// What the kernel may reach through pointers and handles in memory or in Value arguments. A
+  /// launch brings it to the device and keeps it alive. An image is its levels and its descriptors.
+  void setIndirect(std::vector<Buffer> buffers) { indirect_ = std::move(buffers); }
+  [[nodiscard]] const std::vector<Buffer>& indirect() const { return indirect_; }
 
   /// The work-group memory that a launch would use now, static and dynamic.
   [[nodiscard]] std::uint64_t localBytes() const;
@@ -43,12 +50,13 @@ public:
     bool isSet = false;
     Buffer buffer;
     std::uint64_t localBytes = 0;
+    Image image;
     bool isLoose = false; ///< The kernel may touch more through it than `buffer`.
   };
 
   [[nodiscard]] const std::vector<Binding>& bindings() const { return bindings_; }
 
-  /// The argument block, with only the Value arguments filled in.
+  /// The argument block, with only the Value and Sampler arguments filled in.
   [[nodiscard]] const Bytes& values() const { return values_; }
 
   /// Throws ErrorKind::InvalidArgument: "argument 2 ('n') of kernel 'f' PROBLEM", and the
@@ -62,6 +70,7 @@ private:
   const ir::KernelInfo* info_;
   std::shared_ptr<const ir::KernelInfo> declared_; ///< Null if it is the same.
   std::vector<Binding> bindings_;
+  std::vector<Buffer> indirect_;
   Bytes values_;
 };
 

@@ -32,6 +32,27 @@ void checkArguments(const Device& device, const Kernel& kernel) {
                                   properties.localBytes));
 }
 
+/// Gives the buffer's address.
+std::uint64_t addUse(Command& command, Device& device, const Buffer& buffer, bool read,
+                     bool written) {
+  const Memory& memory = buffer.allocation()->memoryOn(device);
+  command.buffers.push_back({buffer, written ? Use::Update : Use::Read});
+  command.work.accesses.push_back({&memory, buffer.offset(), buffer.size(), read, written});
+  return memory.address() + buffer.offset();
+}
+
+/// Formats and samplers seldom change, and code that knows them is several times shorter.
+void addImageFacts(const ir::KernelInfo& info, ByteView arguments, ir::LaunchFacts& facts) {
+  for (std::uint32_t index = 0; index < info.arguments.size(); ++index) {
+    const ir::ArgumentKind kind = info.arguments[index].kind;
+    if (kind != ir::ArgumentKind::Image && kind != ir::ArgumentKind::Sampler)
+      continue;
+    ir::Handle handle = 0;
+    std::memcpy(&handle, &arguments[info.arguments[index].offset], sizeof handle);
+    facts.scalars[index] = kind == ir::ArgumentKind::Image ? handle & ~ir::kDescriptorMask : handle;
+  }
+}
+
 /// Completes the argument block with this device's addresses, and lists the buffers.
 void setArguments(Device& device, const Kernel& kernel, LaunchWork& launch, Command& command) {
   const trace::Span span(trace::Chain::Submit, "set arguments", kernel.info().name);
@@ -44,7 +65,7 @@ void setArguments(Device& device, const Kernel& kernel, LaunchWork& launch, Comm
   command.work.accesses.reserve(count);
   for (std::size_t index = 0; index < count; ++index) {
     const ir::ArgumentInfo& argument = info.arguments[index];
-    const auto& [isSet, buffer, localBytes, isLoose] =
+    const auto& [isSet, buffer, localBytes, image, isLoose] =
         index < kernel.bindings().size() ? kernel.bindings()[index] : variables;
     command.work.touchesAnything |= isLoose;
     std::uint64_t value = 0;
@@ -52,11 +73,12 @@ void setArguments(Device& device, const Kernel& kernel, LaunchWork& launch, Comm
       value = alignLocal(launch.dynamicLocalBytes);
       launch.dynamicLocalBytes = value + localBytes;
     } else if (buffer) {
-      const Memory& memory = buffer.allocation()->memoryOn(device);
-      value = memory.address() + buffer.offset();
-      command.buffers.push_back({buffer, argument.written ? Use::Update : Use::Read});
-      command.work.accesses.push_back(
-          {&memory, buffer.offset(), buffer.size(), argument.read, argument.written});
+      value = addUse(command, device, buffer, argument.read, argument.written);
+    } else if (image) {
+      value = image.handle(device);
+      addUse(command, device, image.descriptors(device), /*read=*/true, /*written=*/false);
+      for (const ImageLevel& level : image.levels())
+        addUse(command, device, level.texels, argument.read, argument.written);
     } else {
       continue;
     }
@@ -90,6 +112,9 @@ Command launchCommand(Device& device, const Kernel& kernel, const LaunchShape& s
     facts.smallBuffers = facts.disjointBuffers = false;
     facts.bufferAlignment = 1;
   }
+  addImageFacts(info, launch.arguments, facts);
+  for (const Buffer& buffer : kernel.indirect())
+    addUse(command, device, buffer, /*read=*/true, /*written=*/true);
   auto [variant, wantsTime] =
       kernel.program().variants(info, device)->choose(facts, launch.grid.size, launch.arguments);
   launch.kernel = variant->loaded.get();
