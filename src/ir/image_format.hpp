@@ -21,7 +21,8 @@ enum class Channels : unsigned char {
   L,
   I,
   LA,
-  RGBX
+  RGBX,
+  Depth, ///< Like R.
 };
 
 /// The width of each field, from the lowest. The last five are packed in one 16- or 32-bit word.
@@ -45,7 +46,7 @@ struct ImageFormat {
   Encoding encoding = Encoding::Unorm;
 
   [[nodiscard]] constexpr unsigned fieldCount() const {
-    return (0x42112144434321UL >> (4 * static_cast<unsigned>(channels))) & 7;
+    return (0x142112144434321UL >> (4 * static_cast<unsigned>(channels))) & 7;
   }
 
   [[nodiscard]] constexpr unsigned texelBytes() const {

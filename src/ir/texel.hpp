@@ -86,8 +86,8 @@ struct Layout {
   const auto pick = [&](Handle digits) {
     return static_cast<unsigned>(digits >> (4 * static_cast<unsigned>(channels))) & 7;
   };
-  return Words{pick(0x00000431220000), pick(0x10004422111114), pick(0x20004413002244),
-               pick(0x41041000343444)};
+  return Words{pick(0x000000431220000), pick(0x410004422111114), pick(0x420004413002244),
+               pick(0x441041000343444)};
 }
 
 [[gnu::always_inline]] inline Floats fromFloatFields(Words field, Fields fields) {

@@ -1,6 +1,7 @@
 // Expected values are worked out by hand from the formulas of OpenCL and OpenGL.
 #include "kernel_files.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
