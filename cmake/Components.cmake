@@ -1,5 +1,6 @@
 # The core library, and the function with which each folder of src/ adds itself to it.
 find_package(Threads REQUIRED)
+include("${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake")
 
 add_library(cw_fmt STATIC "${CMAKE_CURRENT_LIST_DIR}/fmt.cpp")
 set_target_properties(cw_fmt PROPERTIES CXX_VISIBILITY_PRESET hidden)
@@ -40,5 +41,10 @@ function(cw_component)
 
   add_library(${target} OBJECT ${sources} includes.checked)
   target_link_libraries(${target} PRIVATE cw_internals $<$<BOOL:${ARG_LLVM}>:llvm_headers>)
+  if(ARG_LLVM)
+    cw_use_precompiled_header(${target} llvm)
+  else()
+    cw_use_precompiled_header(${target} standard)
+  endif()
   set_property(TARGET crosswarp APPEND PROPERTY LINK_LIBRARIES ${target})
 endfunction()

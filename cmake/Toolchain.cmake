@@ -20,5 +20,6 @@ add_link_options(-fuse-ld=lld-22 LINKER:--gc-sections LINKER:--as-needed)
 find_program(CCACHE ccache)
 if(CCACHE)
   # Relative paths let checkouts in different folders share results.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${CCACHE}")
+  set(CMAKE_CXX_COMPILER_LAUNCHER env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_PCH_EXTSUM=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros "${CCACHE}")
 endif()

@@ -28,9 +28,23 @@ class Unit:
     inputs: frozenset[Path]
 
 
+def write_database(root: Path) -> Path:
+    """Copies the compile commands without their precompiled headers, which hide missing includes."""
+    database = json.loads((root / "build/compile_commands.json").read_text())
+    for entry in database:
+        words = shlex.split(entry["command"])
+        if "-include-pch" in words:
+            start = words.index("-include-pch")
+            entry["command"] = shlex.join(words[:start] + words[start + 2 :])
+    copy = root / "build/lint/compile_commands.json"
+    copy.parent.mkdir(exist_ok=True)
+    copy.write_text(json.dumps(database))
+    return copy
+
+
 def scan_units(root: Path, files: Sequence[Path]) -> list[Unit]:
     """The units that could bear on `files`: any of them may include a header."""
-    database = json.loads((root / "build/compile_commands.json").read_text())
+    database = json.loads(write_database(root).read_text())
     has_headers = any(file.suffix != ".cpp" for file in files)
     entries = {
         source: entry
@@ -98,7 +112,7 @@ def passes(root: Path, files: Sequence[Path]) -> bool:
 
     def check(unit: Unit) -> bool:
         result = subprocess.run(
-            [CLANG_TIDY, "--quiet", "-p", root / "build", unit.source],
+            [CLANG_TIDY, "--quiet", "-p", root / "build/lint", unit.source],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -23,6 +23,7 @@ function(cw_test_suite)
   add_executable(test-${suite} ${sources})
   target_link_libraries(test-${suite} PRIVATE cw_test_common ${ARG_LIBRARIES}
                                               $<$<BOOL:${ARG_LLVM}>:llvm_headers>)
+  cw_use_precompiled_header(test-${suite} tests)
   if(ARG_DEPENDS)
     add_dependencies(test-${suite} ${ARG_DEPENDS})
   endif()

@@ -1,0 +1,5 @@
+#include "standard.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
