@@ -18,7 +18,7 @@ endfunction()
 
 cw_precompiled_header(standard -fPIC)
 cw_precompiled_header(llvm -fPIC -isystem "${LLVM_INCLUDE_DIR}")
-cw_precompiled_header(tests -fPIE -O0)
+cw_precompiled_header(tests -fPIE -O0 -DGTEST_HAS_PTHREAD=1)
 
 function(cw_use_precompiled_header target name)
   set(header "${PROJECT_BINARY_DIR}/${name}.pch")
