@@ -45,7 +45,8 @@ std::uint64_t refuse(Kind kind, const Access& access) {
   return (reinterpret_cast<std::uint64_t>(launch.scratch.data()) | (kScratchAlignment - 1)) + 1;
 }
 
-std::uint64_t check(const Access& access, const Site& site, const void* data) {
+[[gnu::always_inline]] inline std::uint64_t check(const Access& access, const Site& site,
+                                                  const void* data) {
   Region* region = access.view.region;
   if (!region || !holds(access.view, access.address, access.size))
     return refuse(Kind::OutOfBounds, access);
@@ -57,8 +58,10 @@ std::uint64_t check(const Access& access, const Site& site, const void* data) {
     reportAccess(Kind::Misaligned, access);
 
   const std::uint64_t offset = access.address - region->address;
-  region->lowest[site.writes] = std::min(region->lowest[site.writes], offset);
-  region->highest[site.writes] = std::max(region->highest[site.writes], offset + access.size);
+  if (offset < region->lowest[site.writes])
+    region->lowest[site.writes] = offset;
+  if (offset + access.size > region->highest[site.writes])
+    region->highest[site.writes] = offset + access.size;
   if (WrittenBytes& written = region->written(); !written.isComplete()) {
     if (site.reads &&
         written.missing(offset, access.size) >= (site.mayHavePadding ? access.size : 1))

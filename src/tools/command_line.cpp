@@ -140,6 +140,7 @@ private:
     addValue(command, "--kernel", "NAME", source.kernel, kernelMeaning);
     addList(command, "-D", "NAME[=VALUE]", source.macros, "Define a macro");
     addList(command, "-I", "DIR", source.includeFolders, "Look for #include files in DIR too");
+    command.add_flag("-g", source.debug, "Build for debugging with gdb on cpu");
   }
 
   static void addDevice(CLI::App& command, std::string& device) {

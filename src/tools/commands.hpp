@@ -12,6 +12,7 @@ struct SourceOptions {
   std::string kernel;
   std::vector<std::string> macros;
   std::vector<std::string> includeFolders;
+  bool debug = false;
 };
 
 struct RunOptions {

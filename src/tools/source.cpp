@@ -22,6 +22,8 @@ std::shared_ptr<const ir::Program> compileSource(const SourceOptions& options) {
   // No flag picks a version, so the newest is taken. It accepts 1.2's programs too.
   if (source.dialect == frontend::Dialect::OpenCl)
     source.options.emplace_back("-cl-std=CL3.0");
+  if (options.debug)
+    source.options.emplace_back("-g");
   for (const std::string& macro : options.macros)
     source.options.insert(source.options.end(), {"-D", macro});
   for (const std::string& folder : options.includeFolders)

@@ -51,7 +51,8 @@ void adopt(Function& function) {
 } // namespace
 
 void adoptForHost(Module& module, const TargetMachine& machine, const Target& target) {
-  StripDebugInfo(module);
+  if (!isBuiltForDebugging(module))
+    StripDebugInfo(module);
   ir::guardDivisions(module);
   ir::linkMath(module, {.hasFusedMultiplyAdd = target.hasFusedMultiplyAdd});
   module.setTargetTriple(machine.getTargetTriple());

@@ -33,20 +33,25 @@ struct Variant {
   std::string code;
 };
 
-/// The oracle for the vector executor, so it shares no optimisation with it.
+/// As the oracle for the vector executor, it shares no optimisation with it. A declined or a
+/// checked kernel at least gets good machine code.
 Variant compileForReference(const Request& request) {
   const std::string& name = request.kernel.name;
   Variant variant;
   LLVMContext context;
-  const auto machine = createMachine(request.target, /*optimise=*/false);
+  std::unique_ptr<TargetMachine> machine;
   std::unique_ptr<Module> module;
   {
     const trace::Span span(trace::Chain::Compile, "specialise", name);
     module = ir::loadKernel(context, request.program, request.kernel);
+    machine =
+        createMachine(request.target, !request.target.literal && !isBuiltForDebugging(*module));
     Function& kernel = *module->getFunction(name);
     ir::PassRunner passes(*module, name, machine.get());
     passes.run("adopt", [&] { adoptForHost(*module, *machine, request.target); });
     passes.runLlvm("promote", "function(mem2reg)");
+    if (isBuiltForDebugging(*module))
+      passes.run("debug", [&] { exposeVariables(*module); });
     passes.run("yields", [&] { addYields(passes, kernel, request.kernel); });
     passes.run("entry", [&] {
       bindToContext(*createEntry(kernel, request.kernel), variant.header);
@@ -80,6 +85,8 @@ Variant compileForVectors(const Request& request) {
     module = ir::loadKernel(context, request.program, request.kernel);
     Function& kernel = *module->getFunction(name);
     ir::PassRunner passes(*module, name, machine.get());
+    if (isBuiltForDebugging(*module))
+      return {.declined = "it was built for debugging"};
     vector::Result result{.declined = "a recursive call"};
     bool inlined = false;
     passes.run("adopt", [&] { adoptForHost(*module, *machine, request.target); });

@@ -26,6 +26,7 @@ struct Target {
   bool hasFusedMultiplyAdd = false;
   bool hasMaskRegisters = false;
   bool reference = false; ///< Each work-item is a coroutine.
+  bool literal = false;   ///< And its code is not optimised at all.
 };
 
 /// The target that a value of CROSSWARP_CPU names, or the host's widest if it is empty. Throws if

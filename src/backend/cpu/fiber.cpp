@@ -98,7 +98,12 @@ void Fiber::start(void (*function)(void*), void* argument) {
   function_ = function;
   argument_ = argument;
   state_ = State::Running;
-  void** frame = reinterpret_cast<void**>(mapping_ + kGuardBytes + stackBytes_) - kFrameWords;
+  // The stacks of a group's work-items would otherwise all compete for the same few cache sets.
+  constexpr std::size_t kStagger = 7 * 64;
+  const std::size_t unused =
+      reinterpret_cast<std::uintptr_t>(mapping_) / kGuardBytes * kStagger % kGuardBytes;
+  void** frame =
+      reinterpret_cast<void**>(mapping_ + kGuardBytes + stackBytes_ - unused) - kFrameWords;
   std::fill_n(frame, kFrameWords, nullptr);
   frame[kReturnWord] = reinterpret_cast<void*>(&main);
   savedStack_ = static_cast<void*>(frame);

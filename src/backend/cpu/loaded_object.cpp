@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ExecutionEngine/JITEventListener.h>
 #include <llvm/ExecutionEngine/SectionMemoryManager.h>
 #include <llvm/Object/ObjectFile.h>
 
@@ -81,7 +82,7 @@ LoadedObject::LoadedObject(ByteView object) {
 
   auto memory = std::make_unique<Memory>();
   RuntimeDyld linker(*memory, *memory);
-  linker.loadObject(**file);
+  const auto sections = linker.loadObject(**file);
   if (!linker.hasError())
     linker.finalizeWithMemoryManagerLocking();
   if (linker.hasError())
@@ -90,8 +91,18 @@ LoadedObject::LoadedObject(ByteView object) {
     internalError("a compiled kernel needs the function " + memory->missing);
   entry_ = reinterpret_cast<Entry>(linker.getSymbolLocalAddress(kEntrySymbol));
   memory_ = std::move(memory);
+  isKnownToDebuggers_ = any_of((*file)->sections(), [](const object::SectionRef& section) {
+    return section.isDebugSection();
+  });
+  if (isKnownToDebuggers_)
+    JITEventListener::createGDBRegistrationListener()->notifyObjectLoaded(
+        reinterpret_cast<std::uint64_t>(this), **file, *sections);
 }
 
-LoadedObject::~LoadedObject() = default;
+LoadedObject::~LoadedObject() {
+  if (isKnownToDebuggers_)
+    JITEventListener::createGDBRegistrationListener()->notifyFreeingObject(
+        reinterpret_cast<std::uint64_t>(this));
+}
 
 } // namespace cw::cpu

@@ -24,6 +24,7 @@ public:
 private:
   std::unique_ptr<llvm::SectionMemoryManager> memory_;
   Entry entry_ = nullptr;
+  bool isKnownToDebuggers_ = false;
 };
 
 } // namespace cw::cpu

@@ -31,6 +31,10 @@ void adoptForHost(llvm::Module& module, const llvm::TargetMachine& machine, cons
 /// Lets vectors in buffers lie at any address that suits their scalars. generateCode calls it.
 void distrustBufferAlignment(llvm::Module& module);
 
+/// Whether the source was compiled with -g. Its debug information is then kept.
+bool isBuiltForDebugging(const llvm::Module& module);
+void exposeVariables(llvm::Module& module);
+
 /// Gives each function the target's attributes.
 void setTargetAttributes(llvm::Module& module, const Target& target);
 

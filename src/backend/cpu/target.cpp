@@ -58,7 +58,7 @@ Target findTarget(std::string_view name) {
     std::optional<Target> target = onThisHost(set);
     if (target && name == "reference") {
       target->name = name;
-      target->reference = true;
+      target->reference = target->literal = true;
     }
     if (target)
       return *target;

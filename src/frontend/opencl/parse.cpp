@@ -50,7 +50,7 @@ constexpr std::array kPassedOn{"-cl-std=CL1.0",
 
 /// Each asks for what is always so, or permits what no result may depend on.
 constexpr std::array kWithoutEffect{
-    "-cl-denorms-are-zero", "-cl-strict-aliasing",         "-cl-opt-disable",     "-g",
+    "-cl-denorms-are-zero", "-cl-strict-aliasing",         "-cl-opt-disable",
     "-cl-kernel-arg-info",  "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp",
 };
 
@@ -70,6 +70,8 @@ std::vector<std::string> argumentsFor(const std::vector<std::string>& options) {
     } else if (option->starts_with("-D") || option->starts_with("-U") ||
                option->starts_with("-I") || isAmong(*option, kPassedOn)) {
       arguments.push_back(*option);
+    } else if (*option == "-g") {
+      arguments.insert(arguments.end(), {"-debug-info-kind=limited", "-dwarf-version=4"});
     } else if (!isAmong(*option, kWithoutEffect)) {
       throw Error(ErrorKind::InvalidArgument, fmt::format("unknown build option '{}'", *option));
     }
