@@ -1,6 +1,7 @@
 #include "frontend/frontend.hpp"
 
 #include "frontend/cache.hpp"
+#include "frontend/cuda/translate.hpp"
 #include "frontend/finish.hpp"
 #include "frontend/opencl/translate.hpp"
 #include "frontend/quote_source.hpp"
@@ -19,11 +20,15 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 Compiled compileWithClang(const Source& source, ir::ProgramKind kind, const std::string& key) {
   llvm::LLVMContext context;
-  Parsed parsed = opencl::parse(source, context);
+  const bool isCuda = source.dialect == Dialect::Cuda;
+  Parsed parsed = (isCuda ? cuda::parse : opencl::parse)(source, context);
   Compiled compiled{.log = parsed.warnings};
   try {
     const trace::Span span(trace::Chain::Compile, "lower", source.name);
-    opencl::lower(parsed, kind);
+    if (isCuda)
+      cuda::lower(parsed, kind);
+    else
+      opencl::lower(parsed, kind);
     compiled.program =
         std::make_shared<ir::Program>(finish(*parsed.module, std::move(parsed.kernels), kind));
   } catch (const Error& error) {
@@ -52,11 +57,13 @@ Compiled readKernelIr(const Source& source, ir::ProgramKind kind) {
 Dialect dialectOf(const std::filesystem::path& file) {
   if (file.extension() == ".cl")
     return Dialect::OpenCl;
+  if (file.extension() == ".cu")
+    return Dialect::Cuda;
   if (file.extension() == ".ll")
     return Dialect::KernelIr;
   throw Error(ErrorKind::InvalidArgument,
-              fmt::format("cannot tell the language of '{}': its name must end in .cl (OpenCL C) "
-                          "or .ll (kernel IR)",
+              fmt::format("cannot tell the language of '{}': its name must end in .cl (OpenCL C), "
+                          ".cu (CUDA) or .ll (kernel IR)",
                           file.string()));
 }
 

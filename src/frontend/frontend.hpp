@@ -18,6 +18,7 @@ namespace cw::frontend {
 enum class Dialect : std::uint8_t {
   OpenCl,
   KernelIr, ///< The text form, in .ll files.
+  Cuda,
 };
 
 /// The dialect that a file's extension names. Throws, naming those that are known, if it names

@@ -81,7 +81,7 @@ VariableSet numberFunctions(Module& module) {
   SmallVector<CallInst*> calls;
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function))
-      if (auto* call = dyn_cast<CallInst>(&instruction); call && !call->getCalledFunction())
+      if (auto* call = dyn_cast<CallInst>(&instruction); call && !call->getCalledFunction() && !call->isInlineAsm())
         calls.push_back(call);
     function.removeDeadConstantUsers();
     if (none_of(function.uses(), takesAddress))

@@ -24,6 +24,8 @@ std::shared_ptr<const ir::Program> compileSource(const SourceOptions& options) {
     source.options.emplace_back("-cl-std=CL3.0");
   if (options.debug)
     source.options.emplace_back("-g");
+  if (source.dialect == frontend::Dialect::Cuda && options.kernel.ends_with('>'))
+    source.options.push_back("--instance=" + options.kernel);
   for (const std::string& macro : options.macros)
     source.options.insert(source.options.end(), {"-D", macro});
   for (const std::string& folder : options.includeFolders)

@@ -5,7 +5,7 @@
 
 #ifdef __CUDA__
 /* The state of the grid's barrier, which is null unless the launch is cooperative. */
-__device__ unsigned* __cw_grid_barrier() __asm__("cw.cuda.grid_barrier");
+extern "C" __device__ unsigned* __cw_grid_barrier();
 
 /* clang-format off */
 namespace cooperative_groups {

@@ -15,7 +15,7 @@ __CW_D __attribute__((noreturn)) void __trap() { __builtin_trap(); }
 __CW_D void __brkpt() { __builtin_trap(); }
 /* clang-format on */
 
-__device__ __attribute__((noreturn)) void __cw_assertion_failed() __asm__("cw.cuda.assertion_failed");
+extern "C" __device__ __attribute__((noreturn)) void __cw_assertion_failed();
 
 __CW_D __attribute__((noreturn)) void __assert_fail(const char* condition, const char* file,
                                                     unsigned line, const char* function) {
