@@ -9,6 +9,7 @@ include(cmake/Components.cmake)
 include(cmake/DeviceLibrary.cmake)
 
 add_subdirectory(devlib/image)
+add_subdirectory(devlib/cuda)
 add_subdirectory(devlib/math)
 add_subdirectory(devlib/opencl)
 add_subdirectory(devlib/ptx)

@@ -8,5 +8,7 @@ add_subdirectory(backend/ptx)
 
 add_subdirectory(runtime)
 add_subdirectory(api/cpp)
+add_subdirectory(api/cuda)
 add_subdirectory(api/opencl)
 add_subdirectory(tools)
+add_subdirectory(tools/nvcc)

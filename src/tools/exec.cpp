@@ -32,7 +32,7 @@ void setVariable(const char* name, const std::string& value) {
     fail("set", name, errno);
 }
 
-/// Makes this tree the only OpenCL platform of the programs that are started from now on.
+/// Makes this tree the only OpenCL platform and CUDA toolkit of the programs that are started from now on.
 void prepareEnvironment(const ExecOptions& options) {
   if (options.command.empty())
     wrongUsage("name the program to run after '--'");
@@ -50,6 +50,16 @@ void prepareEnvironment(const ExecOptions& options) {
     fail("read", driver.string(), errno);
   setVariable("OCL_ICD_VENDORS", driver);
   setVariable("OCL_ICD_FILENAMES", driver);
+
+  // Where make, CMake's three ways of finding CUDA, and the loader look.
+  const fs::path toolkit = tree / "lib" / "crosswarp" / "cuda";
+  setVariable("CUDACXX", toolkit / "bin" / "nvcc");
+  for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDA_BIN_PATH", "CUDAToolkit_ROOT"})
+    setVariable(name, toolkit);
+  for (const auto& [name, folder] : {std::pair{"PATH", "bin"}, {"LD_LIBRARY_PATH", "lib64"}}) {
+    const char* rest = std::getenv(name);
+    setVariable(name, (toolkit / folder).string() + (rest && *rest ? ':' + std::string(rest) : ""));
+  }
 }
 
 std::vector<char*> argumentVector(const std::vector<std::string>& command) {

@@ -128,7 +128,12 @@ void complete(Module& module, std::vector<ir::KernelInfo>& kernels) {
       buildEntry(*module.getFunction(kernel.name), kernel);
     finishEntries(module);
   });
-  passes.runLlvm("spaces", "function(infer-address-spaces,dce)");
+  passes.run("spaces", [&] {
+    for (Function& function : module)
+      if (!function.isDeclaration())
+        inferAddressSpaces(function);
+  });
+  passes.runLlvm("tidy", "function(dce)");
 }
 
 } // namespace cw::frontend::cuda

@@ -42,6 +42,7 @@ void translatePtx(llvm::CallInst& assembly);
 void lowerGridVariables(llvm::Module& module);
 void recogniseGlobalIds(llvm::Function& function);
 void fuseMultiplyAdds(llvm::Function& function);
+void inferAddressSpaces(llvm::Function& function);
 void buildEntry(llvm::Function& kernel, ir::KernelInfo& info);
 void finishEntries(llvm::Module& module);
 

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(crosswarp-nvcc ${sources})
+target_link_libraries(crosswarp-nvcc PRIVATE crosswarp cw_internals)
+add_dependencies(crosswarp-nvcc crosswarp_cudart cudart_static cudadevrt)
+install(TARGETS crosswarp-nvcc RUNTIME DESTINATION bin)
