@@ -2,15 +2,16 @@
 #pragma once
 
 /* clang-format off */
+/* They are templates so that a program's own functions of these names take their place. */
 #define __CW_MIN_MAX(Result, A, B, least, greatest)                                                \
-  __CW_HD Result least(A a, B b) { return Result(a) < Result(b) ? Result(a) : Result(b); }         \
-  __CW_HD Result greatest(A a, B b) { return Result(a) > Result(b) ? Result(a) : Result(b); }
+  template <class R = Result> __CW_HD Result least(A a, B b) { return R(a) < R(b) ? R(a) : R(b); } \
+  template <class R = Result> __CW_HD Result greatest(A a, B b) { return R(a) > R(b) ? R(a) : R(b); }
 #define __CW_INTEGER_MIN_MAX(T)                                                                    \
   __CW_MIN_MAX(T, T, T, min, max) __CW_MIN_MAX(unsigned T, unsigned T, unsigned T, min, max)       \
   __CW_MIN_MAX(unsigned T, T, unsigned T, min, max) __CW_MIN_MAX(unsigned T, unsigned T, T, min, max)
 #define __CW_REAL_MIN_MAX(Result, A, B, f)                                                         \
-  __CW_HD Result min(A a, B b) { return __builtin_fmin##f(a, b); }                                 \
-  __CW_HD Result max(A a, B b) { return __builtin_fmax##f(a, b); }
+  template <class = void> __CW_HD Result min(A a, B b) { return __builtin_fmin##f(a, b); }         \
+  template <class = void> __CW_HD Result max(A a, B b) { return __builtin_fmax##f(a, b); }
 __CW_INTEGER_MIN_MAX(int) __CW_INTEGER_MIN_MAX(long) __CW_INTEGER_MIN_MAX(long long)
 __CW_REAL_MIN_MAX(float, float, float, f) __CW_REAL_MIN_MAX(double, double, double, )
 __CW_REAL_MIN_MAX(double, float, double, ) __CW_REAL_MIN_MAX(double, double, float, )

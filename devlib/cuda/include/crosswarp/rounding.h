@@ -4,8 +4,7 @@
    to the neighbour if the mode asks for that. */
 #pragma once
 
-#pragma float_control(push)
-#pragma clang fp contract(off)
+#define __CW_UNFUSED _Pragma("clang fp contract(off)")
 
 enum __cw_mode { __cw_rn, __cw_rz, __cw_ru, __cw_rd };
 
@@ -26,6 +25,7 @@ struct __cw_inexact {
 
 template <class T>
 __CW_HD __cw_inexact<T> __cw_add(T a, T b) {
+  __CW_UNFUSED
   const T sum = a + b;
   const bool ordered = __builtin_elementwise_abs(a) >= __builtin_elementwise_abs(b);
   return {sum, ordered ? b - (sum - a) : a - (sum - b)};
@@ -110,25 +110,25 @@ __CW_HD To __cw_from_integer(From x) {
 #define __CW_DIRECTED_ARITHMETIC(T, p, f, type, c, m)                                              \
   template <class = void> __CW_D T __##p##add_##m(T a, T b) {                                      \
     __CW_DIRECTED(T, __cw_round_sum<__cw_##m>(__cw_add(a, b), a, b),                               \
-                  "add." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                                  \
+                  "add." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                        \
   template <class = void> __CW_D T __##p##mul_##m(T a, T b) {                                      \
     __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_mul(a, b)),                                         \
-                  "mul." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                                  \
+                  "mul." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                        \
   template <class = void> __CW_D T __##p##div_##m(T a, T b) {                                      \
     __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_div(a, b)),                                         \
-                  "div." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                                  \
+                  "div." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                        \
   template <class = void> __CW_D T __##p##sqrt_##m(T a) {                                          \
-    __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_sqrt(a)), "sqrt." __CW_PTX_##m type " %0, %1;", c, c(a)) }    \
+    __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_sqrt(a)), "sqrt." __CW_PTX_##m type " %0, %1;", c, c(a)) } \
   template <class = void> __CW_D T __fma##f##_##m(T a, T b, T d) {                                 \
     __CW_DIRECTED(T, __cw_round_sum<__cw_##m>(__cw_fma(a, b, d), a * b, d),                        \
-                  "fma." __CW_PTX_##m type " %0, %1, %2, %3;", c, c(a), c(b), c(d)) }                        \
+                  "fma." __CW_PTX_##m type " %0, %1, %2, %3;", c, c(a), c(b), c(d)) }              \
   template <class = void> __CW_D T __##p##sub_##m(T a, T b) { return __##p##add_##m(a, -b); }      \
   template <class = void> __CW_D T __##p##rcp_##m(T a) { return __##p##div_##m(1, a); }
 #define __CW_ARITHMETIC(T, p, f, type, c)                                                          \
-  __CW_D T __##p##add_rn(T a, T b) { return a + b; }                                               \
-  __CW_D T __##p##sub_rn(T a, T b) { return a - b; }                                               \
-  __CW_D T __##p##mul_rn(T a, T b) { return a * b; }                                               \
-  __CW_D T __##p##div_rn(T a, T b) { return a / b; }                                               \
+  __CW_D T __##p##add_rn(T a, T b) { __CW_UNFUSED return a + b; }                                  \
+  __CW_D T __##p##sub_rn(T a, T b) { __CW_UNFUSED return a - b; }                                  \
+  __CW_D T __##p##mul_rn(T a, T b) { __CW_UNFUSED return a * b; }                                  \
+  __CW_D T __##p##div_rn(T a, T b) { __CW_UNFUSED return a / b; }                                  \
   __CW_D T __##p##rcp_rn(T a) { return 1 / a; }                                                    \
   __CW_D T __##p##sqrt_rn(T a) { return __builtin_elementwise_sqrt(a); }                           \
   __CW_D T __fma##f##_rn(T a, T b, T d) { return fma##f(a, b, d); }                                \
@@ -158,5 +158,3 @@ __CW_D float __frsqrt_rn(float x) { return 1 / __builtin_sqrt(x); }
 __CW_CONVERSIONS(rn, rint) __CW_CONVERSIONS(rz, trunc) __CW_CONVERSIONS(ru, ceil)
 __CW_CONVERSIONS(rd, floor)
 /* clang-format on */
-
-#pragma float_control(pop)
