@@ -31,12 +31,6 @@ bool isJoined(const Stream& origin) {
   });
 }
 
-template <class T, class Value>
-void give(T* answer, Value value) {
-  if (answer)
-    *answer = value;
-}
-
 } // namespace
 } // namespace cw::cudart
 

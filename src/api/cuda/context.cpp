@@ -126,7 +126,7 @@ cudaError_t cudaDeviceReset() {
     forgetMemory(context);
     unloadModules(context);
     // Another thread may hold a reference, so it stays where it is.
-    runtime::Device& device = context.device;
+    cw::runtime::Device& device = context.device;
     std::destroy_at(&context);
     std::construct_at(&context, device, currentOrdinal);
   });

@@ -1,4 +1,5 @@
 // Every form of copy and fill is one of a box of bytes.
+#include "api/cuda/array.hpp"
 #include "api/cuda/memory.hpp"
 #include "api/cuda/module.hpp"
 #include "api/cuda/stream.hpp"
@@ -127,7 +128,8 @@ Action copyAction(const Box& to, const Box& from, const Extent& extent, cudaMemc
           }};
 }
 
-Action copyAction(const cudaMemcpy3DParms& copy) {
+Action copyAction(const cudaMemcpy3DParms& described) {
+  const cudaMemcpy3DParms copy = withoutArrays(described);
   return copyAction(boxOf(copy.dstPtr, copy.dstPos), boxOf(copy.srcPtr, copy.srcPos),
                     {copy.extent.width, copy.extent.height, copy.extent.depth}, copy.kind);
 }

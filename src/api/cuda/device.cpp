@@ -38,6 +38,17 @@ cudaDeviceProp describe(const runtime::Device& device) {
       .maxGridSize = {INT_MAX, 65535, 65535},
       .maxThreadsPerMultiProcessor = isCuda ? 2048 : threads,
       .maxBlocksPerMultiProcessor = isCuda ? 32 : 1,
+      .maxTexture1D = 1 << 17,
+      .maxTexture1DLinear = 1 << 28,
+      .maxTexture2D = {1 << 17, 1 << 16},
+      .maxTexture2DLinear = {1 << 17, 65000, 1 << 21},
+      .maxTexture3D = {1 << 14, 1 << 14, 1 << 14},
+      .maxTextureCubemap = 1 << 15,
+      .maxTexture1DLayered = {1 << 15, 2048},
+      .maxTexture2DLayered = {1 << 15, 1 << 15, 2048},
+      .maxSurface1D = 1 << 15,
+      .maxSurface2D = {1 << 17, 1 << 16},
+      .maxSurface3D = {1 << 14, 1 << 14, 1 << 14},
       .asyncEngineCount = 2,
       .deviceOverlap = 1,
       .integrated = from.unifiedMemory,
@@ -175,8 +186,7 @@ cudaError_t cudaProfilerStop() {
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return guarded([&] {
-    for (int* bound : {least, greatest})
-      if (bound)
-        *bound = 0;
+    give(least, 0);
+    give(greatest, 0);
   });
 }

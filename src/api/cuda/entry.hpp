@@ -26,6 +26,13 @@ T& at(T* pointer) {
   return *pointer;
 }
 
+/// For an answer that the caller need not ask for.
+template <class T, class Value>
+void give(T* answer, Value value) {
+  if (answer)
+    *answer = value;
+}
+
 /// Guards all of the runtime's state. Nothing waits for a device while it holds this.
 std::mutex& apiMutex();
 

@@ -55,7 +55,7 @@ struct Box {
 };
 
 Action copyAction(const Box& to, const Box& from, const runtime::Extent& extent, cudaMemcpyKind kind);
-Action copyAction(const cudaMemcpy3DParms& copy);
+Action copyAction(const cudaMemcpy3DParms& described);
 Action fillAction(const Box& to, const runtime::Extent& extent, ByteView pattern);
 
 /// The synchronous form of a copy waits for it.
