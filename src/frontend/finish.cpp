@@ -12,7 +12,8 @@ using namespace llvm;
 void hideAllButKernels(Module& module) {
   for (GlobalObject& object : module.global_objects()) {
     const auto* function = dyn_cast<Function>(&object);
-    if (!object.isDeclaration() && !object.hasAppendingLinkage() && !(function && function->hasFnAttribute(ir::kKernelAttribute)))
+    if (!object.isDeclaration() && !object.hasAppendingLinkage() &&
+        !(function && function->hasFnAttribute(ir::kKernelAttribute)))
       object.setLinkage(GlobalValue::InternalLinkage);
   }
 }

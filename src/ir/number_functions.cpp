@@ -81,7 +81,8 @@ VariableSet numberFunctions(Module& module) {
   SmallVector<CallInst*> calls;
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function))
-      if (auto* call = dyn_cast<CallInst>(&instruction); call && !call->getCalledFunction() && !call->isInlineAsm())
+      if (auto* call = dyn_cast<CallInst>(&instruction);
+          call && !call->getCalledFunction() && !call->isInlineAsm())
         calls.push_back(call);
     function.removeDeadConstantUsers();
     if (none_of(function.uses(), takesAddress))

@@ -85,7 +85,8 @@ std::string printProgram(const Program& program, std::string_view kernel) {
   std::string text;
   runOnCompileThread([&] {
     LLVMContext context;
-    const auto module = only ? loadKernel(context, program, *only, /*forPtx=*/true) : loadProgram(context, program);
+    const auto module =
+        only ? loadKernel(context, program, *only, /*forPtx=*/true) : loadProgram(context, program);
     for (const KernelInfo& info : only ? std::span(only, 1) : std::span(program.kernels))
       for (Argument& argument : module->getFunction(info.name)->args())
         argument.setName(info.arguments[argument.getArgNo()].name);

@@ -32,7 +32,8 @@ void setVariable(const char* name, const std::string& value) {
     fail("set", name, errno);
 }
 
-/// Makes this tree the only OpenCL platform and CUDA toolkit of the programs that are started from now on.
+/// Makes this tree the only OpenCL platform and CUDA toolkit of the programs that are started from
+/// now on.
 void prepareEnvironment(const ExecOptions& options) {
   if (options.command.empty())
     wrongUsage("name the program to run after '--'");

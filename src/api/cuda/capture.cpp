@@ -7,12 +7,14 @@
 namespace cw::cudart {
 namespace {
 
-void begin(cudaStream_t handle, const std::shared_ptr<Graph>& graph, std::span<const cudaGraphNode_t> after) {
+void begin(cudaStream_t handle, const std::shared_ptr<Graph>& graph,
+           std::span<const cudaGraphNode_t> after) {
   static unsigned long long lastId = 0;
   const std::shared_ptr<Stream> stream = streamOf(handle);
   require(stream != stream->context.legacyStream, cudaErrorStreamCaptureUnsupported);
   require(!stream->point.isActive(), cudaErrorIllegalState);
-  stream->point = {std::make_shared<Capture>(graph, stream.get(), ++lastId), {after.begin(), after.end()}};
+  stream->point = {std::make_shared<Capture>(graph, stream.get(), ++lastId),
+                   {after.begin(), after.end()}};
 }
 
 /// Whether all that the other streams of its capture did comes before where `origin` stands.
@@ -27,7 +29,8 @@ bool isJoined(const Stream& origin) {
   }
   return std::ranges::all_of(origin.context.streams, [&](const auto& stream) {
     return stream->point.capture != origin.point.capture ||
-           std::ranges::all_of(stream->point.after, [&](auto* node) { return reached.contains(node); });
+           std::ranges::all_of(stream->point.after,
+                               [&](auto* node) { return reached.contains(node); });
   });
 }
 
@@ -40,9 +43,12 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*
   return guarded([&] { begin(stream, std::make_shared<Graph>(), {}); });
 }
 
-cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph, const cudaGraphNode_t* after,
-                                          const cudaGraphEdgeData* /*edges*/, size_t count, cudaStreamCaptureMode /*mode*/) {
-  return guarded([&] { begin(stream, Graphs::find(graph, cudaErrorInvalidValue), {after, count}); });
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph,
+                                          const cudaGraphNode_t* after,
+                                          const cudaGraphEdgeData* /*edges*/, size_t count,
+                                          cudaStreamCaptureMode /*mode*/) {
+  return guarded(
+      [&] { begin(stream, Graphs::find(graph, cudaErrorInvalidValue), {after, count}); });
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
@@ -61,15 +67,17 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
   });
 }
 
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
-                                     cudaGraph_t* graph, const cudaGraphNode_t** after,
-                                     const cudaGraphEdgeData** edges, size_t* count) {
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* graph,
+                                     const cudaGraphNode_t** after, const cudaGraphEdgeData** edges,
+                                     size_t* count) {
   return guarded([&] {
     const CapturePoint& point = streamOf(stream)->point;
     at(status) = cudaStreamCaptureStatusNone;
     if (!point.isActive())
       return;
-    *status = point.capture->isInvalid ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
+    *status = point.capture->isInvalid ? cudaStreamCaptureStatusInvalidated
+                                       : cudaStreamCaptureStatusActive;
     give(id, point.capture->id);
     if (graph)
       *graph = Graphs::add(point.capture->graph);
@@ -84,7 +92,8 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
 }
 
 cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* after,
-                                                const cudaGraphEdgeData* /*edges*/, size_t count, unsigned flags) {
+                                                const cudaGraphEdgeData* /*edges*/, size_t count,
+                                                unsigned flags) {
   return guarded([&] {
     CapturePoint& point = streamOf(stream)->point;
     require(point.isActive(), cudaErrorIllegalState);

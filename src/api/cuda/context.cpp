@@ -30,7 +30,8 @@ std::vector<runtime::Device*> chooseDevices() {
     devices.erase(devices.begin());
   const runtime::DeviceProperties& best = devices.front()->properties();
   std::erase_if(devices, [&](const runtime::Device* device) {
-    return device->properties().kind != best.kind || device->properties().isSoftware != best.isSoftware;
+    return device->properties().kind != best.kind ||
+           device->properties().isSoftware != best.isSoftware;
   });
   return devices;
 }

@@ -54,7 +54,8 @@ struct Context {
   cudaDeviceProp properties;
   unsigned flags = 0;
   cudaFuncCache cachePreference = cudaFuncCachePreferNone;
-  std::array<std::size_t, cudaLimitPersistingL2CacheSize + 1> limits{1024, 1 << 20, 8 << 20, 2, 2048, 64, 0};
+  std::array<std::size_t, cudaLimitPersistingL2CacheSize + 1> limits{1024, 1 << 20, 8 << 20, 2,
+                                                                     2048, 64,      0};
 
   cudaError_t sticky = cudaSuccess;
   bool mayAssert = false; ///< A kernel with an assertion may be running.

@@ -58,7 +58,8 @@ void copyAcross(const Side& from, const Side& to, const Extent& extent) {
 
 Box boxOf(const cudaPitchedPtr& pointer, const cudaPos& position) {
   const std::size_t slice = pointer.pitch * pointer.ysize;
-  return {static_cast<std::byte*>(pointer.ptr) + position.x + (position.y * pointer.pitch) + (position.z * slice),
+  return {static_cast<std::byte*>(pointer.ptr) + position.x + (position.y * pointer.pitch) +
+              (position.z * slice),
           {pointer.pitch, slice}};
 }
 
@@ -85,20 +86,23 @@ void* inSymbol(const void* symbol, size_t offset, size_t bytes, bool isRightDire
 cudaError_t copyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                          cudaMemcpyKind kind, OptionalStream stream) {
   const bool fits = kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost;
-  return submitCopy([&] { return line(inSymbol(symbol, offset, bytes, fits), from, bytes, kind); }, stream);
+  return submitCopy([&] { return line(inSymbol(symbol, offset, bytes, fits), from, bytes, kind); },
+                    stream);
 }
 
 cudaError_t copyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
                            cudaMemcpyKind kind, OptionalStream stream) {
   const bool fits = kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice;
-  return submitCopy([&] { return line(to, inSymbol(symbol, offset, bytes, fits), bytes, kind); }, stream);
+  return submitCopy([&] { return line(to, inSymbol(symbol, offset, bytes, fits), bytes, kind); },
+                    stream);
 }
 
 cudaError_t fill(const Box& to, int value, const Extent& extent, OptionalStream handle) {
   return guarded([&] {
     const std::shared_ptr<Stream> stream = streamOf(handle.value_or(nullptr));
     stream->submit(fillAction(to, extent, std::array{static_cast<std::byte>(value)}));
-    if (const Block* block = locate(to.start).block; !handle && block && block->type != cudaMemoryTypeDevice)
+    if (const Block* block = locate(to.start).block;
+        !handle && block && block->type != cudaMemoryTypeDevice)
       stream->synchronise();
   });
 }
@@ -115,7 +119,9 @@ Action copyAction(const Box& to, const Box& from, const Extent& extent, cudaMemc
   const Side reader = sideOf(source, extent, isBetweenDevices || kind == cudaMemcpyDeviceToHost);
   const Side writer = sideOf(target, extent, isBetweenDevices || kind == cudaMemcpyHostToDevice);
   return {cudaGraphNodeTypeMemcpy, [=](Stream& stream) {
-            const auto isAway = [&](const Side& side) { return side.context && side.context != &stream.context; };
+            const auto isAway = [&](const Side& side) {
+              return side.context && side.context != &stream.context;
+            };
             if (isAway(reader) || isAway(writer))
               stream.runOnHost([=] { copyAcross(reader, writer, extent); });
             else if (reader.context || writer.context)
@@ -123,7 +129,8 @@ Action copyAction(const Box& to, const Box& from, const Extent& extent, cudaMemc
             else
               stream.runOnHost([=] {
                 for (std::uint64_t row = 0; row < extent.height * extent.depth; ++row)
-                  std::memmove(const_cast<std::byte*>(rowOf(target, row, extent)), rowOf(source, row, extent), extent.width);
+                  std::memmove(const_cast<std::byte*>(rowOf(target, row, extent)),
+                               rowOf(source, row, extent), extent.width);
               });
           }};
 }
@@ -145,7 +152,8 @@ Action fillAction(const Box& to, const Extent& extent, ByteView pattern) {
             for (std::uint64_t z = 0; z < rows.depth; ++z)
               for (std::uint64_t y = 0; y < rows.height; ++y)
                 stream.enqueue([&](runtime::Queue& queue, runtime::WaitList after) {
-                  const std::uint64_t offset = place.offset + (z * place.pitch.slice) + (y * place.pitch.row);
+                  const std::uint64_t offset =
+                      place.offset + (z * place.pitch.slice) + (y * place.pitch.row);
                   return queue.fill(place.buffer.slice(offset, rows.width), pattern, after);
                 });
           }};
@@ -158,7 +166,8 @@ cudaError_t submitCopy(const std::function<cudaMemcpy3DParms()>& describe, Optio
     stream->submit(copyAction(copy));
     // The caller may touch pageable memory as soon as the call returns.
     const auto isPageable = [](const void* side) { return side && !locate(side).block; };
-    if (!stream->point.isActive() && (!handle || isPageable(copy.srcPtr.ptr) || isPageable(copy.dstPtr.ptr)))
+    if (!stream->point.isActive() &&
+        (!handle || isPageable(copy.srcPtr.ptr) || isPageable(copy.dstPtr.ptr)))
       stream->synchronise();
   });
 }
@@ -171,16 +180,22 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
   return submitCopy([&] { return line(to, from, bytes, kind); }, {});
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
   return submitCopy([&] { return line(to, from, bytes, kind); }, stream);
 }
 
-cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t height, cudaMemcpyKind kind) {
-  return submitCopy([&] { return rectangle(to, toPitch, from, fromPitch, width, height, kind); }, {});
+cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width,
+                         size_t height, cudaMemcpyKind kind) {
+  return submitCopy([&] { return rectangle(to, toPitch, from, fromPitch, width, height, kind); },
+                    {});
 }
 
-cudaError_t cudaMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
-  return submitCopy([&] { return rectangle(to, toPitch, from, fromPitch, width, height, kind); }, stream);
+cudaError_t cudaMemcpy2DAsync(void* to, size_t toPitch, const void* from, size_t fromPitch,
+                              size_t width, size_t height, cudaMemcpyKind kind,
+                              cudaStream_t stream) {
+  return submitCopy([&] { return rectangle(to, toPitch, from, fromPitch, width, height, kind); },
+                    stream);
 }
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
@@ -192,34 +207,43 @@ cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int toDevice, const void* from, int fromDevice, size_t bytes) {
-  return submitCopy([&] {
+  return submitCopy(
+      [&] {
         contextOf(fromDevice).synchronise();
         contextOf(toDevice).synchronise();
         return line(to, from, bytes, cudaMemcpyDeviceToDevice);
-      }, {});
+      },
+      {});
 }
 
-cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice, size_t bytes, cudaStream_t stream) {
-  return submitCopy([&] {
+cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice,
+                                size_t bytes, cudaStream_t stream) {
+  return submitCopy(
+      [&] {
         contextOf(fromDevice);
         contextOf(toDevice);
         return line(to, from, bytes, cudaMemcpyDeviceToDevice);
-      }, stream);
+      },
+      stream);
 }
 
-cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+                               cudaMemcpyKind kind) {
   return copyToSymbol(symbol, from, bytes, offset, kind, {});
 }
 
-cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes,
+                                    size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
   return copyToSymbol(symbol, from, bytes, offset, kind, stream);
 }
 
-cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
+                                 cudaMemcpyKind kind) {
   return copyFromSymbol(to, symbol, bytes, offset, kind, {});
 }
 
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream) {
   return copyFromSymbol(to, symbol, bytes, offset, kind, stream);
 }
 
@@ -235,7 +259,8 @@ cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t
   return fill({to, {pitch}}, value, {width, height}, {});
 }
 
-cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream) {
   return fill({to, {pitch}}, value, {width, height}, stream);
 }
 
@@ -243,6 +268,7 @@ cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
   return fill(boxOf(to, {}), value, {extent.width, extent.height, extent.depth}, {});
 }
 
-cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t stream) {
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
+                              cudaStream_t stream) {
   return fill(boxOf(to, {}), value, {extent.width, extent.height, extent.depth}, stream);
 }

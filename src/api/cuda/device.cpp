@@ -12,7 +12,9 @@ cudaDeviceProp describe(const runtime::Device& device) {
   const bool isCpu = from.kind == runtime::DeviceKind::Cpu;
   const bool isCuda = from.kind == runtime::DeviceKind::Cuda;
   const int threads = std::min(from.maxGroupSize, 1024U);
-  const auto threadsIn = [&](int dimension) { return std::min<int>(threads, from.maxGroupShape[dimension]); };
+  const auto threadsIn = [&](int dimension) {
+    return std::min<int>(threads, from.maxGroupShape[dimension]);
+  };
   const std::size_t shared = std::min(from.localBytes, kMostShared);
   cudaDeviceProp described{
       .totalGlobalMem = from.memoryBytes,

@@ -73,40 +73,48 @@ Executable instantiate(const Graph& graph, Conditions visible) {
 } // namespace
 
 Action snapshot(const Graph& graph) {
-  return {cudaGraphNodeTypeGraph, [executable = instantiate(graph, {})](Stream& stream) { executable.run(stream); }};
+  return {cudaGraphNodeTypeGraph,
+          [executable = instantiate(graph, {})](Stream& stream) { executable.run(stream); }};
 }
 
 } // namespace cw::cudart
 
 using namespace cw::cudart;
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long /*flags*/) {
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                 unsigned long long /*flags*/) {
   return guarded([&] {
-    at(executable) = Executables::add(std::make_shared<Executable>(instantiate(*Graphs::find(graph, cudaErrorInvalidValue), {})));
+    at(executable) = Executables::add(
+        std::make_shared<Executable>(instantiate(*Graphs::find(graph, cudaErrorInvalidValue), {})));
   });
 }
 
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                          unsigned long long flags) {
   return cudaGraphInstantiate(executable, graph, flags);
 }
 
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t handle, cudaGraphNode_t node, const cudaKernelNodeParams* launch) {
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t handle, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* launch) {
   return guarded([&] {
     Executable& executable = *Executables::find(handle, cudaErrorInvalidValue);
     const std::size_t index = std::ranges::find(executable.nodes, node) - executable.nodes.begin();
-    require(index < executable.nodes.size() && executable.actions[index].type == cudaGraphNodeTypeKernel);
+    require(index < executable.nodes.size() &&
+            executable.actions[index].type == cudaGraphNodeTypeKernel);
     executable.actions[index] = launchAction(at(launch));
   });
 }
 
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t handle, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* outcome) {
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t handle, cudaGraph_t graph,
+                                cudaGraphExecUpdateResultInfo* outcome) {
   return guarded([&] {
     Executable& executable = *Executables::find(handle, cudaErrorInvalidValue);
     Executable updated = instantiate(*Graphs::find(graph, cudaErrorInvalidValue), {});
     at(outcome) = {};
     if (updated.nodes.size() != executable.nodes.size())
       outcome->result = cudaGraphExecUpdateErrorTopologyChanged;
-    else if (!std::ranges::equal(updated.actions, executable.actions, {}, &Action::type, &Action::type))
+    else if (!std::ranges::equal(updated.actions, executable.actions, {}, &Action::type,
+                                 &Action::type))
       outcome->result = cudaGraphExecUpdateErrorNodeTypeChanged;
     require(outcome->result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure);
     executable.actions = std::move(updated.actions);
@@ -120,12 +128,15 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
 
 // Nothing of a graph is kept on the device.
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
-  return guarded([&] { require(Executables::find(executable, cudaErrorInvalidValue) && streamOf(stream)); });
+  return guarded(
+      [&] { require(Executables::find(executable, cudaErrorInvalidValue) && streamOf(stream)); });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream) {
   return guarded([&] {
-    streamOf(stream)->submit({cudaGraphNodeTypeGraph, [executable = Executables::find(handle, cudaErrorInvalidValue)](Stream& on) {
+    streamOf(stream)->submit(
+        {cudaGraphNodeTypeGraph,
+         [executable = Executables::find(handle, cudaErrorInvalidValue)](Stream& on) {
            // Its launches never overlap.
            if (executable->lastLaunch)
              on.waitFor(executable->lastLaunch);

@@ -35,7 +35,8 @@ void setAction(Node& node, Action action) {
 
 Action fillOf(const cudaMemsetParams& fill) {
   require(fill.elementSize == 1 || fill.elementSize == 2 || fill.elementSize == 4);
-  return fillAction({fill.dst, {fill.height > 1 ? fill.pitch : 0}}, {fill.width * fill.elementSize, fill.height},
+  return fillAction({fill.dst, {fill.height > 1 ? fill.pitch : 0}},
+                    {fill.width * fill.elementSize, fill.height},
                     std::as_bytes(std::span(&fill.value, 1)).first(fill.elementSize));
 }
 
@@ -43,7 +44,8 @@ Action actionOf(cudaGraphNodeParams& parameters) {
   switch (parameters.type) {
   case cudaGraphNodeTypeKernel: {
     const cudaKernelNodeParamsV2& launch = parameters.kernel;
-    return launchAction({launch.func, launch.gridDim, launch.blockDim, launch.sharedMemBytes, launch.kernelParams});
+    return launchAction(
+        {launch.func, launch.gridDim, launch.blockDim, launch.sharedMemBytes, launch.kernelParams});
   }
   case cudaGraphNodeTypeMemcpy:
     return copyAction(parameters.memcpy.copyParams);
@@ -63,7 +65,8 @@ Action actionOf(cudaGraphNodeParams& parameters) {
     return graphRelease(parameters.free.dptr);
   case cudaGraphNodeTypeConditional: {
     const auto& [handle, type, size, bodies] = parameters.conditional;
-    require(size != 0 && (type == cudaGraphCondTypeSwitch || size <= (type == cudaGraphCondTypeIf ? 2 : 1)));
+    require(size != 0 &&
+            (type == cudaGraphCondTypeSwitch || size <= (type == cudaGraphCondTypeIf ? 2 : 1)));
     return {cudaGraphNodeTypeConditional};
   }
   default:
@@ -105,7 +108,8 @@ std::vector<cudaGraphNode_t> Graph::inOrder() const {
   while (ordered.size() < nodes.size()) {
     const std::size_t before = ordered.size();
     for (cudaGraphNode_t node : nodes)
-      if (std::ranges::all_of(nodeOf(node).after, [&](auto* each) { return placed.contains(each); }) &&
+      if (std::ranges::all_of(nodeOf(node).after,
+                              [&](auto* each) { return placed.contains(each); }) &&
           placed.insert(node).second)
         ordered.push_back(node);
     require(ordered.size() > before);
@@ -143,9 +147,11 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
   return guarded([&] { Graphs::remove(graph, cudaErrorInvalidValue); });
 }
 
-cudaError_t cudaGraphAddNode(cudaGraphNode_t* handle, cudaGraph_t graph, const cudaGraphNode_t* after,
-                             const cudaGraphEdgeData* /*edges*/, size_t count, cudaGraphNodeParams* parameters) {
-  const cudaError_t error = addNode(handle, graph, after, count, [&] { return actionOf(at(parameters)); });
+cudaError_t cudaGraphAddNode(cudaGraphNode_t* handle, cudaGraph_t graph,
+                             const cudaGraphNode_t* after, const cudaGraphEdgeData* /*edges*/,
+                             size_t count, cudaGraphNodeParams* parameters) {
+  const cudaError_t error =
+      addNode(handle, graph, after, count, [&] { return actionOf(at(parameters)); });
   if (error || parameters->type != cudaGraphNodeTypeConditional)
     return error;
   return guarded([&] {
@@ -157,52 +163,77 @@ cudaError_t cudaGraphAddNode(cudaGraphNode_t* handle, cudaGraph_t graph, const c
   });
 }
 
-cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count) {
+cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                  const cudaGraphNode_t* after, size_t count) {
   return addNode(node, graph, after, count, [] { return Action(); });
 }
 
-cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaKernelNodeParams* launch) {
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                   const cudaGraphNode_t* after, size_t count,
+                                   const cudaKernelNodeParams* launch) {
   return addNode(node, graph, after, count, [&] { return launchAction(at(launch)); });
 }
 
-cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaMemcpy3DParms* copy) {
+cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                   const cudaGraphNode_t* after, size_t count,
+                                   const cudaMemcpy3DParms* copy) {
   return addNode(node, graph, after, count, [&] { return copyAction(at(copy)); });
 }
 
-cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return addNode(node, graph, after, count, [&] { return copyAction({to}, {from}, {bytes}, kind); });
+cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* node, cudaGraph_t graph,
+                                     const cudaGraphNode_t* after, size_t count, void* to,
+                                     const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return addNode(node, graph, after, count,
+                 [&] { return copyAction({to}, {from}, {bytes}, kind); });
 }
 
-cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaMemsetParams* fill) {
+cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                   const cudaGraphNode_t* after, size_t count,
+                                   const cudaMemsetParams* fill) {
   return addNode(node, graph, after, count, [&] { return fillOf(at(fill)); });
 }
 
-cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, const cudaHostNodeParams* call) {
-  return addNode(node, graph, after, count, [&] { return hostCall(at(call).fn, at(call).userData); });
+cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                 const cudaGraphNode_t* after, size_t count,
+                                 const cudaHostNodeParams* call) {
+  return addNode(node, graph, after, count,
+                 [&] { return hostCall(at(call).fn, at(call).userData); });
 }
 
-cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, cudaGraph_t child) {
+cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                       const cudaGraphNode_t* after, size_t count,
+                                       cudaGraph_t child) {
   return addNode(node, graph, after, count, [&] { return snapshot(*graphOf(child)); });
 }
 
-cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, cudaEvent_t event) {
+cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                        const cudaGraphNode_t* after, size_t count,
+                                        cudaEvent_t event) {
   return addNode(node, graph, after, count, [&] { return eventRecord(event); });
 }
 
-cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, cudaEvent_t event) {
+cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                      const cudaGraphNode_t* after, size_t count,
+                                      cudaEvent_t event) {
   return addNode(node, graph, after, count, [&] { return eventWait(event); });
 }
 
-cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, cudaMemAllocNodeParams* allocation) {
-  return addNode(node, graph, after, count, [&] { return graphAllocation(current(), at(allocation).bytesize, at(allocation).dptr); });
+cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                     const cudaGraphNode_t* after, size_t count,
+                                     cudaMemAllocNodeParams* allocation) {
+  return addNode(node, graph, after, count, [&] {
+    return graphAllocation(current(), at(allocation).bytesize, at(allocation).dptr);
+  });
 }
 
-cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count, void* pointer) {
+cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t* node, cudaGraph_t graph,
+                                    const cudaGraphNode_t* after, size_t count, void* pointer) {
   return addNode(node, graph, after, count, [&] { return graphRelease(pointer); });
 }
 
-cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
-                                     const cudaGraphEdgeData* /*edges*/, size_t count) {
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
+                                     const cudaGraphNode_t* to, const cudaGraphEdgeData* /*edges*/,
+                                     size_t count) {
   return guarded([&] {
     const Graph* owner = graphOf(graph).get();
     for (std::size_t edge = 0; edge < count; ++edge) {
@@ -216,9 +247,12 @@ cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* handle,
                                              unsigned initial, unsigned flags) {
   return guarded([&] {
     Context& context = current();
-    const cw::runtime::Buffer buffer(sizeof initial, {.device = &context.device, .sharing = cw::runtime::Sharing::Pinned});
-    Graph::Condition& condition = graphOf(graph)->conditions[at(handle) = buffer.address(context.device)];
-    condition.value = {reinterpret_cast<unsigned*>(buffer.hostPointer(context.device)), [buffer](unsigned*) {}};
+    const cw::runtime::Buffer buffer(
+        sizeof initial, {.device = &context.device, .sharing = cw::runtime::Sharing::Pinned});
+    Graph::Condition& condition =
+        graphOf(graph)->conditions[at(handle) = buffer.address(context.device)];
+    condition.value = {reinterpret_cast<unsigned*>(buffer.hostPointer(context.device)),
+                       [buffer](unsigned*) {}};
     *condition.value = initial;
     if (flags & cudaGraphCondAssignDefault)
       condition.initial = initial;

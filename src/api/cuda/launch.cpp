@@ -30,11 +30,14 @@ int residentBlocks(const Function& function, int threads, std::size_t dynamicSha
     return 0;
   constexpr std::size_t kReservedShared = 1024;
   const int registers = (threads + 31) / 32 * 32 * (function.synchronisesGrid ? 256 : 32);
-  return std::max(1, std::min({device.maxBlocksPerMultiProcessor, device.regsPerMultiprocessor / registers,
-                               static_cast<int>(device.sharedMemPerMultiprocessor / (shared + kReservedShared))}));
+  return std::max(
+      1,
+      std::min({device.maxBlocksPerMultiProcessor, device.regsPerMultiprocessor / registers,
+                static_cast<int>(device.sharedMemPerMultiprocessor / (shared + kReservedShared))}));
 }
 
-runtime::LaunchShape shapeOf(const cudaKernelNodeParams& launch, const Function& function, bool cooperative) {
+runtime::LaunchShape shapeOf(const cudaKernelNodeParams& launch, const Function& function,
+                             bool cooperative) {
   const cudaDeviceProp& device = current().properties;
   const std::array grid{launch.gridDim.x, launch.gridDim.y, launch.gridDim.z};
   const ir::GroupSize block{launch.blockDim.x, launch.blockDim.y, launch.blockDim.z};
@@ -50,12 +53,15 @@ runtime::LaunchShape shapeOf(const cudaKernelNodeParams& launch, const Function&
   require(threads <= device.maxThreadsPerBlock, cudaErrorInvalidConfiguration);
   require(threads <= function.maxThreads);
   if (launch.sharedMemBytes > static_cast<unsigned>(function.maxDynamicShared))
-    throw Failure{cudaErrorInvalidValue,
-                  fmt::format("kernel '{}' is launched with {} bytes of dynamic shared memory, and its limit is {}",
-                              function.kernel.info().name, launch.sharedMemBytes, function.maxDynamicShared)};
+    throw Failure{
+        cudaErrorInvalidValue,
+        fmt::format(
+            "kernel '{}' is launched with {} bytes of dynamic shared memory, and its limit is {}",
+            function.kernel.info().name, launch.sharedMemBytes, function.maxDynamicShared)};
   require(!cooperative || !function.synchronisesGrid ||
               std::uint64_t{grid[0]} * grid[1] * grid[2] <=
-                  static_cast<std::uint64_t>(device.multiProcessorCount) * residentBlocks(function, threads, launch.sharedMemBytes),
+                  static_cast<std::uint64_t>(device.multiProcessorCount) *
+                      residentBlocks(function, threads, launch.sharedMemBytes),
           cudaErrorCooperativeLaunchTooLarge);
   return shape;
 }
@@ -80,8 +86,10 @@ void bind(runtime::Kernel& kernel, std::size_t index, const void* value) {
   const ByteView bytes(&at(static_cast<const std::byte*>(value)), argument.size);
   if (argument.kind == ir::ArgumentKind::Buffer) {
     const void* pointer = *static_cast<const void* const*>(value);
-    kernel.setPointer(index, locate(pointer).viewFor(context), reinterpret_cast<std::uintptr_t>(pointer));
-  } else if (!argument.type.fields.empty() && context.device.properties().kind == runtime::DeviceKind::Vulkan) {
+    kernel.setPointer(index, locate(pointer).viewFor(context),
+                      reinterpret_cast<std::uintptr_t>(pointer));
+  } else if (!argument.type.fields.empty() &&
+             context.device.properties().kind == runtime::DeviceKind::Vulkan) {
     Bytes translated = copyOf(bytes);
     translatePointers(translated, argument.type, context);
     kernel.setValue(index, translated);
@@ -93,14 +101,19 @@ void bind(runtime::Kernel& kernel, std::size_t index, const void* value) {
 const runtime::Buffer& gridBarrierOf(Stream& stream) {
   constexpr unsigned kStart = 0;
   if (!stream.gridBarrier)
-    stream.gridBarrier = runtime::Buffer(sizeof kStart, {.device = &stream.context.device, .contents = &kStart});
+    stream.gridBarrier =
+        runtime::Buffer(sizeof kStart, {.device = &stream.context.device, .contents = &kStart});
   return stream.gridBarrier;
 }
 
-cudaError_t launch(const void* kernel, const Configuration& how, void** arguments, bool cooperative) {
+cudaError_t launch(const void* kernel, const Configuration& how, void** arguments,
+                   bool cooperative) {
   return guarded([&] {
     require(how.shared <= INT_MAX);
-    streamOf(how.stream)->submit(launchAction({const_cast<void*>(kernel), how.grid, how.block, static_cast<unsigned>(how.shared), arguments}, cooperative));
+    streamOf(how.stream)
+        ->submit(launchAction({const_cast<void*>(kernel), how.grid, how.block,
+                               static_cast<unsigned>(how.shared), arguments},
+                              cooperative));
   });
 }
 
@@ -142,37 +155,46 @@ Action launchAction(const cudaKernelNodeParams& launch, bool cooperative) {
 using namespace cw::cudart;
 
 // NOLINTBEGIN(*-identifier-naming)
-extern "C" cudaError_t __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
+extern "C" cudaError_t __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared,
+                                                   cudaStream_t stream) {
   configurations.push_back({grid, block, shared, stream});
   return cudaSuccess;
 }
 
 /// With no configuration, the launch that follows fails.
-extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared, cudaStream_t* stream) {
+extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared,
+                                                  cudaStream_t* stream) {
   if (configurations.empty())
     configurations.push_back({0, 0});
   const Configuration& last = configurations.back();
-  std::tie(*grid, *block, *shared, *stream) = std::tie(last.grid, last.block, last.shared, last.stream);
+  std::tie(*grid, *block, *shared, *stream) =
+      std::tie(last.grid, last.block, last.shared, last.stream);
   configurations.pop_back();
   return cudaSuccess;
 }
 // NOLINTEND(*-identifier-naming)
 
-cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t stream) {
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared, cudaStream_t stream) {
   return launch(kernel, {grid, block, shared, stream}, arguments, false);
 }
 
-cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared, cudaStream_t stream) {
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared, cudaStream_t stream) {
   return launch(kernel, {grid, block, shared, stream}, arguments, true);
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                void** arguments) {
   if (!config)
     return guarded([] { require(false); });
-  const bool cooperative = std::ranges::any_of(std::span(config->attrs, config->numAttrs), [](const cudaLaunchAttribute& each) {
+  const bool cooperative = std::ranges::any_of(
+      std::span(config->attrs, config->numAttrs), [](const cudaLaunchAttribute& each) {
         return each.id == cudaLaunchAttributeCooperative && each.val.cooperative;
       });
-  return launch(kernel, {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream}, arguments, cooperative);
+  return launch(kernel,
+                {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream},
+                arguments, cooperative);
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
@@ -201,8 +223,11 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
     const std::size_t limit = current().properties.sharedMemPerBlockOptin;
     const std::size_t wanted = function.kernel.info().staticLocalBytes + value;
     if (wanted > limit)
-      throw Failure{cudaErrorInvalidValue, fmt::format("kernel '{}' asks for {} bytes of shared memory, and the limit of {} is {}",
-                                function.kernel.info().name, wanted, current().device.properties().id, limit)};
+      throw Failure{
+          cudaErrorInvalidValue,
+          fmt::format("kernel '{}' asks for {} bytes of shared memory, and the limit of {} is {}",
+                      function.kernel.info().name, wanted, current().device.properties().id,
+                      limit)};
     function.maxDynamicShared = value;
   });
 }
@@ -211,7 +236,8 @@ cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache /*preferenc
   return guarded([&] { findFunction(kernel); }); // It is a hint.
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int blockSize, size_t shared) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
+                                                          int blockSize, size_t shared) {
   return guarded([&] {
     require(blockSize > 0);
     at(blocks) = residentBlocks(findFunction(kernel), blockSize, shared);

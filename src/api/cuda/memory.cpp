@@ -94,7 +94,8 @@ cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t 
     constexpr std::size_t kStep = cw::runtime::kBufferAlignment;
     std::size_t bytes = 0;
     at(pitch) = (width + kStep - 1) / kStep * kStep;
-    require(*pitch >= width && !__builtin_mul_overflow(*pitch, height, &bytes), cudaErrorMemoryAllocation);
+    require(*pitch >= width && !__builtin_mul_overflow(*pitch, height, &bytes),
+            cudaErrorMemoryAllocation);
     at(pointer) = allocate(current(), bytes, cudaMemoryTypeDevice);
   });
 }
@@ -103,7 +104,8 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
   std::size_t rows = 0;
   if (const cudaError_t error = guarded([&] {
         at(pointer) = {.xsize = extent.width, .ysize = extent.height};
-        require(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation);
+        require(!__builtin_mul_overflow(extent.height, extent.depth, &rows),
+                cudaErrorMemoryAllocation);
       }))
     return error;
   return cudaMallocPitch(&pointer->ptr, &pointer->pitch, extent.width, rows);
@@ -139,7 +141,8 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
   return guarded([&] {
     require(pointer && bytes != 0);
     const auto next = blocks().lower_bound(addressOf(pointer));
-    require(!locate(pointer).block && (next == blocks().end() || next->first - addressOf(pointer) >= bytes),
+    require(!locate(pointer).block &&
+                (next == blocks().end() || next->first - addressOf(pointer) >= bytes),
             cudaErrorHostMemoryAlreadyRegistered);
     Block block{&current(), cudaMemoryTypeHost, bytes, {}, Block::Owner::Registration};
     if (current().device.usesHostMemory())
@@ -163,7 +166,8 @@ cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags) 
     const Location location = locate(host);
     require(flags == 0 && location.block && location.block->type != cudaMemoryTypeDevice);
     if (!location.viewFor(current()))
-      throw Failure{cudaErrorNotSupported, "only the cpu device can map memory from cudaHostRegister: use cudaHostAlloc"};
+      throw Failure{cudaErrorNotSupported,
+                    "only the cpu device can map memory from cudaHostRegister: use cudaHostAlloc"};
     at(device) = host;
   });
 }

@@ -54,11 +54,13 @@ struct Box {
   runtime::Pitch pitch;
 };
 
-Action copyAction(const Box& to, const Box& from, const runtime::Extent& extent, cudaMemcpyKind kind);
+Action copyAction(const Box& to, const Box& from, const runtime::Extent& extent,
+                  cudaMemcpyKind kind);
 Action copyAction(const cudaMemcpy3DParms& described);
 Action fillAction(const Box& to, const runtime::Extent& extent, ByteView pattern);
 
 /// The synchronous form of a copy waits for it.
-cudaError_t submitCopy(const std::function<cudaMemcpy3DParms()>& describe, std::optional<cudaStream_t> stream);
+cudaError_t submitCopy(const std::function<cudaMemcpy3DParms()>& describe,
+                       std::optional<cudaStream_t> stream);
 
 } // namespace cw::cudart

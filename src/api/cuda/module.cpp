@@ -78,9 +78,11 @@ const std::shared_ptr<const ir::Program>& codeOf(Module& module) {
 std::uint64_t heapOf(Context& context) {
   if (!context.heap) {
     // Blocks are rounded up to powers of two, so the limit needs twice the room.
-    const std::uint64_t limit = std::min<std::uint64_t>(context.limits[cudaLimitMallocHeapSize], std::uint64_t{1} << 34);
+    const std::uint64_t limit =
+        std::min<std::uint64_t>(context.limits[cudaLimitMallocHeapSize], std::uint64_t{1} << 34);
     constexpr unsigned kUnit = sizeof(__cw_heap_unit);
-    const __cw_heap_state state{limit, static_cast<unsigned>((2 * limit + sizeof state) / kUnit), sizeof state / kUnit};
+    const __cw_heap_state state{limit, static_cast<unsigned>((2 * limit + sizeof state) / kUnit),
+                                sizeof state / kUnit};
     const runtime::Buffer heap(std::uint64_t{state.capacity} * kUnit, {.device = &context.device});
     runtime::Queue(context.device).copy(&state, heap, {sizeof state})->wait();
     context.heap = heap;
@@ -94,7 +96,9 @@ void placeVariables(Loaded& loaded, Context& context) {
   if (!block)
     return;
   auto* start = reinterpret_cast<std::byte*>(block.address(context.device));
-  blocks().insert_or_assign(block.address(context.device), Block{&context, cudaMemoryTypeDevice, block.size(), block, Block::Owner::Runtime});
+  blocks().insert_or_assign(
+      block.address(context.device),
+      Block{&context, cudaMemoryTypeDevice, block.size(), block, Block::Owner::Runtime});
   runtime::Queue queue(context.device);
   const auto setPointer = [&](const ir::Variable& variable, std::uint64_t address) {
     queue.copy(&address, {block, variable.offset}, {sizeof address})->wait();
@@ -102,9 +106,12 @@ void placeVariables(Loaded& loaded, Context& context) {
   const std::vector<ir::Variable>& variables = loaded.program.code()->variables.variables;
   for (const ir::Variable& variable : variables) {
     std::span place(start + variable.offset, variable.size);
-    const auto pointer = std::ranges::find(variables, variable.name + std::string(frontend::cuda::kManagedSuffix), &ir::Variable::name);
+    const auto pointer =
+        std::ranges::find(variables, variable.name + std::string(frontend::cuda::kManagedSuffix),
+                          &ir::Variable::name);
     if (pointer != variables.end()) {
-      place = {static_cast<std::byte*>(allocate(context, variable.size, cudaMemoryTypeManaged)), variable.size};
+      place = {static_cast<std::byte*>(allocate(context, variable.size, cudaMemoryTypeManaged)),
+               variable.size};
       Block& managed = *locate(place.data()).block;
       managed.owner = Block::Owner::Runtime;
       queue.copy({block, variable.offset}, managed.buffer, {variable.size})->wait();
@@ -133,8 +140,10 @@ Function describeFunction(const runtime::Program& program, const ir::KernelInfo&
     function.parameters += argument.kind != ir::ArgumentKind::Local && !function.synchronisesGrid;
   }
   const int bound = std::stoi(attributeOf(info, "launch_bounds").value_or("0"));
-  function.maxThreads = bound > 0 ? std::min(bound, device.maxThreadsPerBlock) : device.maxThreadsPerBlock;
-  function.maxDynamicShared = device.sharedMemPerBlock - std::min(device.sharedMemPerBlock, info.staticLocalBytes);
+  function.maxThreads =
+      bound > 0 ? std::min(bound, device.maxThreadsPerBlock) : device.maxThreadsPerBlock;
+  function.maxDynamicShared =
+      device.sharedMemPerBlock - std::min(device.sharedMemPerBlock, info.staticLocalBytes);
   function.asserts = attributeOf(info, "asserts").has_value();
   return function;
 }
@@ -156,7 +165,8 @@ Function& findFunction(const void* stub) {
 
 std::span<std::byte> findVariable(const void* shadow) {
   // The host's code names a __managed__ variable by where it really is.
-  if (const auto [block, offset] = locate(shadow); block && block->type == cudaMemoryTypeManaged && block->owner == Block::Owner::Runtime)
+  if (const auto [block, offset] = locate(shadow);
+      block && block->type == cudaMemoryTypeManaged && block->owner == Block::Owner::Runtime)
     return {static_cast<std::byte*>(const_cast<void*>(shadow)), block->size - offset};
   const auto symbol = registry().variables.find(shadow);
   require(symbol != registry().variables.end(), cudaErrorInvalidSymbol);
@@ -224,7 +234,9 @@ void __cudaUnregisterFatBinary(void* module) {
   // Its kernels may still be running, so it is kept, but its bytes may go.
   static auto& retired = *new std::list<Module>;
   std::list<Module>& modules = registry().modules;
-  retired.splice(retired.end(), modules, std::ranges::find_if(modules, [&](const Module& each) { return &each == module; }));
+  retired.splice(retired.end(), modules, std::ranges::find_if(modules, [&](const Module& each) {
+                   return &each == module;
+                 }));
 }
 
 /// Without a device, the host has the shadow to itself.

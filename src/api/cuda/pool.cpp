@@ -51,7 +51,8 @@ Action graphRelease(void* pointer) {
   return {cudaGraphNodeTypeMemFree, [pointer](Stream& stream) {
             // Earlier work may reach it through pointers of which the queue knows nothing.
             if (const Block* freed = locate(pointer).block)
-              stream.mark()->onStatus(runtime::EventStatus::Complete, [kept = freed->buffer](runtime::EventStatus) {});
+              stream.mark()->onStatus(runtime::EventStatus::Complete,
+                                      [kept = freed->buffer](runtime::EventStatus) {});
             release(pointer);
           }};
 }
@@ -61,11 +62,14 @@ Action graphRelease(void* pointer) {
 using namespace cw::cudart;
 
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
-  return guarded([&] { at(pointer) = allocateInOrder(*streamOf(stream), bytes, current().currentPool); });
+  return guarded(
+      [&] { at(pointer) = allocateInOrder(*streamOf(stream), bytes, current().currentPool); });
 }
 
-cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
-  return guarded([&] { at(pointer) = allocateInOrder(*streamOf(stream), bytes, Pools::find(pool)); });
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  return guarded(
+      [&] { at(pointer) = allocateInOrder(*streamOf(stream), bytes, Pools::find(pool)); });
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
@@ -123,7 +127,8 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attrib
     } else if (attribute == cudaMemPoolAttrReleaseThreshold) {
       pool.releaseThreshold = *static_cast<std::uint64_t*>(value);
     } else {
-      require(attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh);
+      require(attribute == cudaMemPoolAttrReservedMemHigh ||
+              attribute == cudaMemPoolAttrUsedMemHigh);
       pool.usedHigh = pool.used;
     }
   });
@@ -132,8 +137,10 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attrib
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
   return guarded([&] {
     const Pool& pool = *Pools::find(handle);
-    require(value && attribute >= cudaMemPoolReuseFollowEventDependencies && attribute <= cudaMemPoolAttrUsedMemHigh);
-    const bool isHigh = attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh;
+    require(value && attribute >= cudaMemPoolReuseFollowEventDependencies &&
+            attribute <= cudaMemPoolAttrUsedMemHigh);
+    const bool isHigh =
+        attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh;
     if (attribute < cudaMemPoolAttrReleaseThreshold)
       *static_cast<int*>(value) = pool.reusePolicies[attribute - 1];
     else if (attribute == cudaMemPoolAttrReleaseThreshold)
@@ -143,10 +150,12 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attrib
   });
 }
 
-cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value) {
+cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute,
+                                           void* value) {
   return guarded([&] {
     const Pool& pool = *contextOf(device).graphPool;
-    const bool isHigh = attribute == cudaGraphMemAttrUsedMemHigh || attribute == cudaGraphMemAttrReservedMemHigh;
+    const bool isHigh =
+        attribute == cudaGraphMemAttrUsedMemHigh || attribute == cudaGraphMemAttrReservedMemHigh;
     at(static_cast<std::uint64_t*>(value)) = isHigh ? pool.usedHigh : pool.used;
   });
 }

@@ -71,18 +71,19 @@ void Stream::waitFor(runtime::EventPtr event) {
 
 void Stream::runOnHost(std::function<void()> task) {
   const runtime::EventPtr done = runtime::Event::createUserEvent();
-  mark()->onStatus(EventStatus::Complete, [task = std::move(task), done](EventStatus status) mutable {
-    std::thread([task = std::move(task), done, status]() mutable {
-      std::optional<Error> error;
-      if (status == EventStatus::Complete)
-        error = runtime::attempt(task);
-      {
-        const std::scoped_lock lock(apiMutex()); // It may be the last owner of our objects.
-        task = nullptr;
-      }
-      done->finish(error);
-    }).detach();
-  });
+  mark()->onStatus(
+      EventStatus::Complete, [task = std::move(task), done](EventStatus status) mutable {
+        std::thread([task = std::move(task), done, status]() mutable {
+          std::optional<Error> error;
+          if (status == EventStatus::Complete)
+            error = runtime::attempt(task);
+          {
+            const std::scoped_lock lock(apiMutex()); // It may be the last owner of our objects.
+            task = nullptr;
+          }
+          done->finish(error);
+        }).detach();
+      });
   waitFor(done);
 }
 
@@ -111,7 +112,8 @@ void Stream::refuseIfCapturing() const {
 }
 
 std::shared_ptr<Stream> createStream(Context& context, unsigned flags) {
-  std::erase_if(context.streams, [](const auto& stream) { return stream.use_count() == 1 && stream->isIdle(); });
+  std::erase_if(context.streams,
+                [](const auto& stream) { return stream.use_count() == 1 && stream->isIdle(); });
   return context.streams.emplace_back(std::make_shared<Stream>(context, flags));
 }
 
@@ -127,12 +129,14 @@ std::shared_ptr<Stream> streamOf(cudaStream_t handle) {
 }
 
 void forgetStreams(const Context& context) {
-  std::erase_if(Streams::all(), [&](const auto& entry) { return &entry.second->context == &context; });
+  std::erase_if(Streams::all(),
+                [&](const auto& entry) { return &entry.second->context == &context; });
 }
 
 Action hostCall(cudaHostFn_t function, void* data) {
   require(function != nullptr);
-  return {cudaGraphNodeTypeHost, [=](Stream& stream) { stream.runOnHost([=] { function(data); }); }};
+  return {cudaGraphNodeTypeHost,
+          [=](Stream& stream) { stream.runOnHost([=] { function(data); }); }};
 }
 
 } // namespace cw::cudart

@@ -26,7 +26,8 @@ class Stream : public std::enable_shared_from_this<Stream> {
 public:
   using Command = std::function<runtime::EventPtr(runtime::Queue&, runtime::WaitList)>;
 
-  Stream(Context& context, unsigned flags) : context(context), flags(flags), queue_(context.device) {}
+  Stream(Context& context, unsigned flags)
+      : context(context), flags(flags), queue_(context.device) {}
 
   /// Does `action` now, or adds it to the graph that is being captured.
   void submit(Action action);

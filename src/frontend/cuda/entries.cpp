@@ -71,10 +71,15 @@ void buildEntry(Function& kernel, ir::KernelInfo& info) {
     info.attributes += " asserts()";
   if (!needs.shared.empty()) {
     const std::string name = demangle(needs.shared.front()->get()->getName());
-    info.arguments.push_back({.name = name, .typeName = "void*", .kind = ir::ArgumentKind::Local, .space = AddressSpace::Local});
+    info.arguments.push_back({.name = name,
+                              .typeName = "void*",
+                              .kind = ir::ArgumentKind::Local,
+                              .space = AddressSpace::Local});
   }
   if (!needs.gridBarrier.empty())
-    info.arguments.push_back({.name = std::string(kGridBarrierArgument), .typeName = "void*", .kind = ir::ArgumentKind::Buffer});
+    info.arguments.push_back({.name = std::string(kGridBarrierArgument),
+                              .typeName = "void*",
+                              .kind = ir::ArgumentKind::Buffer});
 
   IRBuilder<> builder(kernel.getContext());
   SmallVector<Type*> types;
@@ -82,8 +87,9 @@ void buildEntry(Function& kernel, ir::KernelInfo& info) {
     if (argument.kind == ir::ArgumentKind::Buffer)
       argument.space = AddressSpace::Global;
     Type* type = index < kernel.arg_size() ? kernel.getArg(index)->getType() : builder.getPtrTy();
-    const bool changes = type->isIntegerTy(1) ||
-                         (type->isPointerTy() && !kernel.hasParamAttribute(index, Attribute::ByVal));
+    const bool changes =
+        type->isIntegerTy(1) ||
+        (type->isPointerTy() && !kernel.hasParamAttribute(index, Attribute::ByVal));
     types.push_back(changes ? parameterType(type, argument) : type);
   }
   Function* entry = Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
@@ -99,9 +105,9 @@ void buildEntry(Function& kernel, ir::KernelInfo& info) {
       parameter.addAttr(old.getAttribute(Attribute::ByVal));
       parameter.addAttr(old.getAttribute(Attribute::Alignment));
     }
-    old.replaceAllUsesWith(builder.CreateCast(
-        CastInst::getCastOpcode(&parameter, false, old.getType(), false), &parameter,
-        old.getType()));
+    old.replaceAllUsesWith(
+        builder.CreateCast(CastInst::getCastOpcode(&parameter, false, old.getType(), false),
+                           &parameter, old.getType()));
   }
   for (Use* use : needs.shared)
     use->set(entry->getArg(kernel.arg_size()));

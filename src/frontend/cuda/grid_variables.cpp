@@ -21,9 +21,10 @@ Value* copyIn(Function& function, const GlobalVariable& variable, Op op) {
   builder.SetInsertPointPastAllocas(&function);
   AllocaInst* copy = builder.CreateAlloca(ArrayType::get(builder.getInt32Ty(), 3));
   for (unsigned dimension = 0; dimension < 3; ++dimension)
-    builder.CreateStore(builder.CreateTrunc(ir::createCall(builder, op, builder.getInt32(dimension)),
-                                            builder.getInt32Ty()),
-                        builder.CreateConstGEP1_32(builder.getInt32Ty(), copy, dimension));
+    builder.CreateStore(
+        builder.CreateTrunc(ir::createCall(builder, op, builder.getInt32(dimension)),
+                            builder.getInt32Ty()),
+        builder.CreateConstGEP1_32(builder.getInt32Ty(), copy, dimension));
   return builder.CreateAddrSpaceCast(copy, variable.getType());
 }
 
@@ -31,7 +32,8 @@ Value* copyIn(Function& function, const GlobalVariable& variable, Op op) {
 bool isQuery(const Value* value, Op op, unsigned dimension) {
   while (isa<TruncInst, ZExtInst, SExtInst>(value) && value->getType()->getIntegerBitWidth() >= 32)
     value = cast<Instruction>(value)->getOperand(0);
-  return ir::operationOf(*value) == op && ir::constantOperand(cast<CallInst>(*value), 0) == dimension;
+  return ir::operationOf(*value) == op &&
+         ir::constantOperand(cast<CallInst>(*value), 0) == dimension;
 }
 
 template <class Left, class Right>
@@ -43,7 +45,9 @@ bool combines(const Value* value, unsigned opcode, const Left& left, const Right
 }
 
 std::optional<Op> globalQueryOf(const Instruction& instruction, unsigned dimension) {
-  const auto is = [&](Op op) { return [=](const Value* value) { return isQuery(value, op, dimension); }; };
+  const auto is = [&](Op op) {
+    return [=](const Value* value) { return isQuery(value, op, dimension); };
+  };
   const auto isFirstOfBlock = [&](const Value* value) {
     return combines(value, Instruction::Mul, is(Op::GroupId), is(Op::LocalSize));
   };

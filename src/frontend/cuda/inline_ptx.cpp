@@ -21,8 +21,8 @@ Type* typeNamed(StringRef name, IRBuilderBase& builder) {
   unsigned bits = 0;
   if (name == "f32" || name == "f64")
     return name == "f32" ? builder.getFloatTy() : builder.getDoubleTy();
-  if (name.empty() || !StringRef("bus").contains(name[0]) || name.drop_front().getAsInteger(10, bits) ||
-      !is_contained({8U, 16U, 32U, 64U}, bits))
+  if (name.empty() || !StringRef("bus").contains(name[0]) ||
+      name.drop_front().getAsInteger(10, bits) || !is_contained({8U, 16U, 32U, 64U}, bits))
     return nullptr;
   return builder.getIntNTy(bits);
 }
@@ -32,7 +32,9 @@ Value* convert(IRBuilderBase& builder, Value* value, Type* wanted, bool isSigned
   if (value->getType() == wanted)
     return value;
   const DataLayout& layout = builder.GetInsertBlock()->getDataLayout();
-  const auto integer = [&](Type* type) { return builder.getIntNTy(layout.getTypeSizeInBits(type)); };
+  const auto integer = [&](Type* type) {
+    return builder.getIntNTy(layout.getTypeSizeInBits(type));
+  };
   value = builder.CreateBitOrPointerCast(value, integer(value->getType()));
   return builder.CreateBitOrPointerCast(builder.CreateIntCast(value, integer(wanted), isSigned),
                                         wanted);
@@ -45,7 +47,8 @@ std::string withoutComments(StringRef text) {
   return kept;
 }
 
-/// Returns the result of `call`, or null if it has none. Sets `current` to each instruction in turn.
+/// Returns the result of `call`, or null if it has none. Sets `current` to each instruction in
+/// turn.
 Value* translateAll(CallInst& call, IRBuilder<>& builder, std::string& current) {
   const auto& assembly = *cast<InlineAsm>(call.getCalledOperand());
   SmallVector<Type*> results;
@@ -125,7 +128,8 @@ bool PtxStatement::takes(StringRef modifier) {
 }
 
 void PtxStatement::ignores(std::initializer_list<StringRef> modifiers) {
-  erase_if(modifiers_, [&](StringRef each) { return is_contained(modifiers, each.split(':').first); });
+  erase_if(modifiers_,
+           [&](StringRef each) { return is_contained(modifiers, each.split(':').first); });
 }
 
 SmallVector<StringRef> PtxStatement::parts(unsigned index) const {
@@ -176,7 +180,8 @@ Value* PtxStatement::address(unsigned index) {
 
 void PtxStatement::write(StringRef name, Value* value) {
   Value*& place = registers_[name];
-  place = place && name.starts_with("$") ? convert(builder, value, place->getType(), isSigned) : value;
+  place =
+      place && name.starts_with("$") ? convert(builder, value, place->getType(), isSigned) : value;
 }
 
 Value* PtxStatement::special(StringRef name) {
@@ -184,8 +189,10 @@ Value* PtxStatement::special(StringRef name) {
     return ir::createCall(builder, op, builder.getInt32(dimension));
   };
   const auto [stem, axis] = name.split('.');
-  for (const auto& [known, op] : {std::pair{"tid", Op::LocalId}, {"ntid", Op::LocalSize},
-                                  {"ctaid", Op::GroupId}, {"nctaid", Op::GroupCount}})
+  for (const auto& [known, op] : {std::pair{"tid", Op::LocalId},
+                                  {"ntid", Op::LocalSize},
+                                  {"ctaid", Op::GroupId},
+                                  {"nctaid", Op::GroupCount}})
     if (stem == known && is_contained({"x", "y", "z"}, axis))
       return query(op, axis[0] - 'x');
   if (name == "clock" || name == "clock64")

@@ -44,7 +44,10 @@ public:
       return ir::createCall(builder_, Op::Printf, operands);
     if (name.starts_with("llvm.nvvm.barrier.cta.sync.aligned.all") || name == "__syncthreads") {
       Value* group = builder_.getInt32(static_cast<unsigned>(ir::Scope::Group));
-      return ir::createCall(builder_, Op::Barrier, {group, group, builder_.getInt32(ir::kLocalSpaceBit | ir::kGlobalSpaceBit | ir::kImageSpaceBit)});
+      return ir::createCall(
+          builder_, Op::Barrier,
+          {group, group,
+           builder_.getInt32(ir::kLocalSpaceBit | ir::kGlobalSpaceBit | ir::kImageSpaceBit)});
     }
     if (const std::optional<Op> op = ir::operationNamed(name))
       return ir::createCall(builder_, *op, operands);
@@ -65,7 +68,9 @@ private:
     if (!type->isFloatTy() && !type->isDoubleTy())
       return nullptr;
     if (is_contained({"lrint", "llrint", "lround", "llround"}, name))
-      return builder_.CreateFPToSI(maths(name.ltrim('l'), operands), site_.getType());
+      return builder_.CreateFPToSI(
+          builder_.CreateUnaryIntrinsic(intrinsicNamed(name.ltrim('l')), operands[0]),
+          site_.getType());
     name = StringSwitch<StringRef>(name)
                .Case("nearbyint", "rint")
                .Case("scalbn", "ldexp")

@@ -26,10 +26,10 @@ constexpr StringLiteral kInline =
 /// The runtime copies the variable to managed memory, and says where that is.
 void redirectManaged(GlobalVariable& variable) {
   PointerType* type = variable.getType();
-  auto* place = new GlobalVariable(
-      *variable.getParent(), type, false, GlobalValue::InternalLinkage, &variable,
-      variable.getName() + kManagedSuffix, nullptr, GlobalValue::NotThreadLocal,
-      type->getAddressSpace(), /*isExternallyInitialized=*/true);
+  auto* place = new GlobalVariable(*variable.getParent(), type, false, GlobalValue::InternalLinkage,
+                                   &variable, variable.getName() + kManagedSuffix, nullptr,
+                                   GlobalValue::NotThreadLocal, type->getAddressSpace(),
+                                   /*isExternallyInitialized=*/true);
   convertUsersOfConstantsToInstructions(&variable);
   for (Use& use : make_early_inc_range(variable.uses()))
     if (auto* user = dyn_cast<Instruction>(use.getUser())) {

@@ -14,9 +14,9 @@
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
-#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/TargetSelect.h>
 
@@ -53,11 +53,22 @@ constexpr std::array kLanguage{
     "-Wno-error=address-of-temporary", "-Wno-error=invalid-constexpr"};
 
 /// The host's pass gives the warnings. No LLVM pass runs: the level makes Clang mark lifetimes.
-constexpr std::array kDevice{"--cuda-device-only", "-S", "-emit-llvm", "-w", "-O2",
-                             "-fno-strict-aliasing", "-fno-fast-math", "-fno-math-errno",
-                             "-fcomplex-arithmetic=improved", "-fno-stack-protector", "-U_FORTIFY_SOURCE",
-                             "-Xclang", "-no-enable-noundef-analysis", "-Xclang",
-                             "-debug-info-kind=line-tables-only", "-fdebug-compilation-dir=.",
+constexpr std::array kDevice{"--cuda-device-only",
+                             "-S",
+                             "-emit-llvm",
+                             "-w",
+                             "-O2",
+                             "-fno-strict-aliasing",
+                             "-fno-fast-math",
+                             "-fno-math-errno",
+                             "-fcomplex-arithmetic=improved",
+                             "-fno-stack-protector",
+                             "-U_FORTIFY_SOURCE",
+                             "-Xclang",
+                             "-no-enable-noundef-analysis",
+                             "-Xclang",
+                             "-debug-info-kind=line-tables-only",
+                             "-fdebug-compilation-dir=.",
                              "-fno-ident"};
 
 using Finisher = std::function<void(CompilerInstance&, CodeGenerator&)>;
@@ -104,7 +115,8 @@ struct Pass {
 std::vector<std::string> argumentsOf(const Pass& pass) {
   std::vector<std::string> arguments(kLanguage.begin(), kLanguage.end());
   // Both passes must give a static kernel the same name, and no other file may.
-  const std::string unit = digest({pass.file, fileState(pass.file), llvm::join(pass.options.arguments, " ")});
+  const std::string unit =
+      digest({pass.file, fileState(pass.file), llvm::join(pass.options.arguments, " ")});
   arguments.insert(arguments.end(), {"-resource-dir", toolkit() / "clang", "-isystem",
                                      toolkit() / "include", "-cuid=" + unit});
   if (pass.options.relocatable)
@@ -119,7 +131,8 @@ std::vector<std::string> argumentsOf(const Pass& pass) {
 std::string run(const Pass& pass, llvm::LLVMContext& context, const Finisher& finisher) {
   const trace::Span span(trace::Chain::Compile, "parse", pass.file);
   auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(withoutNvidiaHeaders(pass.disk));
+  auto files =
+      llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(withoutNvidiaHeaders(pass.disk));
   files->pushOverlay(memory);
   for (const auto& [name, text] : pass.files)
     memory->addFile(name, 0, llvm::MemoryBuffer::getMemBufferCopy(text, name));
@@ -139,6 +152,9 @@ std::string run(const Pass& pass, llvm::LLVMContext& context, const Finisher& fi
     throw Error(ErrorKind::InvalidArgument, log);
 
   invocation->getFrontendOpts().DisableFree = false;
+  // The driver is told to check syntax only, and so drops it.
+  if (const auto output = llvm::find(pass.arguments, "-o"); output != pass.arguments.end())
+    invocation->getFrontendOpts().OutputFile = output[1];
   CompilerInstance compiler(std::move(invocation));
   compiler.setVirtualFileSystem(files);
   compiler.createDiagnostics(new TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
@@ -182,8 +198,8 @@ Parsed parseDevice(const std::string& file, std::optional<std::string_view> text
   if (text) {
     pass.files[file] = *text;
     pass.disk = recordingFileSystem(parsed.files);
-    parsed.readsClock = llvm::StringRef(*text).contains("__DATE__") ||
-                        llvm::StringRef(*text).contains("__TIME");
+    parsed.readsClock =
+        llvm::StringRef(*text).contains("__DATE__") || llvm::StringRef(*text).contains("__TIME");
   }
   parsed.warnings = run(pass, context, [&](CompilerInstance&, CodeGenerator& generator) {
     for (const llvm::Function& function : *generator.GetModule())

@@ -27,8 +27,9 @@ Value* addWithCarry(PtxStatement& s, Value* a, Value* b, bool subtracts) {
     return subtracts ? builder.CreateSub(x, y) : builder.CreateAdd(x, y);
   };
   Value* first = step(a, b);
-  Value* carry = s.opcode.ends_with("c") ? builder.CreateLoad(builder.getInt1Ty(), carryFlag(builder))
-                                         : static_cast<Value*>(builder.getFalse());
+  Value* carry = s.opcode.ends_with("c")
+                     ? builder.CreateLoad(builder.getInt1Ty(), carryFlag(builder))
+                     : static_cast<Value*>(builder.getFalse());
   Value* result = step(first, builder.CreateZExt(carry, a->getType()));
   if (s.takes("cc")) {
     const auto wrapped = subtracts ? CmpInst::ICMP_UGT : CmpInst::ICMP_ULT;
@@ -46,7 +47,8 @@ Value* multiply(PtxStatement& s) {
   Value* product = s.builder.CreateMul(s.builder.CreateIntCast(s.read(1), wide, s.isSigned),
                                        s.builder.CreateIntCast(s.read(2), wide, s.isSigned));
   if (s.takes("hi"))
-    return s.builder.CreateTrunc(s.builder.CreateLShr(product, s.type->getIntegerBitWidth()), s.type);
+    return s.builder.CreateTrunc(s.builder.CreateLShr(product, s.type->getIntegerBitWidth()),
+                                 s.type);
   s.ignores({"wide"});
   return product;
 }
@@ -71,7 +73,8 @@ Value* bitField(PtxStatement& s) {
   if (s.opcode == "bfi")
     return b.CreateOr(shift(b, Instruction::Shl, b.CreateAnd(s.read(1), mask), start),
                       b.CreateAnd(s.read(2), b.CreateNot(shift(b, Instruction::Shl, mask, start))));
-  Value* field = b.CreateAnd(shift(b, s.isSigned ? Instruction::AShr : Instruction::LShr, s.read(1), start), mask);
+  Value* field = b.CreateAnd(
+      shift(b, s.isSigned ? Instruction::AShr : Instruction::LShr, s.read(1), start), mask);
   Value* negative = b.CreateICmpUGT(field, b.CreateLShr(mask, 1));
   return s.isSigned ? b.CreateSelect(negative, b.CreateOr(field, b.CreateNot(mask)), field) : field;
 }
@@ -103,8 +106,9 @@ Value* sumOverBytes(PtxStatement& s) {
   for (unsigned index = 0; index < 4; ++index) {
     Value* x = byteOf(b, s.read(1), index, s.types.end()[-2].front() == 's');
     Value* y = byteOf(b, s.read(2), index, s.isSigned);
-    sum = b.CreateAdd(sum, isDot ? b.CreateMul(x, y)
-                                 : b.CreateBinaryIntrinsic(Intrinsic::abs, b.CreateSub(x, y), b.getFalse()));
+    sum = b.CreateAdd(
+        sum, isDot ? b.CreateMul(x, y)
+                   : b.CreateBinaryIntrinsic(Intrinsic::abs, b.CreateSub(x, y), b.getFalse()));
   }
   return sum;
 }
@@ -115,7 +119,8 @@ Value* truthTable(PtxStatement& s) {
   for (unsigned row = 0; row < 8; ++row) {
     Value* term = b.CreateNeg(b.CreateAnd(b.CreateLShr(s.read(4), row), 1));
     for (unsigned input = 1; input <= 3; ++input)
-      term = b.CreateAnd(term, (row >> (3 - input)) & 1 ? s.read(input) : b.CreateNot(s.read(input)));
+      term =
+          b.CreateAnd(term, (row >> (3 - input)) & 1 ? s.read(input) : b.CreateNot(s.read(input)));
     result = b.CreateOr(result, term);
   }
   return result;
@@ -131,23 +136,35 @@ Value* integerResult(PtxStatement& s) {
     return is("mul") ? product : addWithCarry(s, product, s.read(3, product->getType()), false);
   }
   if (is("and", "or", "xor"))
-    return b.CreateBinOp(is("and") ? Instruction::And : is("or") ? Instruction::Or : Instruction::Xor, s.read(1), s.read(2));
+    return b.CreateBinOp(is("and")  ? Instruction::And
+                         : is("or") ? Instruction::Or
+                                    : Instruction::Xor,
+                         s.read(1), s.read(2));
   if (is("not", "neg"))
     return is("not") ? b.CreateNot(s.read(1)) : b.CreateNeg(s.read(1));
   if (is("shl", "shr"))
-    return shift(b, is("shl") ? Instruction::Shl : s.isSigned ? Instruction::AShr : Instruction::LShr, s.read(1), s.read(2, b.getInt32Ty()));
+    return shift(b,
+                 is("shl")    ? Instruction::Shl
+                 : s.isSigned ? Instruction::AShr
+                              : Instruction::LShr,
+                 s.read(1), s.read(2, b.getInt32Ty()));
   if (is("shf") && s.takes("wrap"))
-    return b.CreateIntrinsic(s.takes("l") || !s.takes("r") ? Intrinsic::fshl : Intrinsic::fshr, s.type, {s.read(2), s.read(1), s.read(3)});
+    return b.CreateIntrinsic(s.takes("l") || !s.takes("r") ? Intrinsic::fshl : Intrinsic::fshr,
+                             s.type, {s.read(2), s.read(1), s.read(3)});
   if (is("min"))
-    return b.CreateBinaryIntrinsic(s.isSigned ? Intrinsic::smin : Intrinsic::umin, s.read(1), s.read(2));
+    return b.CreateBinaryIntrinsic(s.isSigned ? Intrinsic::smin : Intrinsic::umin, s.read(1),
+                                   s.read(2));
   if (is("max"))
-    return b.CreateBinaryIntrinsic(s.isSigned ? Intrinsic::smax : Intrinsic::umax, s.read(1), s.read(2));
+    return b.CreateBinaryIntrinsic(s.isSigned ? Intrinsic::smax : Intrinsic::umax, s.read(1),
+                                   s.read(2));
   if (is("abs", "clz"))
-    return b.CreateBinaryIntrinsic(is("abs") ? Intrinsic::abs : Intrinsic::ctlz, s.read(1), b.getFalse());
+    return b.CreateBinaryIntrinsic(is("abs") ? Intrinsic::abs : Intrinsic::ctlz, s.read(1),
+                                   b.getFalse());
   if (is("popc", "brev"))
     return b.CreateUnaryIntrinsic(is("popc") ? Intrinsic::ctpop : Intrinsic::bitreverse, s.read(1));
   if (is("bfind") && !s.isSigned)
-    return b.CreateSub(ConstantInt::get(s.type, s.type->getIntegerBitWidth() - 1), b.CreateBinaryIntrinsic(Intrinsic::ctlz, s.read(1), b.getFalse()));
+    return b.CreateSub(ConstantInt::get(s.type, s.type->getIntegerBitWidth() - 1),
+                       b.CreateBinaryIntrinsic(Intrinsic::ctlz, s.read(1), b.getFalse()));
   if (is("activemask"))
     return ir::createCall(b, Op::SubgroupActiveMask);
   if (is("bfe", "bfi"))
@@ -176,7 +193,8 @@ Value* realResult(PtxStatement& s) {
   if (s.opcode == "fma" || s.opcode == "mad")
     return b.CreateIntrinsic(Intrinsic::fma, s.type, {s.read(1), s.read(2), s.read(3)});
   if (s.opcode == "min" || s.opcode == "max")
-    return b.CreateBinaryIntrinsic(s.opcode == "min" ? Intrinsic::minnum : Intrinsic::maxnum, s.read(1), s.read(2));
+    return b.CreateBinaryIntrinsic(s.opcode == "min" ? Intrinsic::minnum : Intrinsic::maxnum,
+                                   s.read(1), s.read(2));
   if (s.opcode == "sqrt" || s.opcode == "abs")
     return b.CreateUnaryIntrinsic(s.opcode == "abs" ? Intrinsic::fabs : Intrinsic::sqrt, s.read(1));
   if (s.opcode == "rcp")
@@ -201,10 +219,12 @@ void move(PtxStatement& s) {
   Value* whole = b.getIntN(bits, 0);
   for (const auto& [index, name] : enumerate(sources)) {
     Value* part = s.readRegister(name, b.getIntNTy(bits / sources.size()));
-    whole = b.CreateOr(whole, b.CreateShl(b.CreateZExt(part, whole->getType()), index * bits / sources.size()));
+    whole = b.CreateOr(
+        whole, b.CreateShl(b.CreateZExt(part, whole->getType()), index * bits / sources.size()));
   }
   for (const auto& [index, name] : enumerate(targets))
-    s.write(name, b.CreateTrunc(b.CreateLShr(whole, index * bits / targets.size()), b.getIntNTy(bits / targets.size())));
+    s.write(name, b.CreateTrunc(b.CreateLShr(whole, index * bits / targets.size()),
+                                b.getIntNTy(bits / targets.size())));
 }
 
 void access(PtxStatement& s) {
@@ -224,7 +244,10 @@ void access(PtxStatement& s) {
 
 void control(PtxStatement& s) {
   const auto call = [&](Op op, auto first, ir::Scope scope) {
-    ir::createCall(s.builder, op, {s.builder.getInt32(static_cast<unsigned>(first)), s.builder.getInt32(static_cast<unsigned>(scope)), s.builder.getInt32(ir::kLocalSpaceBit | ir::kGlobalSpaceBit)});
+    ir::createCall(s.builder, op,
+                   {s.builder.getInt32(static_cast<unsigned>(first)),
+                    s.builder.getInt32(static_cast<unsigned>(scope)),
+                    s.builder.getInt32(ir::kLocalSpaceBit | ir::kGlobalSpaceBit)});
   };
   if (s.opcode == "trap") {
     s.builder.CreateIntrinsic(Intrinsic::trap, {});

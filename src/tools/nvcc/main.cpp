@@ -114,7 +114,8 @@ private:
     if (scratch_.empty()) {
       std::string pattern = fs::temp_directory_path() / "crosswarp-nvcc-XXXXXX";
       if (!::mkdtemp(pattern.data()))
-        throw Error(ErrorKind::Io, fmt::format("cannot create '{}': {}", pattern, std::strerror(errno)));
+        throw Error(ErrorKind::Io,
+                    fmt::format("cannot create '{}': {}", pattern, std::strerror(errno)));
       scratch_ = pattern;
     }
     return scratch_ / name;
@@ -125,9 +126,10 @@ private:
       throw Error(ErrorKind::Io, fmt::format("cannot read '{}': {}", input, std::strerror(errno)));
     const std::string stem = fs::path(input).stem();
     const bool preprocesses = options_.phase == Phase::Preprocess;
-    std::string output = preprocesses                       ? outputOr("-")
-                         : options_.phase == Phase::Compile ? outputOr(stem + ".o")
-                                                            : scratchFile(fmt::format("{}-{}.o", number, stem));
+    std::string output = preprocesses ? outputOr("-")
+                         : options_.phase == Phase::Compile
+                             ? outputOr(stem + ".o")
+                             : scratchFile(fmt::format("{}-{}.o", number, stem));
     const Words request = options_.dependencies + Words{preprocesses ? "-E" : "-c", "-o", output};
     const std::string language = languageOf(input);
     Words arguments = options_.compiler + options_.hostOnly;
@@ -143,14 +145,17 @@ private:
       ir::Program device;
       if (!preprocesses)
         std::fputs(frontend::cuda::compileDevice(input, cuda, device).c_str(), stderr);
-      std::fputs(frontend::cuda::compileHost(input, cuda, request, preprocesses ? nullptr : &device).c_str(), stderr);
+      std::fputs(frontend::cuda::compileHost(input, cuda, request, preprocesses ? nullptr : &device)
+                     .c_str(),
+                 stderr);
     }
     return output;
   }
 
   void link(const Words& objects) {
     const std::string libraries = toolkit() / "lib64";
-    const std::string output = options_.runs && options_.output.empty() ? scratchFile("a.out") : outputOr("a.out");
+    const std::string output =
+        options_.runs && options_.output.empty() ? scratchFile("a.out") : outputOr("a.out");
     Words runtime{"-lcudadevrt"};
     if (options_.runtime != "none")
       runtime.emplace_back(options_.runtime == "shared" ? "-lcudart" : "-lcudart_static");
@@ -166,7 +171,8 @@ private:
     if (options_.verbose) {
       std::string line = "#$";
       for (const std::string& word : command)
-        line += word.starts_with("-L") || word.find(' ') != std::string::npos ? " \"" + word + '"' : ' ' + word;
+        line += word.starts_with("-L") || word.find(' ') != std::string::npos ? " \"" + word + '"'
+                                                                              : ' ' + word;
       fmt::print(stderr, "{}\n", line);
     }
     if (options_.dryRun)
@@ -175,7 +181,8 @@ private:
     std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
     pid_t child = 0;
     if (const int code = ::posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ))
-      throw Error(ErrorKind::Io, fmt::format("cannot run '{}': {}", command[0], std::strerror(code)));
+      throw Error(ErrorKind::Io,
+                  fmt::format("cannot run '{}': {}", command[0], std::strerror(code)));
     int status = 0;
     if (::waitpid(child, &status, 0) < 0 || status != 0)
       throw Stopped{WIFEXITED(status) && status != 0 ? WEXITSTATUS(status) : 1};

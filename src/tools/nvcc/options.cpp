@@ -14,7 +14,8 @@ using Value = const std::string&;
 
 template <class... Arguments>
 [[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw Error(ErrorKind::InvalidArgument, fmt::format(format, std::forward<Arguments>(arguments)...));
+  throw Error(ErrorKind::InvalidArgument,
+              fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
 /// Cuts `text` at each of `separators` that is neither quoted nor escaped.
@@ -50,9 +51,14 @@ void addIncludes(Options& options, Value folders, const char* flag) {
 
 void addLibraries(Options& options, Value libraries) {
   for (const std::string& name : split(libraries, ",")) {
-    const auto isAmong = [&](const char* names) { return std::ranges::count(split(names, " "), name) != 0; };
+    const auto isAmong = [&](const char* names) {
+      return std::ranges::count(split(names, " "), name) != 0;
+    };
     if (isAmong("cublas cublasLt cufft curand cusparse cusolver cudnn nvrtc nccl"))
-      fmt::print(stderr, "crosswarp-nvcc: warning: Crosswarp does not provide the library '{}', so it is left out\n", name);
+      fmt::print(stderr,
+                 "crosswarp-nvcc: warning: Crosswarp does not provide the library '{}', so it is "
+                 "left out\n",
+                 name);
     else if (!isAmong("cuda cudart cudart_static cudadevrt"))
       options.linker.push_back("-l" + name);
   }
@@ -195,7 +201,8 @@ Options parseOptions(Words words) {
     std::optional<std::string> value;
     if (flag && equals != std::string::npos)
       value = word.substr(equals + 1);
-    else if (!flag && word.size() > 2 && std::string_view("IDULlOot").find(word[1]) != std::string_view::npos)
+    else if (!flag && word.size() > 2 &&
+             std::string_view("IDULlOot").find(word[1]) != std::string_view::npos)
       std::tie(flag, value) = std::pair(findFlag(word.substr(0, 2)), word.substr(2));
     if (!flag && word.starts_with("--"))
       refuse("unknown option '{}'", word);

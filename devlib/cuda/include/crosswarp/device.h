@@ -39,10 +39,11 @@ extern "C" cudaError_t __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t
 #if __has_include(<cmath>) && __has_include(<features.h>)
 #include <assert.h>
 #include <math.h>
-#include <new>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#include <new>
 #else
 #include "freestanding.h"
 #endif
@@ -67,11 +68,11 @@ __CW_D void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned 
 /* clang-format off */
 __CW_LOAD(__ldg) __CW_LOAD(__ldca) __CW_LOAD(__ldcs) __CW_LOAD(__ldlu)
 __CW_STORE(__stwb) __CW_STORE(__stcg) __CW_STORE(__stcs) __CW_STORE(__stwt)
-/* clang-format on */
+    /* clang-format on */
 
-/* These two pass the first-level cache, so they see what other blocks wrote. */
-template <class T>
-__CW_D T __ldcv(const T* address) {
+    /* These two pass the first-level cache, so they see what other blocks wrote. */
+    template <class T>
+    __CW_D T __ldcv(const T* address) {
   typedef __cw_unsigned<(alignof(T) < 8 ? alignof(T) : 8)> Word;
   Word words[sizeof(T) / sizeof(Word)];
   for (unsigned i = 0; i < sizeof(T) / sizeof(Word); ++i)

@@ -15,7 +15,9 @@ __CW_HD T __cw_step(T nearest, Error error) {
   const bool up = error > 0 && (Mode == __cw_ru || (Mode == __cw_rz && negative));
   const bool down = error < 0 && (Mode == __cw_rd || (Mode == __cw_rz && !negative));
   typedef __cw_unsigned<sizeof(T)> Bits;
-  return __cw_bits<T>(Bits(__cw_bits<Bits>(nearest) + (!up && !down ? 0 : up != negative ? 1 : -1)));
+  return __cw_bits<T>(Bits(__cw_bits<Bits>(nearest) + (!up && !down     ? 0
+                                                       : up != negative ? 1
+                                                                        : -1)));
 }
 
 template <class T>
@@ -50,7 +52,8 @@ __CW_D __cw_inexact<T> __cw_div(T a, T b) {
 template <class T>
 __CW_D __cw_inexact<T> __cw_sqrt(T x) {
   const T root = __builtin_elementwise_sqrt(x), scaled = __cw_fraction(root);
-  return {root, __builtin_elementwise_fma(-scaled, scaled, __cw_scale(x, -2 * __cw_exponent(root)))};
+  return {root,
+          __builtin_elementwise_fma(-scaled, scaled, __cw_scale(x, -2 * __cw_exponent(root)))};
 }
 __CW_D __cw_inexact<float> __cw_fma(float a, float b, float c) {
   const float nearest = fmaf(a, b, c);
@@ -86,8 +89,10 @@ template <class To, class From>
 __CW_HD To __cw_saturate(From whole) {
   const To greatest = To(-1) < 0 ? To(__cw_unsigned<sizeof(To)>(-1) >> 1) : To(-1);
   const To least = To(~greatest);
-  return whole != whole ? 0 : whole >= From(greatest) ? greatest : whole <= From(least) ? least
-                                                                                        : To(whole);
+  return whole != whole            ? 0
+         : whole >= From(greatest) ? greatest
+         : whole <= From(least)    ? least
+                                   : To(whole);
 }
 
 template <__cw_mode Mode, class To, class From>
@@ -157,4 +162,4 @@ __CW_D float __frsqrt_rn(float x) { return 1 / __builtin_sqrt(x); }
   __CW_D float __double2float_##m(double x) { return __cw_step<__cw_##m>(float(x), x - float(x)); }
 __CW_CONVERSIONS(rn, rint) __CW_CONVERSIONS(rz, trunc) __CW_CONVERSIONS(ru, ceil)
 __CW_CONVERSIONS(rd, floor)
-/* clang-format on */
+    /* clang-format on */

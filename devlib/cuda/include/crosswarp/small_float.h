@@ -35,6 +35,9 @@ __CW_HD float __cw_small_fma(float a, float b, float c) {
 template <class To>
 __CW_HD To __cw_small_integer(float whole) {
   const To greatest = To(~0ull >> (64 - 8 * sizeof(To) + (To(-1) < 0))), least = To(~greatest);
-  return whole != whole ? 0 : whole >= float(greatest) ? greatest : whole <= float(least) ? least : To(whole);
+  return whole != whole             ? 0
+         : whole >= float(greatest) ? greatest
+         : whole <= float(least)    ? least
+                                    : To(whole);
 }
 #endif

@@ -101,10 +101,10 @@ __CW_D unsigned __cw_lane_shfl_xor(unsigned bits, int width) {
 __CW_SHUFFLES(int) __CW_SHUFFLES(unsigned) __CW_SHUFFLES(long) __CW_SHUFFLES(unsigned long)
 __CW_SHUFFLES(long long) __CW_SHUFFLES(unsigned long long) __CW_SHUFFLES(float)
 __CW_SHUFFLES(double)
-/* clang-format on */
+    /* clang-format on */
 
-template <class T>
-__CW_D unsigned __match_any_sync(unsigned mask, T value) {
+    template <class T>
+    __CW_D unsigned __match_any_sync(unsigned mask, T value) {
   const auto bits = __cw_bits<__cw_unsigned<sizeof(T)>>(value);
   unsigned peers = 0;
   if (__cw_has_ptx()) {

@@ -38,19 +38,19 @@ template <class T, int Dimensions> __CW_D T __cw_filtered(__cw_image image, __cw
     *result = name<T>(t, __CW_LIST arguments);                                                     \
   }
 __CW_TEXTURE(tex1Dfetch, (int x), (x), __cw_texel<T>(__cw_read(t, 0, 1, x, 0, 0)))
-__CW_TEXTURE(tex1D, (float x), (x), __cw_filtered<T, 1>(t, {x}))
-__CW_TEXTURE(tex2D, (float x, float y), (x, y), __cw_filtered<T, 2>(t, {x, y}))
-__CW_TEXTURE(tex3D, (float x, float y, float z), (x, y, z), __cw_filtered<T, 3>(t, {x, y, z}))
+__CW_TEXTURE(tex1D, (float x), (x), __cw_filtered<T, 1>(t, __cw_point{x, 0, 0, 0}))
+__CW_TEXTURE(tex2D, (float x, float y), (x, y), __cw_filtered<T, 2>(t, __cw_point{x, y, 0, 0}))
+__CW_TEXTURE(tex3D, (float x, float y, float z), (x, y, z), __cw_filtered<T, 3>(t, __cw_point{x, y, z, 0}))
 __CW_TEXTURE(tex1DLayered, (float x, int layer), (x, layer),
-             __cw_filtered<T, 1>(t, {x, 0, float(layer)}))
+             __cw_filtered<T, 1>(t, __cw_point{x, 0, float(layer), 0}))
 __CW_TEXTURE(tex2DLayered, (float x, float y, int layer), (x, y, layer),
-             __cw_filtered<T, 2>(t, {x, y, float(layer)}))
+             __cw_filtered<T, 2>(t, __cw_point{x, y, float(layer), 0}))
 __CW_TEXTURE(texCubemap, (float x, float y, float z), (x, y, z),
-             __cw_filtered<T, 2>(t, __cw_cube({x, y, z})))
+             __cw_filtered<T, 2>(t, __cw_cube(__cw_point{x, y, z, 0})))
 __CW_TEXTURE(texCubemapLayered, (float x, float y, float z, int layer), (x, y, z, layer),
-             __cw_filtered<T, 2>(t, __cw_cube({x, y, z, float(layer)})))
+             __cw_filtered<T, 2>(t, __cw_cube(__cw_point{x, y, z, float(layer)})))
 __CW_TEXTURE(tex2Dgather, (float x, float y, int component = 0), (x, y, component),
-             __cw_texel<T>(__cw_gather(t, __cw_sampler(t), {x, y}, 0, component)))
+             __cw_texel<T>(__cw_gather(t, __cw_sampler(t), __cw_point{x, y, 0, 0}, 0, component)))
 
 /* x is in bytes. Null if the place is outside, and the mode lets that pass. */
 template <class T>
