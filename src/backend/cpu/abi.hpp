@@ -45,6 +45,7 @@ inline constexpr const char* kTrapSymbol = "cw.cpu.trap";
 inline constexpr const char* kPrintfSymbol = "cw.printf";
 inline constexpr const char* kContextSymbol = "cw.cpu.context";
 inline constexpr const char* kBarrierSymbol = "cw.cpu.barrier";
+inline constexpr const char* kNowSymbol = "cw.cpu.now";
 inline constexpr const char* kPollSymbol = "cw.cpu.poll";
 inline constexpr const char* kMeetSymbol = "cw.cpu.meet";
 

@@ -51,6 +51,10 @@ void adopt(Function& function) {
 } // namespace
 
 void adoptForHost(Module& module, const TargetMachine& machine, const Target& target) {
+  // The host's processor has no instruction for it.
+  if (Function* timer = module.getFunction("llvm.readsteadycounter"))
+    timer->replaceAllUsesWith(
+        module.getOrInsertFunction(kNowSymbol, timer->getFunctionType()).getCallee());
   if (!isBuiltForDebugging(module))
     StripDebugInfo(module);
   ir::guardDivisions(module);

@@ -4,6 +4,7 @@
 #include "backend/cpu/reference_executor.hpp"
 #include "support/device_printf.hpp"
 #include "support/error.hpp"
+#include "support/trace.hpp"
 
 #include <dlfcn.h>
 #include <llvm/ADT/StringMap.h>
@@ -53,6 +54,7 @@ public:
                                 {kPrintfSymbol, addressOf(devicePrintf)},
                                 {kContextSymbol, addressOf(reference::currentContext)},
                                 {kBarrierSymbol, addressOf(reference::barrier)},
+                                {kNowSymbol, addressOf(trace::now)},
                                 {kPollSymbol, addressOf(reference::poll)},
                                 {kMeetSymbol, addressOf(reference::meet)}};
     void* address = host.lookup(name);

@@ -89,6 +89,7 @@ void lower(Parsed& parsed, ir::ProgramKind kind, const Options& options) {
   ir::PassRunner passes(module, module.getName());
   passes.run("normalise", [&] {
     normaliseClangOutput(module);
+    module.addModuleFlag(Module::Error, "cw.language", MDString::get(module.getContext(), "cuda"));
     for (const ir::KernelInfo& info : parsed.kernels) {
       Function* kernel = module.getFunction(info.name);
       kernel->addFnAttr(ir::kKernelAttribute);

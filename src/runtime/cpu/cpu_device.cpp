@@ -36,6 +36,7 @@ DeviceProperties propertiesOf(const cpu::Target& target) {
           .maxAllocationBytes = machine.memoryBytes / 2,
           .cacheBytes = machine.cacheBytes,
           .localBytes = cpu::kMaxLocalBytes,
+          .maxArgumentBytes = 32 << 10,
           .maxGroupSize = cpu::kMaxGroupSize,
           .maxGroupShape = {cpu::kMaxGroupSize, cpu::kMaxGroupSize, cpu::kMaxGroupSize},
           .groupMultiple = target.vectorBits / 32,
