@@ -92,6 +92,10 @@ Variant compileForVectors(const Request& request) {
     passes.run("adopt", [&] { adoptForHost(*module, *machine, request.target); });
     passes.run("inline", [&] { inlined = ir::inlineCalls(kernel); });
     passes.run("specialise", [&] { ir::specialise(kernel, request.kernel, request.facts); });
+    if (!inlined) { // An argument that is now a constant may rule the recursion out.
+      passes.runLlvm("fold", "function(sccp,simplifycfg),globaldce");
+      passes.run("inline", [&] { inlined = ir::inlineCalls(kernel); });
+    }
     if (inlined)
       result = vector::vectorise(passes, kernel, request.kernel, request.facts,
                                  describe(request.target));

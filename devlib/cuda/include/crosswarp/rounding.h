@@ -33,20 +33,29 @@ __CW_HD __cw_inexact<T> __cw_add(T a, T b) {
   return {sum, ordered ? b - (sum - a) : a - (sum - b)};
 }
 
-/* These scale their operands to near 1, where the residual cannot underflow. */
+/* The residual of such a number could underflow, so the operands are first scaled to near 1. */
+template <class T>
+__CW_D bool __cw_is_tiny(T x) {
+  return __builtin_elementwise_abs(x) < T(sizeof(T) == 4 ? 0x1p-70 : 0x1p-900);
+}
 template <class T>
 __CW_D T __cw_scale(T x, int exponent) {
   return sizeof(T) == 4 ? T(ldexpf(x, exponent)) : T(ldexp(double(x), exponent));
 }
 template <class T>
 __CW_D __cw_inexact<T> __cw_mul(T a, T b) {
+  if (!__cw_is_tiny(a * b) || a == 0 || b == 0)
+    return {a * b, __builtin_elementwise_fma(a, b, -(a * b))};
   const T scaled = __cw_scale(a * b, -__cw_exponent(a) - __cw_exponent(b));
   return {a * b, __builtin_elementwise_fma(__cw_fraction(a), __cw_fraction(b), -scaled)};
 }
 template <class T>
 __CW_D __cw_inexact<T> __cw_div(T a, T b) {
-  const T scaled = __cw_scale(a / b, __cw_exponent(b) - __cw_exponent(a));
-  const T residual = __builtin_elementwise_fma(-scaled, __cw_fraction(b), __cw_fraction(a));
+  T residual = __builtin_elementwise_fma(-(a / b), b, a);
+  if (__cw_is_tiny(a) && a != 0) {
+    const T scaled = __cw_scale(a / b, __cw_exponent(b) - __cw_exponent(a));
+    residual = __builtin_elementwise_fma(-scaled, __cw_fraction(b), __cw_fraction(a));
+  }
   return {a / b, b < 0 ? -residual : residual};
 }
 template <class T>
