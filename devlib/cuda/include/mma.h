@@ -106,18 +106,21 @@ __CW_D float __operand(float tf32) { return __uint_as_float(__float_as_uint(tf32
 /* The same product by shuffles: each lane fetches the rows and columns of its own elements. */
 template <int M, int N, int K, class Sum, class T>
 __CW_D void __multiply(Sum* sums, const T* a, const T* b) {
-  typedef __run<T> Run;
-  enum { perLine = K / 4 / Run::count };
-  __CW_EACH(step, perLine * 4) {
-    const int part = step / 4, holder = step % 4;
-    Run rows[M / 8];
-    __CW_EACH(m, M / 8)
-      rows[m] = __cw_shuffle(~0u, ((const Run*)a)[m * perLine + part], (__cw_lane() & ~3) + holder);
-    __CW_EACH(n, N / 8) __CW_EACH(j, 2) {
-      const Run column = __cw_shuffle(~0u, ((const Run*)b)[n * perLine + part],
-                                      (__cw_lane() % 4 * 2 + j) * 4 + holder);
-      __CW_EACH(m, M / 8) __CW_EACH(k, Run::count)
-        sums[(n * (M / 8) + m) * 2 + j] += Sum(__operand(rows[m].x[k])) * Sum(__operand(column.x[k]));
+  enum { perLane = K / 4 };
+  Sum left[M / 8 * perLane], right[N / 8 * perLane];
+  __CW_EACH(i, M / 8 * perLane) left[i] = __operand(a[i]);
+  __CW_EACH(i, N / 8 * perLane) right[i] = __operand(b[i]);
+#pragma nounroll
+  for (int holder = 0; holder < 4; ++holder) {
+    __CW_EACH(k, perLane) {
+      Sum rows[M / 8];
+      __CW_EACH(m, M / 8)
+        rows[m] = __cw_shuffle(~0u, left[m * perLane + k], (__cw_lane() & ~3) + holder);
+      __CW_EACH(n, N / 8) __CW_EACH(j, 2) {
+        const Sum column =
+            __cw_shuffle(~0u, right[n * perLane + k], (__cw_lane() % 4 * 2 + j) * 4 + holder);
+        __CW_EACH(m, M / 8) sums[(n * (M / 8) + m) * 2 + j] += rows[m] * column;
+      }
     }
   }
 }

@@ -3,11 +3,37 @@
 #include "ir/operations.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
 
 namespace cw::cpu::vector {
 using namespace llvm;
 using ir::Op;
 namespace {
+
+/// The elements of `values` that one register of `indices` names. LLVM would find x86's
+/// permutations in the general form too, but takes far longer to.
+Value* select(PackBuilder& builder, Value* values, Value* indices) {
+  const unsigned native = builder.machine.nativeLanes();
+  const auto part = [&](unsigned first) {
+    return builder.CreateExtractVector(indices->getType(), values, first);
+  };
+  if (native == 16)
+    return builder.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512,
+                                   {part(0), indices, part(16)});
+  Value* chosen = PoisonValue::get(indices->getType());
+  if (native == 8) {
+    for (unsigned first = 0; first < builder.lanes; first += native)
+      chosen = builder.CreateSelect(
+          builder.CreateICmpSGE(indices, ConstantInt::get(indices->getType(), first)),
+          builder.CreateIntrinsic(Intrinsic::x86_avx2_permd, {part(first), indices}), chosen);
+    return chosen;
+  }
+  for (unsigned lane = 0; lane < native; ++lane)
+    chosen = builder.CreateInsertElement(
+        chosen, builder.CreateExtractElement(values, builder.CreateExtractElement(indices, lane)),
+        lane);
+  return chosen;
+}
 
 void shuffle(PackBuilder& builder, Instruction& call) {
   Value* value = call.getOperand(1);
@@ -28,12 +54,7 @@ void shuffle(PackBuilder& builder, Instruction& call) {
   for (unsigned first = 0; first < builder.lanes; first += native) {
     Value* indices = builder.CreateAnd(builder.CreateExtractVector(registerType, sources, first),
                                        ir::kSubgroupSize - 1);
-    Value* chosen = PoisonValue::get(registerType);
-    for (unsigned lane = 0; lane < native; ++lane)
-      chosen = builder.CreateInsertElement(
-          chosen, builder.CreateExtractElement(values, builder.CreateExtractElement(indices, lane)),
-          lane);
-    registers.push_back(chosen);
+    registers.push_back(select(builder, values, indices));
   }
   builder.defineByVector(call, concatenateVectors(builder, registers));
 }
