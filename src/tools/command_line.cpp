@@ -136,7 +136,8 @@ private:
   }
 
   static void addSource(CLI::App& command, SourceOptions& source, const char* kernelMeaning) {
-    addValue(command, "FILE", "", source.file, "OpenCL C (.cl) or kernel IR (.ll)")->required();
+    addValue(command, "FILE", "", source.file, "OpenCL C (.cl), CUDA (.cu) or kernel IR (.ll)")
+        ->required();
     addValue(command, "--kernel", "NAME", source.kernel, kernelMeaning);
     addList(command, "-D", "NAME[=VALUE]", source.macros, "Define a macro");
     addList(command, "-I", "DIR", source.includeFolders, "Look for #include files in DIR too");

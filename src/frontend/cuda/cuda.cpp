@@ -35,6 +35,8 @@ Parsed parse(const Source& source, llvm::LLVMContext& context) {
                          options.arguments.back().front() == '-';
     if (option.consume_front("--instance="))
       text += fmt::format("\n__device__ void __cw_instantiate() {{ (void)&{}; }}\n", option.str());
+    else if (option == "-g")
+      options.debug = true;
     else if (isValue || option.starts_with("-D") || option.starts_with("-U") ||
              option.starts_with("-I") || option.starts_with("-std="))
       options.arguments.push_back(option.str());

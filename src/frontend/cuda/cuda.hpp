@@ -19,6 +19,7 @@ bool holdsNvidiaHeaders(const std::filesystem::path& folder);
 struct Options {
   std::vector<std::string> arguments; ///< For Clang's driver, in both passes.
   bool relocatable = false;           ///< Device code is linked with that of other files.
+  bool debug = false;                 ///< Device code has full debug information.
   bool fastMath = false;
   bool fuse = true; ///< Multiplications and additions.
 };

@@ -195,6 +195,9 @@ Parsed parseDevice(const std::string& file, std::optional<std::string_view> text
   Pass pass{file, options, {kDevice.begin(), kDevice.end()}};
   pass.arguments.emplace_back(options.fuse ? "-ffp-contract=fast-honor-pragmas"
                                            : "-ffp-contract=off");
+  if (options.debug)
+    pass.arguments.insert(pass.arguments.end(),
+                          {"-Xclang", "-debug-info-kind=limited", "-Xclang", "-dwarf-version=4"});
   if (text) {
     pass.files[file] = *text;
     pass.disk = recordingFileSystem(parsed.files);

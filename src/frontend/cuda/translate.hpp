@@ -28,8 +28,8 @@ std::string runHostPass(const std::string& file, const Options& options,
 /// Makes the host's module register itself with our runtime, and reach __managed__ variables.
 void adaptHostModule(llvm::Module& module);
 
-/// The two steps of frontend::compile. Options are -D, -U, -I, -std=, and --instance=KERNEL, which
-/// instantiates a template.
+/// The two steps of frontend::compile. Options are -D, -U, -I, -std=, -g, and --instance=KERNEL,
+/// which instantiates a template.
 Parsed parse(const Source& source, llvm::LLVMContext& context);
 void lower(Parsed& parsed, ir::ProgramKind kind, const Options& options = {});
 

@@ -29,7 +29,7 @@ Compiles CUDA programs that run on a CPU, a Vulkan GPU or an NVIDIA GPU, whichev
 they start. CROSSWARP_DEVICE=cpu, vulkan or cuda chooses one. The options are nvcc's:
 
   -o FILE, -c, -dc, -rdc=true, -dlink, -lib, -shared, -run, -E, -M, -MD, -x cu
-  -I, -D, -U, -include, -isystem, -std=c++NN, -O, -g, -w, -L, -l, -cudart
+  -I, -D, -U, -include, -isystem, -std=c++NN, -O, -g, -G, -w, -L, -l, -cudart
   -ccbin COMPILER, -Xcompiler OPTIONS, -Xlinker OPTIONS, --options-file FILE
   --use_fast_math, -fmad=false, -v, --dryrun, --version
 

@@ -133,6 +133,7 @@ const std::array kFlags{
          [](Options& o, Value v) { o.device.relocatable = truthOf(v); }},
     Flag{"-use_fast_math --use_fast_math", false,
          [](Options& o, Value) { o.device.fastMath = true; }},
+    Flag{"-G --device-debug", false, [](Options& o, Value) { o.device.debug = true; }},
     Flag{"-fmad --fmad", true, [](Options& o, Value v) { o.device.fuse = truthOf(v); }},
     Flag{"-ptx --ptx -cubin --cubin -fatbin --fatbin -cuda --cuda", false, [](Options&, Value v) {
            refuse("'{}' is not supported: `crosswarp compile --target cuda` shows the PTX", v); }},
@@ -145,7 +146,7 @@ const std::array kFlags{
          "-split-compile --split-compile -default-stream --default-stream -Werror --Werror "
          "-diag-suppress --diag-suppress -diag-warn --diag-warn -keep-dir --keep-dir -dopt --dopt "
          "-cudadevrt --cudadevrt --machine -compress-mode --compress-mode", true, nullptr},
-    Flag{"-G --device-debug -lineinfo --generate-line-info -m64 --m64 -extended-lambda "
+    Flag{"-lineinfo --generate-line-info -m64 --m64 -extended-lambda "
          "--extended-lambda -expt-extended-lambda --expt-extended-lambda -expt-relaxed-constexpr "
          "--expt-relaxed-constexpr -forward-unknown-to-host-compiler "
          "--forward-unknown-to-host-compiler -forward-unknown-to-host-linker "
