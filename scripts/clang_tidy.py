@@ -29,7 +29,7 @@ class Unit:
 
 
 def write_database(root: Path) -> Path:
-    """Copies the compile commands without their precompiled headers, which hide missing includes."""
+    """Copies the compile commands without precompiled headers, which hide missing includes."""
     database = json.loads((root / "build/compile_commands.json").read_text())
     for entry in database:
         words = shlex.split(entry["command"])

@@ -51,7 +51,7 @@ bool isSuppressed(const Finding& finding) {
 }
 
 std::string keyOf(const Finding& finding) {
-  std::vector<std::string> places;
+  SmallVector<std::string> places;
   for (const Step& step : finding.steps)
     places.push_back(step.file.empty() ? step.what : placeOf(step));
   sort(places);

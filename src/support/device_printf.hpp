@@ -9,8 +9,8 @@
 
 namespace cw {
 
-/// The text of one cw.printf, or nothing if the format is not valid. `arguments` holds each value at
-/// its natural alignment, and `stringAt` gives the text at the device address that a %s names.
+/// The text of one cw.printf, or nothing if the format is not valid. `arguments` holds each value
+/// at its natural alignment, and `stringAt` gives the text at the device address that a %s names.
 std::optional<std::string>
 formatDevicePrintf(std::string_view format, const std::byte* arguments,
                    const std::function<std::string(std::uint64_t)>& stringAt);

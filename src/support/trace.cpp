@@ -35,28 +35,28 @@ class TraceFile {
 public:
   explicit TraceFile(const std::string& path)
       : file_(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
-    bool usable = file_ && lock(kWriting, F_WRLCK, F_SETLKW);
-    if (usable && lock(kUsing, F_WRLCK, F_SETLK))
+    bool usable = file_ && lock(Writing, F_WRLCK, F_SETLKW);
+    if (usable && lock(Using, F_WRLCK, F_SETLK))
       usable = ::ftruncate(file_.get(), 0) == 0 && file_.write(asBytes(kOpening)) &&
                file_.write(asBytes(kClosing));
     if (!usable)
       throw Error(ErrorKind::Io, "cannot write the trace '" + path +
                                      "': " + std::generic_category().message(errno));
-    lock(kUsing, F_RDLCK, F_SETLK);
-    lock(kWriting, F_UNLCK, F_SETLK);
+    lock(Using, F_RDLCK, F_SETLK);
+    lock(Writing, F_UNLCK, F_SETLK);
   }
 
   void append(std::string events) const {
     events += kClosing;
-    lock(kWriting, F_WRLCK, F_SETLKW);
+    lock(Writing, F_WRLCK, F_SETLKW);
     if (::lseek(file_.get(), -static_cast<off_t>(kClosing.size()), SEEK_END) >= 0)
       std::ignore = file_.write(asBytes(events));
-    lock(kWriting, F_UNLCK, F_SETLK);
+    lock(Writing, F_UNLCK, F_SETLK);
   }
 
 private:
-  /// Advisory locks, each on one byte. Every user holds kUsing shared for as long as it lives.
-  enum Lock : std::uint8_t { kUsing, kWriting };
+  /// Advisory locks, each on one byte. Every user holds Using shared for as long as it lives.
+  enum Lock : std::uint8_t { Using, Writing };
 
   bool lock(Lock byte, short type, int command) const { // NOLINT(modernize-use-nodiscard)
     struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};

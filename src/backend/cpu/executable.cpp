@@ -129,6 +129,10 @@ bool runReference(Entry entry, GroupCursor& cursor, std::size_t stackBytes) {
 } // namespace
 
 struct Executable::State {
+  State(const VariantHeader& header, ByteView rest)
+      : header(header), declined(asText(rest.first(header.declinedLength))),
+        object(rest.subspan(header.declinedLength)) {}
+
   VariantHeader header;
   std::string declined;
   LoadedObject object;
@@ -137,9 +141,7 @@ struct Executable::State {
 Executable::Executable(ByteView compiled) {
   VariantHeader header;
   std::memcpy(&header, compiled.data(), sizeof header);
-  const ByteView rest = compiled.subspan(sizeof header);
-  state_.reset(new State{header, std::string(asText(rest.first(header.declinedLength))),
-                         LoadedObject(rest.subspan(header.declinedLength))});
+  state_ = std::make_unique<State>(header, compiled.subspan(sizeof header));
 }
 
 Executable::~Executable() = default;
