@@ -8,8 +8,11 @@ include(cmake/Llvm.cmake)
 include(cmake/Components.cmake)
 include(cmake/DeviceLibrary.cmake)
 
+add_subdirectory(devlib/image)
+add_subdirectory(devlib/cuda)
 add_subdirectory(devlib/math)
 add_subdirectory(devlib/opencl)
+add_subdirectory(devlib/ptx)
 add_subdirectory(src)
 include(cmake/Package.cmake)
 

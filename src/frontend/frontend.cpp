@@ -1,11 +1,13 @@
 #include "frontend/frontend.hpp"
 
 #include "frontend/cache.hpp"
+#include "frontend/cuda/translate.hpp"
 #include "frontend/finish.hpp"
 #include "frontend/opencl/translate.hpp"
 #include "frontend/quote_source.hpp"
 #include "ir/compile_thread.hpp"
 #include "support/error.hpp"
+#include "support/source_texts.hpp"
 #include "support/trace.hpp"
 
 #include <fmt/format.h>
@@ -18,11 +20,15 @@ constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 Compiled compileWithClang(const Source& source, ir::ProgramKind kind, const std::string& key) {
   llvm::LLVMContext context;
-  Parsed parsed = opencl::parse(source, context);
+  const bool isCuda = source.dialect == Dialect::Cuda;
+  Parsed parsed = (isCuda ? cuda::parse : opencl::parse)(source, context);
   Compiled compiled{.log = parsed.warnings};
   try {
     const trace::Span span(trace::Chain::Compile, "lower", source.name);
-    opencl::lower(parsed, kind);
+    if (isCuda)
+      cuda::lower(parsed, kind);
+    else
+      opencl::lower(parsed, kind);
     compiled.program =
         std::make_shared<ir::Program>(finish(*parsed.module, std::move(parsed.kernels), kind));
   } catch (const Error& error) {
@@ -51,11 +57,13 @@ Compiled readKernelIr(const Source& source, ir::ProgramKind kind) {
 Dialect dialectOf(const std::filesystem::path& file) {
   if (file.extension() == ".cl")
     return Dialect::OpenCl;
+  if (file.extension() == ".cu")
+    return Dialect::Cuda;
   if (file.extension() == ".ll")
     return Dialect::KernelIr;
   throw Error(ErrorKind::InvalidArgument,
-              fmt::format("cannot tell the language of '{}': its name must end in .cl (OpenCL C) "
-                          "or .ll (kernel IR)",
+              fmt::format("cannot tell the language of '{}': its name must end in .cl (OpenCL C), "
+                          ".cu (CUDA) or .ll (kernel IR)",
                           file.string()));
 }
 
@@ -68,11 +76,13 @@ Compiled compile(const Source& source, ir::ProgramKind kind) {
     const trace::Span span(trace::Chain::Compile, "cache look-up", source.name);
     if (std::optional<Compiled> cached = findCached(key)) {
       const trace::Span hit(trace::Chain::Compile, "cache hit", source.name);
+      rememberSource(cached->program->digest, source.name, source.text);
       return std::move(*cached);
     }
   }
   Compiled compiled;
   ir::runOnCompileThread([&] { compiled = compileWithClang(source, kind, key); });
+  rememberSource(compiled.program->digest, source.name, source.text);
   return compiled;
 }
 

@@ -1,6 +1,8 @@
-// `exec` and `trace`: running another program on Crosswarp.
+// `exec`, `trace` and `check`: running another program on Crosswarp.
+#include "check/report.hpp"
 #include "runtime/discovery.hpp"
 #include "support/files.hpp"
+#include "support/settings.hpp"
 #include "support/trace.hpp"
 #include "tools/command_line.hpp"
 #include "tools/commands.hpp"
@@ -30,7 +32,8 @@ void setVariable(const char* name, const std::string& value) {
     fail("set", name, errno);
 }
 
-/// Makes this tree the only OpenCL platform of the programs that are started from now on.
+/// Makes this tree the only OpenCL platform and CUDA toolkit of the programs that are started from
+/// now on.
 void prepareEnvironment(const ExecOptions& options) {
   if (options.command.empty())
     wrongUsage("name the program to run after '--'");
@@ -48,6 +51,16 @@ void prepareEnvironment(const ExecOptions& options) {
     fail("read", driver.string(), errno);
   setVariable("OCL_ICD_VENDORS", driver);
   setVariable("OCL_ICD_FILENAMES", driver);
+
+  // Where make, CMake's three ways of finding CUDA, and the loader look.
+  const fs::path toolkit = tree / "lib" / "crosswarp" / "cuda";
+  setVariable("CUDACXX", toolkit / "bin" / "nvcc");
+  for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDA_BIN_PATH", "CUDAToolkit_ROOT"})
+    setVariable(name, toolkit);
+  for (const auto& [name, folder] : {std::pair{"PATH", "bin"}, {"LD_LIBRARY_PATH", "lib64"}}) {
+    const char* rest = std::getenv(name);
+    setVariable(name, (toolkit / folder).string() + (rest && *rest ? ':' + std::string(rest) : ""));
+  }
 }
 
 std::vector<char*> argumentVector(const std::vector<std::string>& command) {
@@ -88,7 +101,7 @@ int runToCompletion(const std::vector<std::string>& command) {
 
 class TemporaryFile {
 public:
-  TemporaryFile() : path_(fs::temp_directory_path() / "crosswarp-trace-XXXXXX") {
+  TemporaryFile() : path_(fs::temp_directory_path() / "crosswarp-XXXXXX") {
     if (!FileDescriptor(::mkstemp(path_.data())))
       fail("create", path_, errno);
   }
@@ -131,6 +144,35 @@ int traceProgram(const ExecOptions& options, const std::string& output) {
   if (!output.empty())
     fmt::print(stderr, "Open '{}' in Perfetto for the timeline.\n", output);
   return status;
+}
+
+int checkProgram(const ExecOptions& options, const CheckOptions& check) {
+  prepareEnvironment(options);
+  std::string rules = settings().suppress + '\n';
+  for (const std::string& rule : check.rules)
+    rules += rule + '\n';
+  for (const std::string& file : check.ruleFiles)
+    rules += std::string(asText(readFile(file))) + '\n';
+  check::validateSuppressions(rules);
+  const TemporaryFile log;
+  setVariable("CROSSWARP_CHECK", "1");
+  setVariable("CROSSWARP_SUPPRESS", rules);
+  setVariable("CROSSWARP_CHECK_LOG", fs::absolute(log.path()));
+
+  const int status = runToCompletion(options.command);
+  const check::Summary summary = check::summarise(asText(readFile(log.path())));
+  if (!check.sarif.empty())
+    writeFileAtomically(check.sarif, asBytes(summary.sarif));
+  if (summary.launches == 0 && summary.faults == 0) {
+    fmt::print(stderr, "crosswarp: no launch was checked. {}\n",
+               status != kSuccess ? "The program failed before its first one."
+                                  : "Either the program made none, or it did not run on Crosswarp: "
+                                    "a CUDA program must be built with crosswarp-nvcc, and others "
+                                    "must load OpenCL or EGL through the system's loader.");
+    return check.isOwnRun && status != kSuccess ? status : kFailure;
+  }
+  fmt::print(stderr, "{}", summary.text);
+  return summary.faults == 0 ? status : kFoundFaults;
 }
 
 } // namespace cw::tools

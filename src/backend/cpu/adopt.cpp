@@ -51,7 +51,12 @@ void adopt(Function& function) {
 } // namespace
 
 void adoptForHost(Module& module, const TargetMachine& machine, const Target& target) {
-  StripDebugInfo(module);
+  // The host's processor has no instruction for it.
+  if (Function* timer = module.getFunction("llvm.readsteadycounter"))
+    timer->replaceAllUsesWith(
+        module.getOrInsertFunction(kNowSymbol, timer->getFunctionType()).getCallee());
+  if (!isBuiltForDebugging(module))
+    StripDebugInfo(module);
   ir::guardDivisions(module);
   ir::linkMath(module, {.hasFusedMultiplyAdd = target.hasFusedMultiplyAdd});
   module.setTargetTriple(machine.getTargetTriple());

@@ -4,8 +4,7 @@
    to the neighbour if the mode asks for that. */
 #pragma once
 
-#pragma float_control(push)
-#pragma clang fp contract(off)
+#define __CW_UNFUSED _Pragma("clang fp contract(off)")
 
 enum __cw_mode { __cw_rn, __cw_rz, __cw_ru, __cw_rd };
 
@@ -16,7 +15,9 @@ __CW_HD T __cw_step(T nearest, Error error) {
   const bool up = error > 0 && (Mode == __cw_ru || (Mode == __cw_rz && negative));
   const bool down = error < 0 && (Mode == __cw_rd || (Mode == __cw_rz && !negative));
   typedef __cw_unsigned<sizeof(T)> Bits;
-  return __cw_bits<T>(Bits(__cw_bits<Bits>(nearest) + (!up && !down ? 0 : up != negative ? 1 : -1)));
+  return __cw_bits<T>(Bits(__cw_bits<Bits>(nearest) + (!up && !down     ? 0
+                                                       : up != negative ? 1
+                                                                        : -1)));
 }
 
 template <class T>
@@ -26,31 +27,42 @@ struct __cw_inexact {
 
 template <class T>
 __CW_HD __cw_inexact<T> __cw_add(T a, T b) {
+  __CW_UNFUSED
   const T sum = a + b;
   const bool ordered = __builtin_elementwise_abs(a) >= __builtin_elementwise_abs(b);
   return {sum, ordered ? b - (sum - a) : a - (sum - b)};
 }
 
-/* These scale their operands to near 1, where the residual cannot underflow. */
+/* The residual of such a number could underflow, so the operands are first scaled to near 1. */
+template <class T>
+__CW_D bool __cw_is_tiny(T x) {
+  return __builtin_elementwise_abs(x) < T(sizeof(T) == 4 ? 0x1p-70 : 0x1p-900);
+}
 template <class T>
 __CW_D T __cw_scale(T x, int exponent) {
   return sizeof(T) == 4 ? T(ldexpf(x, exponent)) : T(ldexp(double(x), exponent));
 }
 template <class T>
 __CW_D __cw_inexact<T> __cw_mul(T a, T b) {
+  if (!__cw_is_tiny(a * b) || a == 0 || b == 0)
+    return {a * b, __builtin_elementwise_fma(a, b, -(a * b))};
   const T scaled = __cw_scale(a * b, -__cw_exponent(a) - __cw_exponent(b));
   return {a * b, __builtin_elementwise_fma(__cw_fraction(a), __cw_fraction(b), -scaled)};
 }
 template <class T>
 __CW_D __cw_inexact<T> __cw_div(T a, T b) {
-  const T scaled = __cw_scale(a / b, __cw_exponent(b) - __cw_exponent(a));
-  const T residual = __builtin_elementwise_fma(-scaled, __cw_fraction(b), __cw_fraction(a));
+  T residual = __builtin_elementwise_fma(-(a / b), b, a);
+  if (__cw_is_tiny(a) && a != 0) {
+    const T scaled = __cw_scale(a / b, __cw_exponent(b) - __cw_exponent(a));
+    residual = __builtin_elementwise_fma(-scaled, __cw_fraction(b), __cw_fraction(a));
+  }
   return {a / b, b < 0 ? -residual : residual};
 }
 template <class T>
 __CW_D __cw_inexact<T> __cw_sqrt(T x) {
   const T root = __builtin_elementwise_sqrt(x), scaled = __cw_fraction(root);
-  return {root, __builtin_elementwise_fma(-scaled, scaled, __cw_scale(x, -2 * __cw_exponent(root)))};
+  return {root,
+          __builtin_elementwise_fma(-scaled, scaled, __cw_scale(x, -2 * __cw_exponent(root)))};
 }
 __CW_D __cw_inexact<float> __cw_fma(float a, float b, float c) {
   const float nearest = fmaf(a, b, c);
@@ -86,8 +98,10 @@ template <class To, class From>
 __CW_HD To __cw_saturate(From whole) {
   const To greatest = To(-1) < 0 ? To(__cw_unsigned<sizeof(To)>(-1) >> 1) : To(-1);
   const To least = To(~greatest);
-  return whole != whole ? 0 : whole >= From(greatest) ? greatest : whole <= From(least) ? least
-                                                                                        : To(whole);
+  return whole != whole            ? 0
+         : whole >= From(greatest) ? greatest
+         : whole <= From(least)    ? least
+                                   : To(whole);
 }
 
 template <__cw_mode Mode, class To, class From>
@@ -110,25 +124,25 @@ __CW_HD To __cw_from_integer(From x) {
 #define __CW_DIRECTED_ARITHMETIC(T, p, f, type, c, m)                                              \
   template <class = void> __CW_D T __##p##add_##m(T a, T b) {                                      \
     __CW_DIRECTED(T, __cw_round_sum<__cw_##m>(__cw_add(a, b), a, b),                               \
-                  "add." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                                  \
+                  "add." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                        \
   template <class = void> __CW_D T __##p##mul_##m(T a, T b) {                                      \
     __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_mul(a, b)),                                         \
-                  "mul." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                                  \
+                  "mul." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                        \
   template <class = void> __CW_D T __##p##div_##m(T a, T b) {                                      \
     __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_div(a, b)),                                         \
-                  "div." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                                  \
+                  "div." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                        \
   template <class = void> __CW_D T __##p##sqrt_##m(T a) {                                          \
-    __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_sqrt(a)), "sqrt." __CW_PTX_##m type " %0, %1;", c, c(a)) }    \
+    __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_sqrt(a)), "sqrt." __CW_PTX_##m type " %0, %1;", c, c(a)) } \
   template <class = void> __CW_D T __fma##f##_##m(T a, T b, T d) {                                 \
     __CW_DIRECTED(T, __cw_round_sum<__cw_##m>(__cw_fma(a, b, d), a * b, d),                        \
-                  "fma." __CW_PTX_##m type " %0, %1, %2, %3;", c, c(a), c(b), c(d)) }                        \
+                  "fma." __CW_PTX_##m type " %0, %1, %2, %3;", c, c(a), c(b), c(d)) }              \
   template <class = void> __CW_D T __##p##sub_##m(T a, T b) { return __##p##add_##m(a, -b); }      \
   template <class = void> __CW_D T __##p##rcp_##m(T a) { return __##p##div_##m(1, a); }
 #define __CW_ARITHMETIC(T, p, f, type, c)                                                          \
-  __CW_D T __##p##add_rn(T a, T b) { return a + b; }                                               \
-  __CW_D T __##p##sub_rn(T a, T b) { return a - b; }                                               \
-  __CW_D T __##p##mul_rn(T a, T b) { return a * b; }                                               \
-  __CW_D T __##p##div_rn(T a, T b) { return a / b; }                                               \
+  __CW_D T __##p##add_rn(T a, T b) { __CW_UNFUSED return a + b; }                                  \
+  __CW_D T __##p##sub_rn(T a, T b) { __CW_UNFUSED return a - b; }                                  \
+  __CW_D T __##p##mul_rn(T a, T b) { __CW_UNFUSED return a * b; }                                  \
+  __CW_D T __##p##div_rn(T a, T b) { __CW_UNFUSED return a / b; }                                  \
   __CW_D T __##p##rcp_rn(T a) { return 1 / a; }                                                    \
   __CW_D T __##p##sqrt_rn(T a) { return __builtin_elementwise_sqrt(a); }                           \
   __CW_D T __fma##f##_rn(T a, T b, T d) { return fma##f(a, b, d); }                                \
@@ -157,6 +171,4 @@ __CW_D float __frsqrt_rn(float x) { return 1 / __builtin_sqrt(x); }
   __CW_D float __double2float_##m(double x) { return __cw_step<__cw_##m>(float(x), x - float(x)); }
 __CW_CONVERSIONS(rn, rint) __CW_CONVERSIONS(rz, trunc) __CW_CONVERSIONS(ru, ceil)
 __CW_CONVERSIONS(rd, floor)
-/* clang-format on */
-
-#pragma float_control(pop)
+    /* clang-format on */
