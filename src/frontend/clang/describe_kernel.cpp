@@ -76,7 +76,7 @@ DataType describeType(QualType qualified, const ASTContext& ast) {
 std::string nameOf(QualType type, const ASTContext& ast) {
   if (type->isPointerType())
     return nameOf(type->getPointeeType(), ast) + '*';
-  const std::string name = type.getUnqualifiedType().getAsString(ast.getPrintingPolicy());
+  std::string name = type.getUnqualifiedType().getAsString(ast.getPrintingPolicy());
   StringRef rest = name;
   if (!ast.getLangOpts().OpenCL)
     return name;
