@@ -66,6 +66,14 @@ TEST_P(Scalars, Native) {
   checkEach(nativeFunctions());
 }
 
+TEST_P(Scalars, RelaxedMathsKeepsTheNativeBounds) {
+  for (Function function : nativeFunctions())
+    if (function.operation != "divide" && function.operation != "recip") {
+      function.expression.erase(0, std::string_view("native_").size());
+      check(function, 1, "-cl-unsafe-math-optimizations");
+    }
+}
+
 TEST_P(Scalars, HalfPrecision) {
   checkEach(halfFunctions());
 }
