@@ -96,7 +96,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="crosswarp-pack-") as scratch:
         tree = Path(scratch).resolve() / "crosswarp"
         gather(ROOT / "build", tree)
-        output("tar", "-I", "xz -2 -T0", "-cf", archive, "-C", scratch, tree.name)
+        output("tar", "-I", "xz -0 -T0", "-cf", archive, "-C", scratch, tree.name)
     print(f"{archive}: {archive.stat().st_size / 2**20:.0f} MiB")
 
 

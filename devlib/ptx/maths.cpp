@@ -86,9 +86,7 @@ CW_HARDWARE(cos, (float x)) {
   return __nvvm_cos_approx_ftz_f(x);
 }
 
-CW_HARDWARE(tan, (float x)) {
-  return divide(sin(x), cos(x));
-}
+// The tangent is not here: next to its poles the hardware's cosine is 0.
 
 } // namespace fast
 } // namespace cw::math::hardware

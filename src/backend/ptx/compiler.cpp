@@ -49,6 +49,8 @@ Lowered lower(LLVMContext& context, TargetMachine& machine, const ir::Program& p
   passes.run("adopt", [&] { adopt(module, machine); });
   passes.run("constant-space", [&] { moveConstantsToGlobalSpace(module); });
   Function* kernel = module.getFunction(info.name);
+  // NVPTX would otherwise take its struct arguments to be in private memory.
+  kernel->setCallingConv(CallingConv::PTX_Kernel);
   passes.run("inline", [&] { needs.hasUnboundedStack = !ir::inlineCalls(*kernel, staysACall); });
   passes.runLlvm("simplify", kSimplify);
   passes.run("specialise", [&] {

@@ -67,8 +67,10 @@ void retype(Function& old, Retyper& types) {
   auto* type = cast<FunctionType>(types.remapType(old.getFunctionType()));
   if (type == old.getFunctionType())
     return;
-  Function* function = Function::Create(type, old.getLinkage(), "", old.getParent());
-  function->takeName(&old);
+  // Only a function that is named from the start is known as an intrinsic.
+  const std::string name = old.getName().str();
+  old.setName("");
+  Function* function = Function::Create(type, old.getLinkage(), name, old.getParent());
   function->copyAttributesFrom(&old);
   function->splice(function->end(), &old);
   for (auto [from, to] : zip(old.args(), function->args())) {

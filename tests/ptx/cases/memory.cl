@@ -41,3 +41,25 @@ kernel void large(global int* out, local int* sized) {
   barrier(CLK_LOCAL_MEM_FENCE);
   out[0] = fixed[out[1]];
 }
+
+typedef struct {
+  int values[12];
+} Table;
+
+// CHECK-LABEL: .entry cw_by_value(
+// CHECK-NOT: .local
+// CHECK: ld.param.b32 {{.*}}+8]
+// CHECK-NOT: .local
+// CHECK: ret;
+kernel void by_value(global int* out, Table table) {
+  out[0] = table.values[2];
+}
+
+// CHECK-LABEL: .entry cw_initialised(
+// CHECK-NOT: call
+// CHECK: ret;
+kernel void initialised(global int* out) {
+  int own[12] = {1, 5, 2, 6, 3, 7, 4, 8, 9, 1, 2, 3};
+  own[out[0]] = 0;
+  out[0] = own[out[1]];
+}
