@@ -20,18 +20,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Support/TargetSelect.h>
 
-// nvcc lets a __shared__ object have a constructor, which is never run. Clang never runs it either,
-// but has no option to stop refusing it, so the linker puts this in place of its check.
-void checkInitialiser(void* sema, clang::VarDecl* variable) __asm__(
-    "__real__ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE");
-void checkInitialiserLeniently(void* sema, clang::VarDecl* variable) __asm__(
-    "__wrap__ZN5clang8SemaCUDA23checkAllowedInitializerEPNS_7VarDeclE");
-void checkInitialiserLeniently(void* sema, clang::VarDecl* variable) {
-  if (!variable->hasAttr<clang::CUDASharedAttr>() ||
-      !llvm::isa_and_nonnull<clang::CXXConstructExpr>(variable->getInit()))
-    checkInitialiser(sema, variable);
-}
-
 namespace cw::frontend::cuda {
 using namespace clang;
 namespace {

@@ -106,6 +106,24 @@ CASE(objectsOutliveTheirKernel) {
   CHECK(!*run<void*>(1, [] __device__(int) { return malloc(64 << 20); }));
 }
 
+// Clang refuses each of these by default.
+struct Declared {
+  __host__ __device__ int both();
+  __device__ int onlyDevice();
+};
+int Declared::both() { return 1; }
+int Declared::onlyDevice() { return 20; }
+int later(int);
+__host__ __device__ int later(int x) { return x; }
+__host__ __device__ int neverOnDevice() { return std::atoi("4000"); }
+
+CASE(leniency) {
+  const int* sum = run<int>(1, [] __device__(int) {
+    return Declared().both() + Declared().onlyDevice() + later(300);
+  });
+  CHECK(*sum + neverOnDevice() == 4321);
+}
+
 __device__ int twice(int x) { return 2 * x; }
 __device__ int (*twiceAddress)(int) = twice;
 __global__ void apply(int (*function)(int), int* data) { *data = function(21); }

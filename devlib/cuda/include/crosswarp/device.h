@@ -39,11 +39,14 @@ extern "C" cudaError_t __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t
 #if __has_include(<cmath>) && __has_include(<features.h>)
 #include <assert.h>
 #include <math.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include <new>
+#include <utility>
 #else
 #include "freestanding.h"
 #endif
