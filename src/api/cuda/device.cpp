@@ -69,6 +69,8 @@ cudaDeviceProp describe(const runtime::Device& device) {
       .directManagedMemAccessFromHost = isCpu,
       .hostRegisterSupported = 1,
       .memoryPoolsSupported = 1};
+  // Access policies are hints, so any will do.
+  described.persistingL2CacheMaxSize = described.accessPolicyMaxWindowSize = described.l2CacheSize;
   from.name().copy(described.name, sizeof described.name - 1);
   from.id.copy(described.uuid.bytes, sizeof described.uuid.bytes);
   return described;

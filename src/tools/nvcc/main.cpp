@@ -4,7 +4,8 @@
 #include "support/files.hpp"
 #include "tools/nvcc/options.hpp"
 
-#include <fmt/ranges.h>
+#include <fcntl.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -142,6 +143,8 @@ private:
     } else if (!options_.dryRun) {
       frontend::cuda::Options cuda = options_.device;
       cuda.arguments = arguments;
+      if (std::ranges::count(arguments, "-fopenmp") != 0) // <omp.h> belongs to GCC's runtime.
+        cuda.arguments = arguments + Words{"-idirafter", ask("-print-file-name=include")};
       ir::Program device;
       if (!preprocesses)
         std::fputs(frontend::cuda::compileDevice(input, cuda, device).c_str(), stderr);
@@ -150,6 +153,14 @@ private:
                  stderr);
     }
     return output;
+  }
+
+  /// The first line of the host compiler's answer.
+  std::string ask(const std::string& question) {
+    const std::string answer = scratchFile("answer");
+    call({compiler("c++"), question}, answer.c_str());
+    const std::string text(asText(readFile(answer)));
+    return text.substr(0, text.find('\n'));
   }
 
   void link(const Words& objects) {
@@ -167,7 +178,7 @@ private:
       call(Words{fs::absolute(output)} + options_.runArguments);
   }
 
-  void call(Words command) const {
+  void call(Words command, const char* output = nullptr) const {
     if (options_.verbose) {
       std::string line = "#$";
       for (const std::string& word : command)
@@ -180,7 +191,14 @@ private:
     std::vector<char*> words(command.size() + 1);
     std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
     pid_t child = 0;
-    if (const int code = ::posix_spawnp(&child, words[0], nullptr, nullptr, words.data(), environ))
+    posix_spawn_file_actions_t actions;
+    ::posix_spawn_file_actions_init(&actions);
+    if (output)
+      ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output,
+                                         O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    const int code = ::posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
+    ::posix_spawn_file_actions_destroy(&actions);
+    if (code != 0)
       throw Error(ErrorKind::Io,
                   fmt::format("cannot run '{}': {}", command[0], std::strerror(code)));
     int status = 0;

@@ -1,5 +1,8 @@
 // Device code in one file that uses a function and a variable of another, beside C++ and OpenMP.
 #include <cstdio>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 extern __device__ int factor;
 __device__ int scaled(int x);
