@@ -2,6 +2,7 @@
 // one of Clang's checks, which it calls in every other case. CMakeLists.txt lists them.
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/SemaCUDA.h>
 
