@@ -63,7 +63,7 @@ std::uint64_t refuse(Kind kind, const Access& access) {
   if (offset + access.size > region->highest[site.writes])
     region->highest[site.writes] = offset + access.size;
   if (WrittenBytes& written = region->written(); !written.isComplete()) {
-    if (site.reads &&
+    if (site.reads && !site.ignoresOldValue &&
         written.missing(offset, access.size) >= (site.mayHavePadding ? access.size : 1))
       reportAccess(Kind::Uninitialised, access);
     if (site.writes)
@@ -71,7 +71,7 @@ std::uint64_t refuse(Kind kind, const Access& access) {
   }
   if (region->shadow && !site.isAtomic && !site.isVolatile) {
     if (site.writes)
-      access.item.group->launch->idlePolls = 0;
+      access.item.group->launch->idlePolls[region->space] = 0;
     findRaces(access, /*isAtomic=*/false, data);
   }
   return access.address;
@@ -95,6 +95,11 @@ hooks::Word hooks::access(Item* item, Word site, Word address, Word base, Word s
   };
   if (size == 0)
     return address;
+  // Groups that wait for an earlier release must not be ordered by this one by chance.
+  if (described.isAtomic && described.writes &&
+      (described.releases || item->release.toDevice != 0) && described.scope >= ir::Scope::Device &&
+      !group.launch->turns.giveWay(/*toNewGroups=*/false))
+    group.launch->abandon();
   if (described.root >= 0)
     return check(at(group.views[described.root]), described, data);
   if (described.root == Site::kPrivateRoot) {

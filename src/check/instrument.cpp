@@ -79,6 +79,8 @@ void describeAccess(Instruction& access, const Use& address, Site& site) {
   site.isVolatile = !site.isBlock && access.isVolatile();
   site.isAtomic = access.isAtomic() || (isa<LoadInst>(access) && isFirstGuess(access));
   site.spaces = kAllSpaces;
+  site.ignoresOldValue = isa<AtomicRMWInst>(access) && access.use_empty() &&
+                         cast<AtomicRMWInst>(access).getOperation() == AtomicRMWInst::Xchg;
   site.mayHavePadding = site.isBlock || access.getType()->isVectorTy() ||
                         (isa<LoadInst>(access) && access.getType()->isAggregateType());
   const auto note = [&](auto* typed, auto ordering) {

@@ -47,7 +47,7 @@ void start(Group& group, LaunchState& launch, std::uint64_t number, std::uint64_
     group.items.push_back({.group = &group, .id = group.first + local});
   for (const Root& root : launch.code.roots)
     group.views.push_back(viewOf(group, root, roots[group.views.size()]));
-  launch.idlePolls = 0;
+  launch.idlePolls = {};
 }
 
 /// A read that races with the first write is not a second fault.
@@ -119,24 +119,18 @@ void hooks::finish(Item* item) noexcept {
 }
 
 void checkLaunch(const CheckedCode& code, const ir::Grid& grid, Command& command, void (*abandon)(),
-                 const std::function<void()>& run) {
-  LaunchState launch{code, grid, command, abandon};
-  if (grid.groupCount(0) * grid.groupCount(1) * grid.groupCount(2) >
-      UINT32_MAX / launch.groupSize())
+                 const std::function<void(std::uint64_t)>& run) {
+  const std::uint64_t groups = grid.groupCount(0) * grid.groupCount(1) * grid.groupCount(2);
+  LaunchState launch{code, grid, command, abandon, Turns(groups, run)};
+  if (groups > UINT32_MAX / launch.groupSize())
     throw Error(ErrorKind::Unsupported, "the checker follows at most 2^32 work-items in a launch");
-  const auto conclude = [&] {
-    running = nullptr;
-    publishFindings(launch);
-    listUses(launch, command);
-  };
   running = &launch;
-  try {
-    run();
-  } catch (...) {
-    conclude();
-    throw;
-  }
-  conclude();
+  const std::exception_ptr failure = launch.turns.runAll();
+  running = nullptr;
+  publishFindings(launch);
+  listUses(launch, command);
+  if (failure)
+    std::rethrow_exception(failure);
 }
 
 } // namespace cw::check

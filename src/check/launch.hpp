@@ -8,9 +8,10 @@
 
 namespace cw::check {
 
-/// Calls `run`, which runs `code` one work-item at a time, and reports what that did wrong.
-/// `abandon` ends the launch from inside a work-item. Some thread holds commandMutex() meanwhile.
+/// Calls `run` for each group, which runs `code` one work-item at a time, and reports what that did
+/// wrong. `abandon` ends the launch from inside a work-item. Some thread holds commandMutex()
+/// meanwhile.
 void checkLaunch(const CheckedCode& code, const ir::Grid& grid, Command& command, void (*abandon)(),
-                 const std::function<void()>& run);
+                 const std::function<void(std::uint64_t)>& run);
 
 } // namespace cw::check

@@ -3,6 +3,7 @@
 
 #include "check/buffers.hpp"
 #include "check/launch.hpp"
+#include "check/turns.hpp"
 
 #include <list>
 
@@ -53,7 +54,7 @@ struct Item {
   std::uint32_t site = 0; ///< Where it waits.
   std::uint32_t members = 0;
   Knowledge known = 0;
-  Knowledge lastAcquired = 0;
+  std::array<Knowledge, 2> lastAcquired{};
   Release release;
   std::array<std::uint64_t, 4> lastPolled{};
 };
@@ -70,6 +71,7 @@ struct Group {
 
   /// The time of the last barrier of any kind (0), and that ordered each space (1 and 2).
   std::array<Time, 3> barrierTime{};
+  Time barrierAtLastPoll = 0;
   Knowledge known = 0;
   Release release;
   std::unordered_map<std::uint64_t, Knowledge> published; ///< By the address of an atomic.
@@ -89,6 +91,7 @@ struct LaunchState {
   const ir::Grid& grid;
   Command& command;
   void (*abandon)();
+  Turns turns;
 
   std::map<std::uint64_t, Group> groups; ///< Those that have begun and not ended.
   std::map<const Block*, Region> buffers;
@@ -98,7 +101,7 @@ struct LaunchState {
   History history;
   std::size_t historyInUse = 1; ///< What was made later is known only to the groups that run now.
   std::unordered_map<std::uint64_t, Knowledge> published;
-  std::uint64_t idlePolls = 0;
+  std::array<std::uint64_t, 3> idlePolls{}; ///< By address space.
 
   std::map<std::tuple<Kind, std::uint32_t, std::uint32_t>, Finding> findings;
 

@@ -22,6 +22,7 @@ struct Site {
   bool isVolatile = false;
   bool releases = false;
   bool isBlock = false; ///< A copy or a fill, which may include padding.
+  bool ignoresOldValue = false;
   bool mayHavePadding = false;
   ir::Scope scope = ir::Scope::System;
   std::uint8_t spaces = 0; ///< Those that it orders.

@@ -10,8 +10,10 @@
 namespace cw::check {
 namespace {
 
-/// Reads of the same few places, with no write between, after which nothing more is expected.
+/// Reads of the same few places, with no write to their address space between, after which nothing
+/// more is expected.
 constexpr std::uint64_t kHopelessPolls = std::uint64_t{1} << 23;
+constexpr std::uint64_t kPollsPerTurn = 1 << 10;
 
 /// All that has happened before this point in `item`.
 Knowledge pastOf(const Item& item, std::uint8_t spaces) {
@@ -43,11 +45,11 @@ Knowledge publishedAt(const std::unordered_map<std::uint64_t, Knowledge>& publis
 /// that.
 void acquire(Item& item, const Site& site, std::uint64_t address) {
   LaunchState& launch = *item.group->launch;
-  for (const Knowledge offered :
-       {publishedAt(item.group->published, address),
-        site.scope >= ir::Scope::Device ? publishedAt(launch.published, address) : 0})
-    if (offered != 0 && offered != std::exchange(item.lastAcquired, offered))
-      item.known = launch.history.merge(item.known, offered);
+  const std::array<Knowledge, 2> offered{
+      publishedAt(item.group->published, address),
+      site.scope >= ir::Scope::Device ? publishedAt(launch.published, address) : 0};
+  if (offered != std::exchange(item.lastAcquired, offered))
+    item.known = launch.history.merge(item.known, launch.history.merge(offered[0], offered[1]));
 }
 
 void publish(const Item& item, const Site& site, std::uint64_t address) {
@@ -73,14 +75,29 @@ void publish(const Item& item, const Site& site, std::uint64_t address) {
   }
 }
 
-void watchForDeadlock(Item& item, std::uint32_t site, std::uint64_t address, bool changed) {
-  LaunchState& launch = *item.group->launch;
-  if (changed || std::ranges::find(item.lastPolled, address) == item.lastPolled.end()) {
+void watchForDeadlock(Item& item, std::uint32_t site, std::uint64_t address, std::uint8_t space,
+                      bool changed) {
+  Group& group = *item.group;
+  LaunchState& launch = *group.launch;
+  std::uint64_t& idle = launch.idlePolls[space];
+  const bool isNew = std::ranges::find(item.lastPolled, address) == item.lastPolled.end();
+  if (isNew) {
     std::shift_right(item.lastPolled.begin(), item.lastPolled.end(), 1);
     item.lastPolled[0] = address;
-    launch.idlePolls = 0;
-  } else if (++launch.idlePolls == kHopelessPolls) {
+  }
+  if (isNew || changed) {
+    idle = 0;
+    return;
+  }
+  // One work-item may poll while its whole group goes round a barrier.
+  const std::uint64_t before = idle;
+  const Time barrier = group.barrierTime[0];
+  idle += std::exchange(group.barrierAtLastPoll, barrier) == barrier ? 1 : group.items.size();
+  if (idle >= kHopelessPolls) {
     reportDeadlock(item, site);
+    launch.abandon();
+  } else if (idle / kPollsPerTurn != before / kPollsPerTurn &&
+             !launch.turns.giveWay(/*toNewGroups=*/true)) {
     launch.abandon();
   }
 }
@@ -108,7 +125,7 @@ void hooks::polled(Item* item, Word site, Word address, Word size, Word changed)
     findRaces({*item, static_cast<std::uint32_t>(site), address, size, view}, isAtomic, nullptr);
   if (isAtomic && described.writes)
     publish(*item, described, address);
-  watchForDeadlock(*item, site, address, changed != 0);
+  watchForDeadlock(*item, site, address, view.region->space, changed != 0);
 }
 
 void hooks::fence(Item* item, Word site) noexcept {

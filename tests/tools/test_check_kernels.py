@@ -48,6 +48,11 @@ CASES = {
         "if (g == 200) {{ while (*v == 0) {{}} out[1] = *out; }}",
         *("", FENCE, "race", "between two groups"),
     ),
+    "later group": (
+        "if (g == 0) {{ while (atomic_or(flag, 0) == 0) {{}} out[1] = *out; }}"
+        "if (g == 200) {{ *out = 5; {} atomic_inc(flag); }}",
+        *("", FENCE, "race", "between two groups"),
+    ),
     "same value": ("if ({}) *out = 1;", "i == 0", "g == 0", "same-value-write", "out[0]"),
     "return": (f"if ({{}}) return; {LOCAL}", "i > 9", "g > 63", "barrier-divergence", "returned"),
     "two barriers": (

@@ -11,7 +11,7 @@ std::unique_ptr<CpuKernel> makeCheckedKernel(const ir::Program& program,
   target.reference = true;
   target.literal = false;
   auto loaded = std::make_unique<CpuKernel>(cpu::compile(code->program, kernel, {}, target));
-  loaded->supervise = [code](const ir::Grid& grid, const std::function<void()>& run) {
+  loaded->supervise = [code](const ir::Grid& grid, const std::function<void(std::uint64_t)>& run) {
     check::checkLaunch(*code, grid, *check::runningCommand(), cpu::Fiber::trap, run);
   };
   return loaded;

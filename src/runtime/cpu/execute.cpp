@@ -62,7 +62,9 @@ void perform(const LaunchWork& work) {
   const double itemsPerGroup = itemsOf(grid) / static_cast<double>(groups);
   try {
     if (kernel.supervise) {
-      kernel.supervise(grid, [&] { kernel.executable.runGroups(launch, 0, groups); });
+      kernel.supervise(grid, [&](std::uint64_t group) {
+        kernel.executable.runGroups(launch, group, group + 1);
+      });
       return;
     }
     const double nanosecondsPerGroup =

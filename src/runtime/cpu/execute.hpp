@@ -14,8 +14,8 @@ struct CpuKernel final : LoadedKernel {
 
   cpu::Executable executable;
   mutable std::atomic<double> nanosecondsPerItem = 0; ///< In the last launch; 0 before the first.
-  /// Under the checker, is given each launch and what runs it on this thread.
-  std::function<void(const ir::Grid&, const std::function<void()>&)> supervise;
+  /// Under the checker, is given each launch and what runs one of its groups.
+  std::function<void(const ir::Grid&, const std::function<void(std::uint64_t)>&)> supervise;
 };
 
 /// About how long `work` would take on one core. Infinite for a variant that has never run.

@@ -1,0 +1,45 @@
+"""Each fault in CUDA, and its repair. One program holds them all, and its arguments pick one."""
+
+from pathlib import Path
+
+import pytest
+from harness import TREE, call, crosswarp
+
+CASES = {
+    "shared": ("race", "put __syncthreads()"),
+    "warp": ("race", "__syncwarp()"),
+    "tile": ("race", "within one block"),
+    "fence": ("race", "a memory barrier alone"),
+    "scope": ("race", "too narrow"),
+    "lastBlock": ("race", "__threadfence()"),
+    "grid": ("race", "between two blocks"),
+    "sameValue": ("same-value-write", "out[0]"),
+    "divergence": ("barrier-divergence", "waits here instead"),
+    "mask": ("wrong-mask", "names lane 16"),
+    "bounds": ("out-of-bounds", "out[128]"),
+    "dynamicBounds": ("out-of-bounds", "thread 63"),
+    "misaligned": ("misaligned", "8 bytes"),
+    "unsetShared": ("uninitialised", "tile[63]"),
+    "deadlock": ("deadlock", "waits at this barrier"),
+    "freed": ("use-after-free", "out[0]"),
+    "unsetBuffer": ("uninitialised", "out[0]"),
+    "streams": ("missing-synchronisation", "kernel 'bump'"),
+    "asyncCopy": ("missing-synchronisation", "reads it"),
+}
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    path = tmp_path_factory.mktemp("cuda") / "faults"
+    call(TREE / "bin/crosswarp-nvcc", Path(__file__).with_name("faults.cu"), "-o", path)
+    return path
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_fault_is_found_and_its_repair_passes(program, name):
+    kind, words = CASES[name]
+    report = crosswarp("check", "--", program, name, "faulty", status=3).stderr
+    assert f"[{kind}]" in report
+    assert words in report
+    assert kind == "missing-synchronisation" or "faults.cu:" in report
+    assert "no fault" in crosswarp("check", "--", program, name, "repaired").stderr
