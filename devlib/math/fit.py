@@ -31,7 +31,9 @@ class Format:
         return f"{mantissa.rstrip('0').rstrip('.')}p{exponent}{self.suffix}"
 
     def array(self, name: str, values: list[Real]) -> str:
-        return f"static constexpr {self.name} {name}[] = {{{', '.join(map(self.literal, values))}}};"
+        return (
+            f"static constexpr {self.name} {name}[] = {{{', '.join(map(self.literal, values))}}};"
+        )
 
 
 FLOAT = Format("float", 24, 8, "f")
@@ -87,7 +89,9 @@ def remez(fit: Fit) -> tuple[list[Real], list[Real], Real]:
     # Our rational functions change fastest at the low end, so their points crowd there.
     xs = [fit.low + (fit.high - fit.low) * (p if below == 1 else p**1.5) for p in positions]
     targets = [fit.target(x) for x in xs]
-    weights = [abs(fit.weight(x) if fit.weight else 1 / y) for x, y in zip(xs, targets, strict=True)]
+    weights = [
+        abs(fit.weight(x) if fit.weight else 1 / y) for x, y in zip(xs, targets, strict=True)
+    ]
     nodes = [(2 * k + 1) * GRID_POINTS // (2 * count) for k in range(count)]
     denominator = [mp.one]
 
@@ -162,14 +166,18 @@ def fits(single: bool) -> Iterator[Fit]:
         )
 
     def over_x(name: str, f: Function, high: Real, n: Terms, weight: Function | None = None) -> Fit:
-        return Fit(name, "f(x) = x P(x^2)", lambda z: f(mp.sqrt(z)) / mp.sqrt(z), weight, 0, high**2, n)
+        return Fit(
+            name, "f(x) = x P(x^2)", lambda z: f(mp.sqrt(z)) / mp.sqrt(z), weight, 0, high**2, n
+        )
 
     def atanh_tail(name: str, factor: Real, skipped: int, count: int) -> Fit:
         def tail(z: Real) -> Real:
             head = sum(z**k / (2 * k + 1) for k in range(skipped))
             return factor * (mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - head) / z**skipped
 
-        meaning = f"c atanh(x) = its Taylor series below x^{2 * skipped + 1} + that power times P(x^2)"
+        meaning = (
+            f"c atanh(x) = its Taylor series below x^{2 * skipped + 1} + that power times P(x^2)"
+        )
         reach = (3 - 2 * mp.sqrt(2)) ** 2
         return Fit(name, meaning, tail, lambda z: z**skipped / factor, 0, reach, (count, 1))
 
@@ -267,7 +275,7 @@ def members(real: Format) -> Iterator[str]:
     # Both parts are positive, so that their products with an infinity add up to one.
     head = mp.floor(mp.ldexp(mp.log10(2), short + 1)) / 2 ** (short + 1)
     yield real.array("kLog10Of2Short", [head, mp.log10(2) - head])
-    yield "\n// Coefficients from the constant term up, each with its error before they were rounded."
+    yield "\n// Coefficients from the constant term up, with the error before they were rounded."
     for fit in fits(real is FLOAT):
         numerator, denominator, error = remez(fit)
         yield f"/// {fit.meaning}, within 2^{float(mp.log(error, 2)):.1f}."

@@ -25,7 +25,7 @@ struct Fitted<float> {
   static constexpr float kErfcLimit[] = {0x1.433334p+3f};
   static constexpr float kLog10Of2Short[] = {0x1.344p-2f, 0x1.3509f8p-18f};
 
-  // Coefficients from the constant term up, each with its error before they were rounded.
+  // Coefficients from the constant term up, with the error before they were rounded.
   /// f(x) = f(0) + x P(x), within 2^-23.4.
   static constexpr float kExp[] = {0x1.fffff6p-1f, 0x1.fffdc4p-2f, 0x1.555a6cp-3f, 0x1.573a86p-5f,
                                    0x1.0fa836p-7f};
@@ -127,7 +127,7 @@ struct Fitted<double> {
   static constexpr double kErfcLimit[] = {0x1.b4ccccccccccdp+4};
   static constexpr double kLog10Of2Short[] = {0x1.34413509f78p-2, 0x1.fef311f12b358p-46};
 
-  // Coefficients from the constant term up, each with its error before they were rounded.
+  // Coefficients from the constant term up, with the error before they were rounded.
   /// f(x) = f(0) + x P(x), within 2^-58.0.
   static constexpr double kExp[] = {0x1p+0,
                                     0x1.000000000000bp-1,
