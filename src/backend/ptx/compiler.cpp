@@ -58,6 +58,8 @@ Lowered lower(LLVMContext& context, TargetMachine& machine, const ir::Program& p
     ir::addAliasScopes(*kernel, info, facts);
     markReadOnlyBuffers(*kernel, info, facts);
   });
+  passes.runLlvm("loops", "function(instsimplify,loop-simplify)");
+  passes.run("unroll-fully", [&] { unrollFully(*kernel); });
   passes.run("synchronisation", [&] { lowerSynchronisation(module); });
   passes.run("entry", [&] { kernel = &buildEntry(*kernel, info, facts, needs); });
 

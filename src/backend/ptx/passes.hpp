@@ -24,6 +24,8 @@ void moveConstantsToGlobalSpace(llvm::Module& module);
 void markReadOnlyBuffers(llvm::Function& kernel, const ir::KernelInfo& info,
                          const ir::LaunchFacts& facts);
 
+void unrollFully(llvm::Function& kernel);
+
 void lowerSynchronisation(llvm::Module& module);
 
 /// Erases `kernel` and returns what replaces it. Sets `needs.variableBytes`.

@@ -2,6 +2,7 @@
 // one of Clang's checks, which it calls in every other case. CMakeLists.txt lists them.
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/Basic/CharInfo.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/SemaCUDA.h>
@@ -68,4 +69,33 @@ CW_WRAP("_ZN5clang8SemaCUDA9CheckCallENS_14SourceLocationEPNS_12FunctionDeclE", 
           !caller->isTemplateInstantiation() &&
           sema->IdentifyTarget(caller) == CUDAFunctionTarget::HostDevice) ||
          checkCall(sema, place, callee);
+}
+
+/// In inline PTX, `%laneid` needs no second percent sign.
+CW_WRAP("_ZN5clang4Sema15ActOnGCCAsmStmtENS_14SourceLocationEbbjjPPNS_14IdentifierInfoEN4"
+        "llvm15MutableArrayRefIPNS_4ExprEEES9_S8_S9_jS1_",
+        StmtResult, checkAssembly, Sema* sema, SourceLocation place, bool isSimple, bool isVolatile,
+        unsigned outputs, unsigned inputs, IdentifierInfo** names, MultiExprArg constraints,
+        MultiExprArg operands, Expr* text, MultiExprArg clobbers, unsigned labels,
+        SourceLocation end) {
+  const FunctionDecl* function = sema->getCurFunctionDecl(/*AllowLambda=*/true);
+  const auto* literal = dyn_cast<clang::StringLiteral>(text);
+  if (literal && !isSimple && function && sema->getLangOpts().CUDA &&
+      (function->hasAttr<CUDAGlobalAttr>() || function->hasAttr<CUDADeviceAttr>()) &&
+      (sema->getLangOpts().CUDAIsDevice || !function->hasAttr<CUDAHostAttr>())) {
+    std::string escaped;
+    bool isPending = false;
+    for (const char character : literal->getBytes()) {
+      if (isPending && (isLetter(character) || character == '_'))
+        escaped += '%';
+      isPending = character == '%' && !isPending;
+      escaped += character;
+    }
+    ASTContext& ast = sema->getASTContext();
+    text = clang::StringLiteral::Create(ast, escaped, StringLiteralKind::Ordinary, false,
+                                        ast.getStringLiteralArrayType(ast.CharTy, escaped.size()),
+                                        literal->getBeginLoc());
+  }
+  return checkAssembly(sema, place, isSimple, isVolatile, outputs, inputs, names, constraints,
+                       operands, text, clobbers, labels, end);
 }

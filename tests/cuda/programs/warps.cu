@@ -132,7 +132,7 @@ CASE(pipelines) {
 }
 
 CASE(inlinePtx) {
-  EXPECT(unsigned r; asm("mov.u32 %0, %%lanemask_lt;" : "=r"(r)); return r, (1u << i % 32) - 1)
+  EXPECT(unsigned r; asm("mov.u32 %0, %lanemask_lt;" : "=r"(r)); return r, (1u << i % 32) - 1)
   EXPECT(int r; asm("bfe.s32 %0, %1, 1, 4;" : "=r"(r) : "r"(i)); return r, (i / 2 % 16 ^ 8) - 8)
   EXPECT(unsigned r; asm("bfi.b32 %0, %1, 0xffffffff, 8, 4;" : "=r"(r) : "r"(i)); return r,
          0xfffff0ffu | i % 16 << 8)
