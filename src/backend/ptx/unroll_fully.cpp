@@ -20,7 +20,7 @@ using namespace llvm;
 namespace {
 
 /// In instructions that unrolling does not fold away.
-constexpr std::uint64_t kMostWork = 1200;
+constexpr std::uint64_t kMostWork = 500;
 constexpr std::uint64_t kMostWorkForRegisters = 6000;
 constexpr std::uint64_t kMostIterations = 64;
 constexpr std::uint64_t kRegisterBytes = 1024;

@@ -2,20 +2,30 @@
 //
 //   call @expf(%x), call @llvm.exp.f32(%x)   →   call @cw.math.exp.f32(%x)
 //   call @vprintf(%format, %values)          →   call @cw.printf(%format, %values)
+//   call @llvm.memcpy(a float4)              →   load <4 x float>, store <4 x float>
 #include "frontend/cuda/translate.hpp"
 #include "ir/math_operations.hpp"
 #include "ir/operations.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 namespace cw::frontend::cuda {
 using namespace llvm;
 using ir::Op;
 namespace {
+
+constexpr unsigned kVectorBytes = 16;
+
+bool isShared(const Value& value) {
+  return isa<GlobalVariable>(value) && value.getType()->getPointerAddressSpace() ==
+                                           static_cast<unsigned>(ir::AddressSpace::Local);
+}
 
 Intrinsic::ID intrinsicNamed(StringRef function) {
   return StringSwitch<Intrinsic::ID>(function)
@@ -38,6 +48,8 @@ public:
     const Function* callee = call ? call->getCalledFunction() : nullptr;
     if (!callee || !callee->isDeclaration())
       return nullptr;
+    if (auto* copy = dyn_cast<MemCpyInst>(call))
+      return vectorCopy(*copy);
     const SmallVector<Value*> operands(call->args());
     StringRef name = callee->getName();
     if (name == "vprintf")
@@ -63,6 +75,38 @@ public:
   }
 
 private:
+  /// Programs copy a float4 or an int4 to get one wide access, which must survive its being split.
+  Value* vectorCopy(MemCpyInst& copy) {
+    const auto* length = dyn_cast<ConstantInt>(copy.getLength());
+    // Through a cast, Clang gives a __shared__ array the alignment of its own elements. The other
+    // side's then shows that of the type that is copied.
+    const auto isAligned = [](MaybeAlign own, Value* side, MaybeAlign other, Value* otherSide) {
+      return own.valueOrOne() >= kVectorBytes ||
+             (other.valueOrOne() >= kVectorBytes && isa<LoadInst>(getUnderlyingObject(otherSide)) &&
+              isShared(*getUnderlyingObject(side)));
+    };
+    if (!length || length->getZExtValue() != kVectorBytes || copy.isVolatile() ||
+        !isAligned(copy.getDestAlign(), copy.getDest(), copy.getSourceAlign(), copy.getSource()) ||
+        !isAligned(copy.getSourceAlign(), copy.getSource(), copy.getDestAlign(), copy.getDest()))
+      return nullptr;
+    Type* type = FixedVectorType::get(builder_.getInt32Ty(), kVectorBytes / 4);
+    for (const Value* side : {copy.getRawDest(), copy.getRawSource()}) {
+      const auto* variable = dyn_cast<AllocaInst>(side);
+      const auto* fields = variable ? dyn_cast<StructType>(variable->getAllocatedType()) : nullptr;
+      if (!fields)
+        continue;
+      if (!fields->containsHomogeneousTypes() ||
+          fields->getElementType(0)->getPrimitiveSizeInBits() * fields->getNumElements() !=
+              8 * kVectorBytes ||
+          !VectorType::isValidElementType(fields->getElementType(0)))
+        return nullptr;
+      type = FixedVectorType::get(fields->getElementType(0), fields->getNumElements());
+    }
+    return builder_.CreateAlignedStore(
+        builder_.CreateAlignedLoad(type, copy.getRawSource(), Align(kVectorBytes)),
+        copy.getRawDest(), Align(kVectorBytes));
+  }
+
   Value* maths(StringRef name, ArrayRef<Value*> operands) {
     Type* type = operands[0]->getType();
     if (!type->isFloatTy() && !type->isDoubleTy())
@@ -112,6 +156,10 @@ void lowerLibraryCalls(Module& module, bool fastMath) {
   if (Function* marker = module.getFunction("cw.cuda.scope"))
     for (User* call : make_early_inc_range(marker->users()))
       applyScope(*cast<CallInst>(call));
+  // Programs read them as vectors without asking for the alignment.
+  for (GlobalVariable& variable : module.globals())
+    if (isShared(variable) && variable.getValueType()->isArrayTy())
+      variable.setAlignment(std::max(variable.getAlign().valueOrOne(), Align(kVectorBytes)));
   SmallVector<CallInst*> assembly;
   for (Function& function : module)
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
