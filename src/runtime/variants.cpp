@@ -19,7 +19,8 @@ namespace {
 
 /// Until a compilation has been timed, as when every variant came from the disk cache.
 constexpr std::int64_t kAssumedCompileNanoseconds = 50'000'000;
-/// The compiler takes a core from the kernels, and a variant saves only part of their time.
+/// On the CPU the compiler takes a core from the kernels, and a variant saves only part of their
+/// time.
 constexpr std::int64_t kPayback = 4;
 /// About what fetching and loading a variant costs, times kPayback.
 constexpr std::int64_t kCacheWorthNanoseconds = 2'000'000;
@@ -182,7 +183,10 @@ VariantSet::Wish* VariantSet::findWish() {
 /// Charges one launch to `wish`. Timing costs a GPU something, so only samples are asked for.
 bool VariantSet::pursue(Wish& wish) {
   wish.nanosecondsSpent += current_->recentNanoseconds;
-  const bool paidFor = wish.nanosecondsSpent >= kPayback * compileNanoseconds_;
+  const bool onHost =
+      device_.properties().kind == DeviceKind::Cpu || device_.properties().isSoftware;
+  const std::int64_t payback = onHost ? kPayback : 1;
+  const bool paidFor = wish.nanosecondsSpent >= payback * compileNanoseconds_;
   if (!upgrading_ &&
       (paidFor || (!wish.soughtInCache && wish.nanosecondsSpent >= kCacheWorthNanoseconds))) {
     upgradeInBackground(wish.facts, paidFor);

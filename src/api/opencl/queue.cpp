@@ -95,7 +95,12 @@ void enqueueWaitForEvents(Queue& queue, Array<cl_event> events) {
 Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags,
              Properties<cl_queue_properties> properties)
     : context_(context), device_(device), properties_(std::move(properties)), flags_(flags),
-      core_(device.core(), profiles()) {}
+      core_(device.core(), profiles()) {
+  // OpenCL programs expect the cost and the errors of starting a GPU here, not at their first
+  // command.
+  if (!device.core().usesHostMemory())
+    core_.marker();
+}
 
 void Queue::setFlags(cl_command_queue_properties flags) {
   flags_ = flags;

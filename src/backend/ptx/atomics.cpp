@@ -99,16 +99,26 @@ void emitNative(AtomicRMWInst& update, const NativeUpdate& native) {
     builder.CreateFence(update.getOrdering(), update.getSyncScopeID());
 
   IntegerType* bits = bitsOf(update);
-  const std::string text = ("atom." + orderName(update.getOrdering()) + "." + scopeOf(update).ptx +
+  const std::string form = ("." + orderName(update.getOrdering()) + "." + scopeOf(update).ptx +
                             spaceName(update.getPointerAddressSpace()) + "." + native.mnemonic +
-                            Twine(bits->getBitWidth()) + " $0, [$1], $2;")
+                            Twine(bits->getBitWidth()))
                                .str();
+  const std::string kind = bits->getBitWidth() == 32 ? "r" : "l";
   Value* pointer = update.getPointerOperand();
-  InlineAsm* instruction =
-      InlineAsm::get(FunctionType::get(bits, {pointer->getType(), bits}, false), text,
-                     bits->getBitWidth() == 32 ? "=r,l,r,~{memory}" : "=l,l,l,~{memory}", true);
-  Value* old =
-      builder.CreateCall(instruction, {pointer, builder.CreateBitOrPointerCast(operand, bits)});
+  const auto call = [&](Type* result, const std::string& text, const std::string& outputs) {
+    return builder.CreateCall(
+        InlineAsm::get(FunctionType::get(result, {pointer->getType(), bits}, false), text,
+                       outputs + "l," + kind + ",~{memory}", /*hasSideEffects=*/true),
+        {pointer, builder.CreateBitOrPointerCast(operand, bits)});
+  };
+  // A reduction does not wait for the old value, and the driver does not always make it one.
+  if (update.use_empty() && update.getOperation() != AtomicRMWInst::Xchg &&
+      !isAcquireOrStronger(update.getOrdering())) {
+    call(builder.getVoidTy(), "red" + form + " [$0], $1;", "");
+    update.eraseFromParent();
+    return;
+  }
+  Value* old = call(bits, "atom" + form + " $0, [$1], $2;", "=" + kind + ",");
   replaceInstruction(update, builder.CreateBitOrPointerCast(old, update.getType()));
 }
 

@@ -21,7 +21,11 @@ namespace {
 
 constexpr StringLiteral kSimplify =
     "function(sroa<modify-cfg>,early-cse,infer-address-spaces,simplifycfg)";
-constexpr StringLiteral kOptimise = "default<O3>,function(infer-address-spaces)";
+/// The first half of LLVM's -O3. The second is mostly vectorisers, which a GPU has no use for.
+constexpr StringLiteral kOptimise = "thinlto-pre-link<O3>";
+constexpr StringLiteral kUnroll =
+    "function(loop-unroll<O3>,sroa<preserve-cfg>,vector-combine,instcombine<no-verify-fixpoint>,"
+    "loop-mssa(licm),div-rem-pairs,simplifycfg,infer-address-spaces,infer-alignment)";
 
 /// The maths library keeps its long, rare paths out of line.
 bool staysACall(const Function& function) {
@@ -65,6 +69,8 @@ Lowered lower(LLVMContext& context, TargetMachine& machine, const ir::Program& p
 
   span.emplace(trace::Chain::Compile, "optimise", info.name);
   passes.runLlvm("optimise", kOptimise);
+  passes.run("request-unrolling", [&] { requestUnrolling(*kernel); });
+  passes.runLlvm("unroll", kUnroll);
   passes.run("reports", [&] { needs.usesLog = lowerReports(module); });
   passes.run("atomics", [&] { lowerAtomics(module); });
   passes.run("grid-queries", [&] { lowerGridQueries(*kernel, facts); });

@@ -130,6 +130,21 @@ private:
   GlobalVariable* sharedCopy_ = nullptr;
 };
 
+/// Every byte of the parameters adds to the cost of a launch.
+void dropLastParameter(Function& entry) {
+  const unsigned kept = entry.arg_size() - 1;
+  FunctionType* type = FunctionType::get(entry.getReturnType(),
+                                         entry.getFunctionType()->params().drop_back(), false);
+  Function* shorter = Function::Create(type, entry.getLinkage(), "", entry.getParent());
+  shorter->takeName(&entry);
+  shorter->setCallingConv(entry.getCallingConv());
+  shorter->setAttributes(entry.getAttributes().removeParamAttributes(entry.getContext(), kept));
+  shorter->splice(shorter->end(), &entry);
+  for (auto [from, to] : zip(entry.args(), shorter->args()))
+    from.replaceAllUsesWith(&to);
+  entry.eraseFromParent();
+}
+
 } // namespace
 
 void lowerGridQueries(Function& entry, const ir::LaunchFacts& facts) {
@@ -141,6 +156,8 @@ void lowerGridQueries(Function& entry, const ir::LaunchFacts& facts) {
            : call->getCalledOperand() == module.getFunction(kGridField))
       lowering.lower(*call, op);
   }
+  if (entry.getArg(entry.arg_size() - 1)->use_empty())
+    dropLastParameter(entry);
 }
 
 } // namespace cw::ptx

@@ -1,5 +1,5 @@
 // How a kernel from ptx::compile is called. Its parameters are its arguments, each as the argument
-// block holds it, and then a GridParameter.
+// block holds it, and then a GridParameter unless it needs none.
 #pragma once
 
 #include "ir/launch.hpp"

@@ -32,6 +32,8 @@ void lowerSynchronisation(llvm::Module& module);
 llvm::Function& buildEntry(llvm::Function& kernel, const ir::KernelInfo& info,
                            const ir::LaunchFacts& facts, LaunchNeeds& needs);
 
+void requestUnrolling(llvm::Function& kernel);
+
 /// Returns whether the kernel writes to a Log.
 bool lowerReports(llvm::Module& module);
 
@@ -40,6 +42,7 @@ void lowerAtomics(llvm::Module& module);
 /// `i64 (i32 offset)`: a field of the GridParameter, which lowerGridQueries supplies.
 inline constexpr const char* kGridField = "cw.ptx.grid_field";
 
+/// May replace `entry`.
 void lowerGridQueries(llvm::Function& entry, const ir::LaunchFacts& facts);
 
 std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine);

@@ -58,6 +58,7 @@ private:
         continue;
       for (CallInst* call : callsOf(function)) {
         IRBuilder<> builder(call);
+        builder.setDefaultFPMathTag(call->getMetadata(LLVMContext::MD_fpmath));
         if (isa<FPMathOperator>(call))
           builder.setFastMathFlags(call->getFastMathFlags());
         if (Value* result =

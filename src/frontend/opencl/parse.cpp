@@ -4,6 +4,8 @@
 #include "support/trace.hpp"
 
 #include <fmt/format.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
 #include <algorithm>
@@ -81,6 +83,21 @@ std::vector<std::string> argumentsFor(const std::vector<std::string>& options) {
   return arguments;
 }
 
+/// Clang says how far a division of floats may be out, but not a square root.
+void statePrecisionOfRoots(const Parsed& parsed) {
+  constexpr float kUlps = 3;
+  llvm::MDNode* precision = llvm::MDBuilder(parsed.module->getContext()).createFPMath(kUlps);
+  for (llvm::Function& function : *parsed.module) {
+    if (!function.getName().starts_with("_Z4sqrt") ||
+        !function.getReturnType()->getScalarType()->isFloatTy() ||
+        !parsed.builtIns.contains(function.getName().str()))
+      continue;
+    for (llvm::User* user : function.users())
+      if (auto* call = llvm::dyn_cast<llvm::CallInst>(user))
+        call->setMetadata(llvm::LLVMContext::MD_fpmath, precision);
+  }
+}
+
 } // namespace
 
 Parsed parse(const Source& source, llvm::LLVMContext& context) {
@@ -99,7 +116,10 @@ Parsed parse(const Source& source, llvm::LLVMContext& context) {
     job.arguments.insert(job.arguments.end(), {"-I", folder.string()});
 
   std::ranges::copy(argumentsFor(source.options), std::back_inserter(job.arguments));
-  return runClang(job, context);
+  Parsed parsed = runClang(job, context);
+  if (!llvm::is_contained(source.options, "-cl-fp32-correctly-rounded-divide-sqrt"))
+    statePrecisionOfRoots(parsed);
+  return parsed;
 }
 
 } // namespace cw::frontend::opencl

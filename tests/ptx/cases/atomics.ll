@@ -1,7 +1,7 @@
 ; CHECK-LABEL: .entry cw_native(
-; CHECK: atom.relaxed.gpu.global.add.u32
+; CHECK: red.relaxed.gpu.global.add.u32
 ; CHECK: atom.acquire.cta.shared.max.s32
-; CHECK: atom.release.cta.global.add.f64
+; CHECK: red.release.cta.global.add.f64
 ; CHECK: fence.sc.sys
 ; CHECK: atom.acq_rel.sys.global.exch.b64
 ; CHECK: atom.acquire.gpu.global.cas.b32

@@ -14,11 +14,12 @@ kernel void contraction(global float* p, float a, float b) {
 // CHECK-NOT: {{sin|lg2}}.approx
 // CHECK-DAG: div.full.f32
 // CHECK-DAG: div.rn.f64
+// CHECK-DAG: sqrt.approx.f32
 // CHECK-NOT: {{sin|lg2}}.approx
 // CHECK: ret;
 kernel void accurate(global float* p, global double* q) {
   q[0] /= q[1];
-  p[0] = log(sin(p[1] / p[2]));
+  p[0] = log(sin(sqrt(p[1] / p[2])));
 }
 
 // CHECK-LABEL: .entry cw_native(
