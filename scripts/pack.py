@@ -57,7 +57,9 @@ def add_libraries(programs: list[Path], tree: Path) -> None:
 
 def list_suites(build: Path) -> list[dict[str, Any]]:
     """What ctest would run, with {tree} for the place where the archive is unpacked."""
-    listing = output("ctest", "--test-dir", build, "--show-only=json-v1", "--label-exclude", "local")
+    listing = output(
+        "ctest", "--test-dir", build, "--show-only=json-v1", "--label-exclude", "local"
+    )
     for folder, place in (build, "{tree}"), (ROOT, f"{{tree}}/{TESTS}/source"):
         listing = listing.replace(json.dumps(str(folder), ensure_ascii=False)[1:-1], place)
     suites = []

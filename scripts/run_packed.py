@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
 """Runs the tests and the benchmark of a tree that `./dev pack` made. It needs Python 3.11.
 
-    run                          every suite, and then the benchmark on the best device
-    run test [NAME]...           the suites, or those named; --help gives the options
-    run generated [ARGS]         generated kernels, as tests/generated/run
-    run piglit [ARGS]            piglit's OpenCL tests, as tests/opencl/piglit_cl.py
-    run bench [ARGS]             the benchmark, as ./dev bench
-    run exec PROGRAM [ARGS]      a program, with the libraries that the tests need
+run                          every suite, and then the benchmark on the best device
+run test [NAME]...           the suites, or those named; --help gives the options
+run generated [ARGS]         generated kernels, as tests/generated/run
+run piglit [ARGS]            piglit's OpenCL tests, as tests/opencl/piglit_cl.py
+run bench [ARGS]             the benchmark, as ./dev bench
+run exec PROGRAM [ARGS]      a program, with the libraries that the tests need
 """
 
 import argparse
