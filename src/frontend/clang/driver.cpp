@@ -23,6 +23,7 @@ using namespace clang;
 namespace {
 
 constexpr std::array kCommonArguments{
+    // NOLINTNEXTLINE(*-stringview-data-usage): it is a literal.
     "-triple", ir::kTriple.data(), "-nostdsysteminc", "-nobuiltininc",
     // No pass runs here. The level makes Clang mark lifetimes and emit inline functions.
     "-O2",

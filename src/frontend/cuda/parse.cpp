@@ -129,6 +129,7 @@ std::string run(const Pass& pass, llvm::LLVMContext& context, const Finisher& fi
   llvm::raw_string_ostream stream(log);
   const std::vector<std::string> arguments = argumentsOf(pass);
   std::vector<const char*> words;
+  words.reserve(arguments.size());
   for (const std::string& argument : arguments)
     words.push_back(argument.c_str());
   DiagnosticOptions printing;
