@@ -7,8 +7,9 @@
 #include "backend/spirv/passes.hpp"
 #include "backend/spirv/rewriter.hpp"
 
-#include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 
 namespace cw::spirv {
 using namespace llvm;
@@ -31,7 +32,7 @@ private:
     if (auto* expression = dyn_cast<ConstantExpr>(&constant))
       return {translate(*cast<Operator>(expression))};
     if (!constant.isNullValue())
-      refuse(function_.front().front(), "it takes the address of '" + constant.getName() + "'");
+      refuse(function_.front().front(), "taking the address of '" + constant.getName() + "'");
     return {builder_.getInt64(0)};
   }
 

@@ -21,7 +21,7 @@ Value* createCall(Builder& builder, spv::Op op, Effects effects, Type* result,
   const auto types = to_vector(map_range(operands, [](Value* value) { return value->getType(); }));
   FunctionType* type = FunctionType::get(result, types, false);
   std::string name;
-  raw_string_ostream(name) << kPrefix << op << '.' << *type;
+  raw_string_ostream(name) << kPrefix << static_cast<unsigned>(op) << '.' << *type;
   CallInst* call = builder.CreateCall(
       builder.GetInsertBlock()->getModule()->getOrInsertFunction(name, type), operands);
   call->setDoesNotThrow();
@@ -102,6 +102,16 @@ Value* createBuiltIn(Builder& builder, spv::BuiltIn builtIn, unsigned component)
                     {builder.getInt32(builtIn), builder.getInt32(component)});
 }
 
+Value* createArgumentChunk(Builder& builder, unsigned index) {
+  return createCall(builder, kReadArgumentChunk, Effects::None, builder.getInt64Ty(),
+                    builder.getInt32(index));
+}
+
+Value* createLaunchValue(Builder& builder, LaunchValue value) {
+  return createCall(builder, kReadLaunchValue, Effects::None, builder.getInt64Ty(),
+                    builder.getInt32(static_cast<std::uint32_t>(value)));
+}
+
 std::optional<spv::Op> instructionOf(const Value& value) {
   const auto* call = dyn_cast<CallInst>(&value);
   StringRef name = call ? call->getCalledOperand()->getName() : "";
@@ -111,19 +121,16 @@ std::optional<spv::Op> instructionOf(const Value& value) {
   return static_cast<spv::Op>(op);
 }
 
-void refuse(const Instruction& instruction, const Twine& why) {
-  std::string where = ("kernel '" + instruction.getFunction()->getName() + "'").str();
+void refuse(const Instruction& instruction, const Twine& what) {
+  std::string where;
   // Optimisation leaves some instructions without a line, and then a neighbour's is the best guess.
   for (const Instruction* near = &instruction; near; near = near->getNextNode()) {
     if (const DILocation* location = near->getDebugLoc(); location && location->getLine() != 0) {
-      where = (location->getFilename() + ":" + Twine(location->getLine())).str();
+      where = (location->getFilename() + ":" + Twine(location->getLine()) + ": ").str();
       break;
     }
   }
-  throw Error(ErrorKind::Unsupported,
-              (where + ": error: the vulkan device cannot run this: " + why +
-               "; the cpu device can")
-                  .str());
+  throw Error(ErrorKind::Unsupported, (where + what + " is not supported").str());
 }
 
 void replace(Instruction& instruction, Value* replacement) {

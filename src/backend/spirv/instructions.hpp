@@ -3,6 +3,8 @@
 // A call's operands are the instruction's. Where that takes a pointer, the call takes a Place.
 #pragma once
 
+#include "backend/spirv/shader.hpp"
+
 #include <llvm/IR/IRBuilder.h>
 #include <spirv/unified1/GLSL.std.450.h>
 #include <spirv/unified1/spirv.hpp>
@@ -27,7 +29,10 @@ struct MemoryAccess {
   spv::Scope scope = spv::ScopeInvocation;
 };
 
-/// A variable of `length` elements. Work-group memory is sized at launch, and has length 0.
+/// Not one of SPIR-V's bits of a mask: nothing writes this global memory during the launch.
+inline constexpr unsigned kReadOnlyMask = 1U << 30;
+
+/// A variable of `length` elements, to which work-group memory adds what is sized at launch.
 llvm::GlobalVariable* createVariable(llvm::Module& module, const llvm::Twine& name,
                                      spv::StorageClass storage, llvm::Type* element,
                                      std::uint64_t length);
@@ -47,19 +52,24 @@ llvm::Value* createLoad(Builder& builder, llvm::Type* type, Place place, MemoryA
 void createStore(Builder& builder, llvm::ArrayRef<llvm::Value*> values, Place place,
                  MemoryAccess access = {});
 llvm::Value* createBuiltIn(Builder& builder, spv::BuiltIn builtIn, unsigned component = 0);
+/// The 64 bits at `8 * index` in the argument block.
+llvm::Value* createArgumentChunk(Builder& builder, unsigned index);
+llvm::Value* createLaunchValue(Builder& builder, LaunchValue value);
 
 // The operands of the calls that stand for memory instructions.
 inline constexpr unsigned kPlaceOperands = 2;
 inline constexpr unsigned kMemoryAccessOperands = 3;
 
-/// Not an instruction: the call reads the built-in and the component that its operands name.
-inline constexpr spv::Op kReadBuiltIn = spv::OpNop;
+// Not instructions: these calls read what their constant operands name.
+inline constexpr auto kReadBuiltIn = static_cast<spv::Op>(1U << 16);
+inline constexpr auto kReadArgumentChunk = static_cast<spv::Op>(2U << 16);
+inline constexpr auto kReadLaunchValue = static_cast<spv::Op>(3U << 16);
 
 /// The instruction that `value` stands for, if it is such a call.
 std::optional<spv::Op> instructionOf(const llvm::Value& value);
 
-/// Throws ErrorKind::Unsupported: "FILE:LINE: the Vulkan device cannot run this: WHY".
-[[noreturn]] void refuse(const llvm::Instruction& instruction, const llvm::Twine& why);
+/// Throws ErrorKind::Unsupported: "FILE:LINE: WHAT is not supported".
+[[noreturn]] void refuse(const llvm::Instruction& instruction, const llvm::Twine& what);
 
 /// A snapshot of `function`'s instructions of one class, for passes that add and remove blocks.
 template <typename Kind = llvm::Instruction>

@@ -73,9 +73,7 @@ bool needsCorrection(const Instruction& instruction, const Target& target) {
   if (operation.hasApproxFunc() || operation.getFPAccuracy() >= kDriverUlps)
     return false;
   // The residual is exact only if the multiply-add is fused.
-  return target.fusesMultiplyAdd &&
-         !(instruction.getType()->isFloatTy() ? target.roundsFloatDivision
-                                              : target.roundsDoubleDivision);
+  return target.fusesMultiplyAdd && !target.roundsDivision;
 }
 
 /// One Newton step for `estimate * factor = product`. Zeros, infinities and NaNs are exact already,
@@ -87,6 +85,22 @@ Value* correct(Builder& builder, Value* estimate, Value* factor, Value* product,
   Value* usable = builder.CreateFCmpOLT(createGlsl(builder, GLSLstd450FAbs, step),
                                         createGlsl(builder, GLSLstd450FAbs, estimate));
   return builder.CreateSelect(usable, builder.CreateFAdd(estimate, step), estimate);
+}
+
+/// A driver multiplies by the reciprocal, which a divisor near the ends of the range does not have.
+Value* divide(Builder& builder, Instruction& division, const Target& target) {
+  Value* dividend = division.getOperand(0);
+  Value* divisor = division.getOperand(1);
+  if (division.getType()->isFloatTy()) {
+    Value* huge =
+        builder.CreateFCmpOGT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, divisor), like(divisor, 0x1p126));
+    Value* scale = builder.CreateSelect(huge, like(divisor, 0.25), like(divisor, 1));
+    dividend = builder.CreateFMul(dividend, scale);
+    divisor = builder.CreateFMul(divisor, scale);
+  }
+  Value* quotient = builder.CreateFDiv(dividend, divisor);
+  return needsCorrection(division, target) ? correct(builder, quotient, divisor, dividend, divisor)
+                                           : quotient;
 }
 
 Value* squareRoot(Builder& builder, IntrinsicInst& call, const Target& target) {
@@ -163,17 +177,16 @@ Value* createClassTest(Builder& builder, Value* bits, const fltSemantics& format
 }
 
 void lowerFloatOperations(Function& kernel, const Target& target) {
-  for (Instruction* instruction : collect(kernel)) {
-    Builder builder(instruction);
-    if (instruction->getOpcode() == Instruction::FDiv && needsCorrection(*instruction, target)) {
-      Value* dividend = instruction->getOperand(0);
-      Value* divisor = instruction->getOperand(1);
-      replace(*instruction,
-              correct(builder, builder.CreateFDiv(dividend, divisor), divisor, dividend, divisor));
-    } else if (auto* call = dyn_cast<IntrinsicInst>(instruction)) {
-      if (Value* result = expand(builder, *call, target))
-        replace(*call, result);
-    }
+  for (BinaryOperator* division : collect<BinaryOperator>(kernel)) {
+    Builder builder(division);
+    if (division->getOpcode() == Instruction::FDiv && !target.roundsDivision &&
+        !division->hasApproxFunc())
+      replace(*division, divide(builder, *division, target));
+  }
+  for (IntrinsicInst* call : collect<IntrinsicInst>(kernel)) {
+    Builder builder(call);
+    if (Value* result = expand(builder, *call, target))
+      replace(*call, result);
   }
 }
 

@@ -7,6 +7,27 @@
 
 namespace cw::spirv {
 using namespace llvm;
+namespace {
+
+/// The type of each member of a composite, and its offset in bits.
+SmallVector<std::pair<Type*, unsigned>> membersOf(Type* type, const DataLayout& layout) {
+  SmallVector<std::pair<Type*, unsigned>> members;
+  if (auto* structure = dyn_cast<StructType>(type)) {
+    for (const auto& [index, member] : enumerate(structure->elements()))
+      members.emplace_back(member, layout.getStructLayout(structure)->getElementOffsetInBits(index));
+  } else if (auto* vector = dyn_cast<FixedVectorType>(type)) {
+    Type* element = vector->getElementType();
+    for (unsigned index = 0; index < vector->getNumElements(); ++index)
+      members.emplace_back(element, index * layout.getTypeSizeInBits(element));
+  } else {
+    Type* element = type->getArrayElementType();
+    for (unsigned index = 0; index < type->getArrayNumElements(); ++index)
+      members.emplace_back(element, index * layout.getTypeAllocSizeInBits(element));
+  }
+  return members;
+}
+
+} // namespace
 
 void Rewriter::run() {
   EliminateUnreachableBlocks(function_);
@@ -108,6 +129,39 @@ Value* extractBits(Builder& builder, ArrayRef<Value*> chunks, unsigned offset, u
     start = end;
   }
   return result ? result : Constant::getNullValue(type);
+}
+
+Value* assemble(Builder& builder, ArrayRef<Value*> chunks, Type* type, unsigned offset) {
+  const DataLayout& layout = builder.GetInsertBlock()->getDataLayout();
+  if (!type->isVectorTy() && !type->isAggregateType())
+    return fromBits(builder, extractBits(builder, chunks, offset, layout.getTypeSizeInBits(type)),
+                    type);
+  Value* whole = PoisonValue::get(type);
+  for (const auto& [index, member] : enumerate(membersOf(type, layout))) {
+    Value* part = assemble(builder, chunks, member.first, offset + member.second);
+    whole = type->isVectorTy() ? builder.CreateInsertElement(whole, part, index)
+                               : builder.CreateInsertValue(whole, part, index);
+  }
+  return whole;
+}
+
+Values disassemble(Builder& builder, Value* value) {
+  Type* type = value->getType();
+  if (!type->isVectorTy() && !type->isAggregateType())
+    return {toBits(builder, value)};
+  Values chunks;
+  unsigned end = 0;
+  for (const auto& [index, member] :
+       enumerate(membersOf(type, builder.GetInsertBlock()->getDataLayout()))) {
+    if (member.second > end)
+      chunks.push_back(builder.getIntN(member.second - end, 0));
+    end = member.second;
+    for (Value* chunk :
+         disassemble(builder, type->isVectorTy() ? builder.CreateExtractElement(value, index)
+                                                 : builder.CreateExtractValue(value, index)))
+      end += chunks.emplace_back(chunk)->getType()->getIntegerBitWidth();
+  }
+  return chunks;
 }
 
 } // namespace cw::spirv

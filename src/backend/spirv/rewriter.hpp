@@ -53,4 +53,11 @@ llvm::Value* fromBits(Builder& builder, llvm::Value* bits, llvm::Type* type);
 llvm::Value* extractBits(Builder& builder, llvm::ArrayRef<llvm::Value*> chunks, unsigned offset,
                          unsigned width);
 
+/// The value of `type` whose image in memory starts `offset` bits into `chunks`.
+llvm::Value* assemble(Builder& builder, llvm::ArrayRef<llvm::Value*> chunks, llvm::Type* type,
+                      unsigned offset = 0);
+
+/// The image in memory of `value`, as integers laid end to end.
+Values disassemble(Builder& builder, llvm::Value* value);
+
 } // namespace cw::spirv

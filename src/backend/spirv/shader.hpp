@@ -26,7 +26,7 @@ constexpr LaunchValue along(LaunchValue first, unsigned dimension) {
 }
 
 // The ids of specialisation constants. Ids 0 to 2 are the size of the dispatch's groups.
-inline constexpr std::uint32_t kLocalBytesId = 3; ///< A multiple of kLocalGranule.
+inline constexpr std::uint32_t kDynamicLocalBytesId = 3; ///< A multiple of kLocalGranule.
 inline constexpr std::uint32_t kLocalGranule = 16;
 
 enum class Fault : std::uint32_t { None, Trap, LoopLimit };
@@ -45,21 +45,27 @@ struct PrintRecord {
 
 inline constexpr std::uint32_t kPrintBytes = 1U << 20;
 
+/// How a shader must be launched.
+struct Traits {
+  std::uint32_t staticLocalBytes = 0; ///< The work-group memory that is sized at launch follows.
+  bool hasDynamicLocal = false;
+  /// The parameters are in a buffer, whose address is the only push constant.
+  bool spillsParameters = false;
+  /// A ragged group is dispatched at full size. Otherwise it needs a pipeline of its own size.
+  bool masksRaggedGroups = false;
+  bool needsSubgroupsOf32 = false;
+};
+
 struct Shader {
-  std::vector<std::uint32_t> code; ///< Its entry point is "main".
+  Traits traits;
+  std::vector<std::uint32_t> code; ///< Its entry point has the kernel's name.
 
   /// The parameters are the argument block, padded to 8 bytes, and then these, 8 bytes each.
   std::vector<LaunchValue> launchValues;
-  /// The parameters are in a buffer, whose address is the only push constant.
-  bool spillsParameters = false;
 
   Bytes constants;
   /// The places in `constants` of 64-bit offsets into it, to which the host adds its address.
   std::vector<std::uint64_t> relocations;
-
-  std::uint32_t localBytes = 0; ///< The work-group memory that is sized at launch starts here.
-  bool needsSubgroupsOf32 = false;
-  bool prints = false;
 };
 
 Bytes serialise(const Shader& shader);

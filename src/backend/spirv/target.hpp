@@ -2,34 +2,29 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 namespace cw::spirv {
 
-/// Every target has Vulkan 1.2, buffer device addresses, 64-bit integers and Vulkan's memory model.
-/// The defaults describe a portable target: the common features, and no promise beyond them.
+/// Every target has Vulkan 1.2, its memory model, buffer device addresses and integers of 8 to 64
+/// bits. The defaults describe a portable target: the common features, and no promise beyond them.
 struct Target {
   std::uint32_t pushConstantBytes = 128;
-  std::uint32_t localBytes = 32768;
   std::uint32_t maxGroupSize = 1024;
 
   // A kernel that needs one of these is refused without it. Each is named as in Vulkan.
   bool shaderFloat64 = true;
-  bool shaderInt8 = true;
-  bool shaderInt16 = true;
-  bool storageBuffer8BitAccess = true;
-  bool storageBuffer16BitAccess = true;
   bool shaderBufferInt64Atomics = true;
   bool shaderSharedInt64Atomics = true;
 
   // Without these the same results take more code.
   bool explicitLocalLayout = false; ///< Work-group memory has aliased views, of every width.
   bool subgroupsOf32 = false;       ///< With ballots and shuffles.
+  bool maximalReconvergence = false;
   bool globalFloatAtomicAdd = false;
   bool localFloatAtomicAdd = false;
-  bool fusesMultiplyAdd = false;     ///< GLSL's Fma rounds once.
-  bool roundsFloatDivision = false;  ///< Division and square root are correctly rounded.
-  bool roundsDoubleDivision = false; ///< The same for doubles.
+  bool fusesMultiplyAdd = false; ///< GLSL's Fma rounds once.
+  bool roundsDivision = false;   ///< Division and square root are correctly rounded.
+  bool hasFastMaths = false;     ///< GLSL's functions are instructions, and good at any angle.
   bool barriersIgnoreFinishedItems = false;
 
   // The floating-point modes that may be requested.
@@ -41,8 +36,5 @@ struct Target {
   /// The driver silently ends all loops once an invocation has run 65,535 iterations in total.
   bool limitsLoops = false;
 };
-
-/// Differs between any two targets that differ: a part of the disk cache's keys.
-std::string cacheKey(const Target& target);
 
 } // namespace cw::spirv

@@ -1,0 +1,1 @@
+cw_component(LLVM USES support ir)
