@@ -61,6 +61,7 @@ void optimise(Job& job, ir::PassRunner& passes) {
 /// Leaves nothing of the kernel IR's operations and memory.
 void lowerOperations(Job& job, ir::PassRunner& passes) {
   Function& kernel = job.kernel;
+  job.shader.traits.needsSubgroupsOf32 = job.info.usesSubgroups && job.target.subgroupsOf32;
   if ((job.info.usesSubgroups && !job.target.subgroupsOf32) ||
       (!job.target.barriersIgnoreFinishedItems && mayReturnBeforeBarrier(kernel))) {
     ir::normaliseControlFlow(passes, *kernel.getParent());
@@ -70,8 +71,8 @@ void lowerOperations(Job& job, ir::PassRunner& passes) {
   if (job.target.limitsLoops)
     passes.run("loop-limit", [&] { detectLoopLimit(kernel); });
   passes.run("memory", [&] { lowerMemory(job); });
-  passes.run("synchronisation", [&] { lowerSynchronisation(job); });
   passes.run("grid-queries", [&] { lowerGridQueries(job); });
+  passes.run("synchronisation", [&] { lowerSynchronisation(job); });
 }
 
 /// Leaves only the types and the arithmetic that SPIR-V has.

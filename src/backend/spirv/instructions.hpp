@@ -68,6 +68,9 @@ inline constexpr auto kReadLaunchValue = static_cast<spv::Op>(3U << 16);
 /// The instruction that `value` stands for, if it is such a call.
 std::optional<spv::Op> instructionOf(const llvm::Value& value);
 
+/// The instruction that does what LLVM's does, with the same operands. Refuses one that has none.
+spv::Op opcodeOf(const llvm::Instruction& instruction);
+
 /// Throws ErrorKind::Unsupported: "FILE:LINE: WHAT is not supported".
 [[noreturn]] void refuse(const llvm::Instruction& instruction, const llvm::Twine& what);
 
