@@ -5,6 +5,7 @@ add_subdirectory(frontend)
 add_subdirectory(backend/cpu)
 add_subdirectory(check)
 add_subdirectory(backend/ptx)
+add_subdirectory(backend/spirv)
 
 add_subdirectory(runtime)
 add_subdirectory(api/cpp)
