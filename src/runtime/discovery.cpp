@@ -24,7 +24,7 @@ struct Driver {
 constexpr std::array kDrivers{
     Driver{"cuda", findCudaDevices},
 
-    Driver{"vulkan", nullptr},
+    Driver{"vulkan", findVulkanDevices},
 };
 
 const FoundDevices& devicesOf(const Driver& driver) {

@@ -1,5 +1,6 @@
 #include "backend/cpu/compiler.hpp"
 #include "backend/ptx/compiler.hpp"
+#include "backend/spirv/compiler.hpp"
 #include "support/files.hpp"
 #include "support/settings.hpp"
 #include "tools/source.hpp"
@@ -37,11 +38,17 @@ std::string cpuCode(const ir::Program& program, Kernels kernels) {
   return text;
 }
 
+std::string spirvModule(const ir::Program& program, Kernels kernels) {
+  const std::vector<std::uint32_t> words = spirv::compileModule(program, kernels, {});
+  return std::string(asText(std::as_bytes(std::span(words))));
+}
+
 /// A target's first row is its default.
 constexpr std::array kEmitters{
     Emitter{"", "ir", false, kernelIr},
     Emitter{"cpu", "asm", false, cpuCode<cpu::compileToAssembly>},
     Emitter{"cuda", "ptx", false, ptx::compileTogether},
+    Emitter{"vulkan", "spirv", true, spirvModule},
 };
 
 const Emitter& findEmitter(const CompileOptions& options) {

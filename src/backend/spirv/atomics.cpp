@@ -38,7 +38,8 @@ public:
         pointer_(accessedPointer(atomic_)), type_(accessedType(atomic_)), order_(orderOf(atomic_)),
         bits_(builder_.getIntNTy(atomic_.getDataLayout().getTypeStoreSizeInBits(type_))),
         container_(builder_.getIntNTy(std::max({32U, 8 * region_.unit(), bits_->getBitWidth()}))),
-        scope_(builder_.getInt32(scopeOf(region_.isGlobal() ? scopeOf(atomic_) : ir::Scope::Group))),
+        scope_(
+            builder_.getInt32(scopeOf(region_.isGlobal() ? scopeOf(atomic_) : ir::Scope::Group))),
         addsFloats_(region_.isGlobal() ? target.globalFloatAtomicAdd
                                        : target.localFloatAtomicAdd && region_.unit() == 0) {}
 
@@ -63,9 +64,10 @@ private:
   Value* bitsOf(unsigned operand) { return toBits(builder_, atomic_.getOperand(operand)); }
 
   Value* load(Place place, AtomicOrdering order) {
-    return createAtomic(builder_, spv::OpAtomicLoad, container_, place,
-                        {scope_, semantics(isAcquireOrStronger(order) ? AtomicOrdering::Acquire
-                                                                      : AtomicOrdering::Monotonic)});
+    return createAtomic(
+        builder_, spv::OpAtomicLoad, container_, place,
+        {scope_, semantics(isAcquireOrStronger(order) ? AtomicOrdering::Acquire
+                                                      : AtomicOrdering::Monotonic)});
   }
 
   Value* compareAndSwap(Place place, Value* expected, Value* desired) {
@@ -95,9 +97,10 @@ private:
                           {scope_, semantics(order_), atomic_.getOperand(1)});
     for (const auto& [known, op] : kUpdates)
       if (known == operation)
-        return fromBits(builder_,
-                        createAtomic(builder_, op, bits_, place(bits_), {scope_, semantics(order_), bitsOf(1)}),
-                        type_);
+        return fromBits(
+            builder_,
+            createAtomic(builder_, op, bits_, place(bits_), {scope_, semantics(order_), bitsOf(1)}),
+            type_);
     return nullptr;
   }
 
@@ -106,7 +109,8 @@ private:
       return buildAtomicRMWValue(update->getOperation(), builder_, old, update->getValOperand());
     if (isa<StoreInst>(atomic_))
       return atomic_.getOperand(0);
-    return builder_.CreateSelect(builder_.CreateICmpEQ(old, atomic_.getOperand(1)), atomic_.getOperand(2), old);
+    return builder_.CreateSelect(builder_.CreateICmpEQ(old, atomic_.getOperand(1)),
+                                 atomic_.getOperand(2), old);
   }
 
   Value* byLoop() {
@@ -127,8 +131,10 @@ private:
     PHINode* expected = builder_.CreatePHI(container_, 2);
     Value* oldBits = extract(expected);
     Value* old = fromBits(builder_, oldBits, type_);
-    Value* change = builder_.CreateZExt(builder_.CreateXor(oldBits, toBits(builder_, updated(old))), container_);
-    Value* seen = compareAndSwap(place, expected, builder_.CreateXor(expected, builder_.CreateShl(change, shift)));
+    Value* change = builder_.CreateZExt(builder_.CreateXor(oldBits, toBits(builder_, updated(old))),
+                                        container_);
+    Value* seen = compareAndSwap(place, expected,
+                                 builder_.CreateXor(expected, builder_.CreateShl(change, shift)));
     builder_.CreateCondBr(builder_.CreateICmpEQ(seen, expected), after, loop);
     expected->addIncoming(first, before);
     expected->addIncoming(seen, loop);

@@ -13,7 +13,8 @@ namespace {
 constexpr std::uint64_t kLongestWithoutLoop = 128;
 
 /// Moves `bytes` bytes at `offset`, which is a multiple of `alignment`.
-void movePiece(Builder& builder, MemIntrinsic& call, Value* offset, unsigned bytes, Align alignment) {
+void movePiece(Builder& builder, MemIntrinsic& call, Value* offset, unsigned bytes,
+               Align alignment) {
   const unsigned element = commonAlignment(Align(4), bytes).value();
   auto* type = FixedVectorType::get(builder.getIntNTy(8 * element), bytes / element);
   Value* value = nullptr;
@@ -22,7 +23,8 @@ void movePiece(Builder& builder, MemIntrinsic& call, Value* offset, unsigned byt
                                       std::min(alignment, transfer->getSourceAlign().valueOrOne()),
                                       call.isVolatile());
   else
-    value = builder.CreateBitCast(builder.CreateVectorSplat(bytes, cast<MemSetInst>(call).getValue()), type);
+    value = builder.CreateBitCast(
+        builder.CreateVectorSplat(bytes, cast<MemSetInst>(call).getValue()), type);
   builder.CreateAlignedStore(value, builder.CreatePtrAdd(call.getRawDest(), offset),
                              std::min(alignment, call.getDestAlign().valueOrOne()),
                              call.isVolatile());
@@ -38,14 +40,20 @@ void expand(MemIntrinsic& call) {
   }
 
   const Align step = commonAlignment(Align(16), known ? known->getZExtValue() : 1);
-  Value* count = builder.CreateLShr(builder.CreateZExt(call.getLength(), builder.getInt64Ty()), Log2(step));
-  Instruction* guarded = SplitBlockAndInsertIfThen(builder.CreateIsNotNull(count), call.getIterator(), false);
+  Value* count =
+      builder.CreateLShr(builder.CreateZExt(call.getLength(), builder.getInt64Ty()), Log2(step));
+  Instruction* guarded =
+      SplitBlockAndInsertIfThen(builder.CreateIsNotNull(count), call.getIterator(), false);
   auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, guarded->getIterator());
   builder.SetInsertPoint(body);
   if (auto* move = dyn_cast<MemMoveInst>(&call)) {
-    const auto address = [&](Value* pointer) { return builder.CreatePtrToInt(pointer, index->getType()); };
-    Value* backwards = builder.CreateICmpUGT(address(move->getRawDest()), address(move->getRawSource()));
-    index = builder.CreateSelect(backwards, builder.CreateAdd(count, builder.CreateNot(index)), index);
+    const auto address = [&](Value* pointer) {
+      return builder.CreatePtrToInt(pointer, index->getType());
+    };
+    Value* backwards =
+        builder.CreateICmpUGT(address(move->getRawDest()), address(move->getRawSource()));
+    index =
+        builder.CreateSelect(backwards, builder.CreateAdd(count, builder.CreateNot(index)), index);
   }
   movePiece(builder, call, builder.CreateShl(index, Log2(step)), step.value(), step);
 }

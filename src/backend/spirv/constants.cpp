@@ -23,7 +23,8 @@ public:
       refuse(job_.kernel.front().front(), "the writable variable '" + variable.getName() + "'");
     Bytes& bytes = job_.shader.constants;
     const std::uint64_t offset = alignTo(bytes.size(), variable.getPointerAlignment(layout_));
-    bytes.resize(offset + std::max<std::uint64_t>(layout_.getTypeAllocSize(variable.getValueType()), 1));
+    bytes.resize(offset +
+                 std::max<std::uint64_t>(layout_.getTypeAllocSize(variable.getValueType()), 1));
     offsets_[&variable] = offset;
     write(*variable.getInitializer(), offset);
     return offset;
@@ -37,14 +38,16 @@ private:
     if (const auto* data = dyn_cast<ConstantDataSequential>(&constant)) {
       copy(asBytes(data->getRawDataValues()), &job_.shader.constants[offset]);
     } else if (auto* structure = dyn_cast<StructType>(type)) {
-      for (const auto& [index, start] : enumerate(layout_.getStructLayout(structure)->getMemberOffsets()))
+      for (const auto& [index, start] :
+           enumerate(layout_.getStructLayout(structure)->getMemberOffsets()))
         write(*constant.getAggregateElement(index), offset + start);
     } else if (type->isArrayTy() || type->isVectorTy()) {
       for (unsigned index = 0; Constant* element = constant.getAggregateElement(index); ++index)
         write(*element, offset + (index * layout_.getTypeAllocSize(element->getType())));
     } else {
       const APInt bits = bitsOf(constant, offset);
-      std::memcpy(&job_.shader.constants[offset], bits.getRawData(), layout_.getTypeStoreSize(type));
+      std::memcpy(&job_.shader.constants[offset], bits.getRawData(),
+                  layout_.getTypeStoreSize(type));
     }
   }
 

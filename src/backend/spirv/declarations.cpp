@@ -15,7 +15,8 @@ constexpr std::uint32_t kMaximallyReconverges = 6023;
 Declarations::Declarations(const Job& job, ModuleWriter& writer) : job_(job), writer_(writer) {
   for (unsigned dimension = 0; dimension < 3; ++dimension)
     groupSize_.at(dimension) = specialisationConstant(dimension, 1);
-  writer.decorate(writer.declare(spv::OpSpecConstantComposite, writer.declare(spv::OpTypeVector, 0, {wordType(), 3}),
+  writer.decorate(writer.declare(spv::OpSpecConstantComposite,
+                                 writer.declare(spv::OpTypeVector, 0, {wordType(), 3}),
                                  {groupSize_.begin(), groupSize_.end()}),
                   spv::DecorationBuiltIn, {spv::BuiltInWorkgroupSize});
 }
@@ -39,7 +40,9 @@ Id Declarations::type(Type* type) {
     id = writer_.declare(spv::OpTypeBool, 0, {});
   } else if (type->isIntegerTy()) {
     if (width != 32)
-      writer_.require(width == 8 ? spv::CapabilityInt8 : width == 16 ? spv::CapabilityInt16 : spv::CapabilityInt64);
+      writer_.require(width == 8    ? spv::CapabilityInt8
+                      : width == 16 ? spv::CapabilityInt16
+                                    : spv::CapabilityInt64);
     id = writer_.declare(spv::OpTypeInt, 0, {width, 0});
   } else if (type->isFloatTy() || (type->isDoubleTy() && job_.target.shaderFloat64)) {
     if (width == 64)
@@ -58,7 +61,8 @@ Id Declarations::block(Id member, bool readOnly) {
   writer_.decorate(id, spv::DecorationBlock);
   writer_.addOnce(Section::Decorations, spv::OpMemberDecorate, {id, 0, spv::DecorationOffset, 0});
   if (readOnly)
-    writer_.addOnce(Section::Decorations, spv::OpMemberDecorate, {id, 0, spv::DecorationNonWritable});
+    writer_.addOnce(Section::Decorations, spv::OpMemberDecorate,
+                    {id, 0, spv::DecorationNonWritable});
   return id;
 }
 
@@ -83,7 +87,8 @@ Id Declarations::lengthOf(const GlobalVariable& variable, unsigned stride) {
   const std::uint64_t length = variable.getValueType()->getArrayNumElements();
   if (storageOf(variable) != spv::StorageClassWorkgroup || !job_.shader.traits.hasDynamicLocal)
     return word(std::max<std::uint64_t>(length, 1));
-  const Id added = writer_.declare(spv::OpSpecConstantOp, wordType(),
+  const Id added = writer_.declare(
+      spv::OpSpecConstantOp, wordType(),
       {spv::OpUDiv, specialisationConstant(kDynamicLocalBytesId, kLocalGranule), word(stride)});
   return writer_.declare(spv::OpSpecConstantOp, wordType(), {spv::OpIAdd, added, word(length)});
 }
@@ -97,7 +102,8 @@ std::pair<Id, bool> Declarations::variable(const GlobalVariable& variable) {
   const bool isView = storage == spv::StorageClassWorkgroup && job_.target.explicitLocalLayout;
   const bool inBlock = isView || storage == spv::StorageClassPushConstant;
 
-  Id contents = writer_.declare(spv::OpTypeArray, 0, {type(element), lengthOf(variable, stride)}, inBlock ? 1 : 0);
+  Id contents = writer_.declare(spv::OpTypeArray, 0, {type(element), lengthOf(variable, stride)},
+                                inBlock ? 1 : 0);
   if (inBlock) {
     writer_.decorate(contents, spv::DecorationArrayStride, {stride});
     contents = block(contents, /*readOnly=*/false);
@@ -119,7 +125,8 @@ std::pair<Id, bool> Declarations::variable(const GlobalVariable& variable) {
 }
 
 Id Declarations::builtIn(spv::BuiltIn builtIn, bool isVector) {
-  const Id contents = isVector ? writer_.declare(spv::OpTypeVector, 0, {wordType(), 3}) : wordType();
+  const Id contents =
+      isVector ? writer_.declare(spv::OpTypeVector, 0, {wordType(), 3}) : wordType();
   const Id id = writer_.declare(spv::OpVariable, pointer(spv::StorageClassInput, contents),
                                 {spv::StorageClassInput}, builtIn);
   writer_.decorate(id, spv::DecorationBuiltIn, {builtIn});
@@ -129,7 +136,8 @@ Id Declarations::builtIn(spv::BuiltIn builtIn, bool isVector) {
 
 void Declarations::addFloatModes(Id function) {
   const Target& target = job_.target;
-  const auto request = [&](bool possible, spv::Capability capability, spv::ExecutionMode mode, unsigned width) {
+  const auto request = [&](bool possible, spv::Capability capability, spv::ExecutionMode mode,
+                           unsigned width) {
     if (!possible)
       return;
     writer_.require(capability);
@@ -140,7 +148,8 @@ void Declarations::addFloatModes(Id function) {
       continue;
     request(target.preservesSpecialValues, spv::CapabilitySignedZeroInfNanPreserve,
             spv::ExecutionModeSignedZeroInfNanPreserve, width);
-    request(target.roundsToNearest, spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE, width);
+    request(target.roundsToNearest, spv::CapabilityRoundingModeRTE,
+            spv::ExecutionModeRoundingModeRTE, width);
     request(width == 32 ? target.preservesFloatSubnormals : target.preservesDoubleSubnormals,
             spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve, width);
   }
@@ -153,8 +162,9 @@ void Declarations::addEntryPoint(Id function) {
   addFloatModes(function);
   if (!job_.shader.traits.needsSubgroupsOf32)
     return;
-  for (const spv::Capability capability : {spv::CapabilityGroupNonUniform, spv::CapabilityGroupNonUniformBallot,
-                                           spv::CapabilityGroupNonUniformShuffle})
+  for (const spv::Capability capability :
+       {spv::CapabilityGroupNonUniform, spv::CapabilityGroupNonUniformBallot,
+        spv::CapabilityGroupNonUniformShuffle})
     writer_.require(capability);
   if (job_.target.maximalReconvergence) {
     writer_.require("SPV_KHR_maximal_reconvergence");

@@ -1,6 +1,6 @@
 // In the kernel IR a work-item that has returned counts as having reached every barrier. Vulkan
-// promises nothing, so this finds the kernels in which it could matter: those with a branch on which
-// work-items may disagree, one side of which may return, and the other reach a barrier first.
+// promises nothing, so this finds the kernels in which it could matter: those with a branch on
+// which work-items may disagree, one side of which may return, and the other reach a barrier first.
 #include "backend/spirv/passes.hpp"
 #include "ir/operations.hpp"
 
@@ -60,7 +60,8 @@ bool mayReturnBeforeBarrier(Function& kernel) {
     BasicBlock* branch = instruction->getParent();
     BasicBlock* join = postDominators.getNode(branch)->getIDom()->getBlock();
     Blocks apart = blocksAfter(branch, [&](const BasicBlock* block) { return block == join; });
-    if (any_of(apart, waits) && any_of(blocksAfter(branch, waits), [](BasicBlock* block) { return succ_empty(block); }))
+    if (any_of(apart, waits) &&
+        any_of(blocksAfter(branch, waits), [](BasicBlock* block) { return succ_empty(block); }))
       return true;
     if (join)
       apart.insert(join);

@@ -34,7 +34,9 @@ public:
   }
 
 private:
-  void add(spv::Op op, const Words& operands) { writer_.add(ModuleWriter::Section::Code, op, operands); }
+  void add(spv::Op op, const Words& operands) {
+    writer_.add(ModuleWriter::Section::Code, op, operands);
+  }
 
   Id idOf(const Value* value) {
     if (const auto* constant = dyn_cast<Constant>(value)) {
@@ -65,8 +67,9 @@ private:
   void define(spv::Op op, Words operands) {
     const Id type = declarations_.type(current_->getType());
     if (type == 0)
-      refuse(*current_, current_->getType()->isDoubleTy() ? "without the driver's shaderFloat64, double"
-                                                          : "a value of this type");
+      refuse(*current_, current_->getType()->isDoubleTy()
+                            ? "without the driver's shaderFloat64, double"
+                            : "a value of this type");
     if (!current_->getType()->isVoidTy())
       operands.insert(operands.begin(), {type, idOf(current_)});
     add(op, operands);
@@ -77,18 +80,22 @@ private:
   static bool mayBeContracted(const Instruction& instruction) {
     if (instructionOf(instruction) == spv::OpExtInst)
       return ir::constantOperand(cast<CallInst>(instruction), 0) == GLSLstd450Fma;
-    return instruction.isBinaryOp() && instruction.getType()->isFloatingPointTy() && !instruction.hasApproxFunc();
+    return instruction.isBinaryOp() && instruction.getType()->isFloatingPointTy() &&
+           !instruction.hasApproxFunc();
   }
 
   void declarePrivateVariables() {
     for (const GlobalVariable& variable : kernel_.getParent()->globals())
-      if (!variable.use_empty() && !variable.hasInitializer() && storageOf(variable) == spv::StorageClassFunction)
+      if (!variable.use_empty() && !variable.hasInitializer() &&
+          storageOf(variable) == spv::StorageClassFunction)
         declarations_.variable(variable);
   }
 
   void emitTerminator(const Instruction& instruction) {
-    if (const Construct construct = constructs_.lookup(instruction.getParent()); construct.continueTarget)
-      add(spv::OpLoopMerge, {idOf(construct.merge), idOf(construct.continueTarget), spv::LoopControlMaskNone});
+    if (const Construct construct = constructs_.lookup(instruction.getParent());
+        construct.continueTarget)
+      add(spv::OpLoopMerge,
+          {idOf(construct.merge), idOf(construct.continueTarget), spv::LoopControlMaskNone});
     else if (construct.merge)
       add(spv::OpSelectionMerge, {idOf(construct.merge), spv::SelectionControlMaskNone});
 
@@ -100,8 +107,9 @@ private:
       }
       add(spv::OpSwitch, operands);
     } else if (instruction.getNumSuccessors() == 2) {
-      add(spv::OpBranchConditional, {idOf(instruction.getOperand(0)), idOf(instruction.getSuccessor(0)),
-                                     idOf(instruction.getSuccessor(1))});
+      add(spv::OpBranchConditional,
+          {idOf(instruction.getOperand(0)), idOf(instruction.getSuccessor(0)),
+           idOf(instruction.getSuccessor(1))});
     } else if (instruction.getNumSuccessors() == 1) {
       add(spv::OpBranch, {idOf(instruction.getSuccessor(0))});
     } else {
@@ -117,7 +125,8 @@ private:
     else if (const auto* phi = dyn_cast<PHINode>(&instruction))
       emitPhi(*phi);
     else if (const auto* extract = dyn_cast<ExtractValueInst>(&instruction))
-      define(spv::OpCompositeExtract, {idOf(extract->getAggregateOperand()), extract->getIndices().front()});
+      define(spv::OpCompositeExtract,
+             {idOf(extract->getAggregateOperand()), extract->getIndices().front()});
     else if (!emitBooleanCast(instruction) && !emitNanTest(instruction))
       define(opcodeOf(instruction), idsOf(instruction.operand_values()));
   }
@@ -139,7 +148,8 @@ private:
       return idOf(ConstantInt::getSigned(like->getType(), value));
     };
     if (source->getType()->isIntegerTy(1))
-      define(spv::OpSelect, {idOf(source), number(&cast, isa<SExtInst>(cast) ? -1 : 1), number(&cast, 0)});
+      define(spv::OpSelect,
+             {idOf(source), number(&cast, isa<SExtInst>(cast) ? -1 : 1), number(&cast, 0)});
     else if (cast.getType()->isIntegerTy(1))
       define(spv::OpINotEqual, {helper(spv::OpBitwiseAnd, declarations_.type(source->getType()),
                                        {idOf(source), number(source, 1)}),
@@ -155,15 +165,18 @@ private:
     if (!compare || !is_contained({CmpInst::FCMP_ORD, CmpInst::FCMP_UNO}, compare->getPredicate()))
       return false;
     const Id boolean = declarations_.type(compare->getType());
-    const Id either = helper(spv::OpLogicalOr, boolean, {helper(spv::OpIsNan, boolean, {idOf(compare->getOperand(0))}),
-                                                         helper(spv::OpIsNan, boolean, {idOf(compare->getOperand(1))})});
-    define(compare->getPredicate() == CmpInst::FCMP_ORD ? spv::OpLogicalNot : spv::OpCopyObject, {either});
+    const Id either = helper(spv::OpLogicalOr, boolean,
+                             {helper(spv::OpIsNan, boolean, {idOf(compare->getOperand(0))}),
+                              helper(spv::OpIsNan, boolean, {idOf(compare->getOperand(1))})});
+    define(compare->getPredicate() == CmpInst::FCMP_ORD ? spv::OpLogicalNot : spv::OpCopyObject,
+           {either});
     return true;
   }
 
   void emitCall(const CallInst& call, spv::Op op) {
     if (op == kReadBuiltIn)
-      emitBuiltIn(static_cast<spv::BuiltIn>(ir::constantOperand(call, 0)), ir::constantOperand(call, 1));
+      emitBuiltIn(static_cast<spv::BuiltIn>(ir::constantOperand(call, 0)),
+                  ir::constantOperand(call, 1));
     else if (op == spv::OpExtInst)
       define(op, idsOf(drop_begin(call.args()), {writer_.glsl(), ir::constantOperand(call, 0)}));
     else if (op == spv::OpLoad || op == spv::OpStore)
@@ -179,8 +192,9 @@ private:
     if (builtIn == spv::BuiltInWorkgroupSize)
       define(spv::OpCopyObject, {declarations_.groupSize(component)});
     else if (builtIn == spv::BuiltInWorkgroupId || builtIn == spv::BuiltInLocalInvocationId)
-      define(spv::OpLoad, {helper(spv::OpAccessChain, declarations_.pointer(spv::StorageClassInput, word),
-                                  {declarations_.builtIn(builtIn, true), declarations_.word(component)})});
+      define(spv::OpLoad,
+             {helper(spv::OpAccessChain, declarations_.pointer(spv::StorageClassInput, word),
+                     {declarations_.builtIn(builtIn, true), declarations_.word(component)})});
     else
       define(spv::OpLoad, {declarations_.builtIn(builtIn, false)});
   }
@@ -198,31 +212,39 @@ private:
       writer_.require(element->isIntegerTy(8) ? spv::CapabilityStorageBuffer8BitAccess
                                               : spv::CapabilityStorageBuffer16BitAccess);
     constexpr spv::StorageClass kGlobal = spv::StorageClassPhysicalStorageBuffer;
-    const Id block = helper(spv::OpConvertUToPtr, declarations_.pointer(kGlobal, declarations_.block(type, readOnly)), {index});
-    return helper(spv::OpAccessChain, declarations_.pointer(kGlobal, type), {block, declarations_.word(0)});
+    const Id block =
+        helper(spv::OpConvertUToPtr,
+               declarations_.pointer(kGlobal, declarations_.block(type, readOnly)), {index});
+    return helper(spv::OpAccessChain, declarations_.pointer(kGlobal, type),
+                  {block, declarations_.word(0)});
   }
 
   void emitTransfer(const CallInst& call, spv::Op op) {
     const unsigned mask = ir::constantOperand(call, kPlaceOperands);
     const unsigned alignment = ir::constantOperand(call, kPlaceOperands + 1);
     const auto values = drop_begin(call.args(), kPlaceOperands + kMemoryAccessOperands);
-    Type* element = values.empty()          ? call.getType()
+    Type* element = values.empty()             ? call.getType()
                     : hasSingleElement(values) ? values.begin()->get()->getType()
                                                : fourWords(call.getContext());
     Words operands{pointerTo(call, element, mask & kReadOnlyMask)};
     if (!values.empty())
-      operands.push_back(hasSingleElement(values) ? idOf(*values.begin())
-                             : helper(spv::OpCompositeConstruct, declarations_.type(element), idsOf(values)));
-    operands.push_back((mask & ~kReadOnlyMask) | (alignment == 0 ? 0 : spv::MemoryAccessAlignedMask));
+      operands.push_back(
+          hasSingleElement(values)
+              ? idOf(*values.begin())
+              : helper(spv::OpCompositeConstruct, declarations_.type(element), idsOf(values)));
+    operands.push_back((mask & ~kReadOnlyMask) |
+                       (alignment == 0 ? 0 : spv::MemoryAccessAlignedMask));
     if (alignment != 0)
       operands.push_back(alignment);
-    if (mask & (spv::MemoryAccessMakePointerAvailableMask | spv::MemoryAccessMakePointerVisibleMask))
+    if (mask &
+        (spv::MemoryAccessMakePointerAvailableMask | spv::MemoryAccessMakePointerVisibleMask))
       operands.push_back(idOf(call.getArgOperand(kPlaceOperands + 2)));
     define(op, operands);
   }
 
   void emitAtomic(const CallInst& call, spv::Op op) {
-    Type* element = op == spv::OpAtomicStore ? call.getArgOperand(call.arg_size() - 1)->getType() : call.getType();
+    Type* element = op == spv::OpAtomicStore ? call.getArgOperand(call.arg_size() - 1)->getType()
+                                             : call.getType();
     if (element->isIntegerTy(64))
       writer_.require(spv::CapabilityInt64Atomics);
     if (op == spv::OpAtomicFAddEXT) {

@@ -48,7 +48,8 @@ unsigned firstLeaf(Type* type, ArrayRef<unsigned> path) {
 }
 
 bool hasVectorOperand(const Instruction& instruction) {
-  return any_of(instruction.operands(), [](const Use& use) { return use->getType()->isVectorTy(); });
+  return any_of(instruction.operands(),
+                [](const Use& use) { return use->getType()->isVectorTy(); });
 }
 
 class Flattener : public Rewriter {
@@ -185,9 +186,9 @@ private:
     // A result with several members is a structure of vectors, so its leaves go member by member.
     Type* result = call.getType()->getScalarType();
     if (result->isStructTy())
-      result = StructType::get(call.getContext(), Types(map_range(result->subtypes(), [](Type* type) {
-                                 return type->getScalarType();
-                               })));
+      result = StructType::get(
+          call.getContext(),
+          Types(map_range(result->subtypes(), [](Type* type) { return type->getScalarType(); })));
     Values parts(leavesOf(call.getType()).size());
     const unsigned lanes = parts.size() / leavesOf(result).size();
     for (unsigned lane = 0; lane < lanes; ++lane) {

@@ -57,7 +57,8 @@ private:
   }
 
   Value* enqueuedSize(unsigned dimension) {
-    if (job_.facts.groupSize || job_.shader.traits.masksRaggedGroups || !job_.info.allowsRaggedGroups)
+    if (job_.facts.groupSize || job_.shader.traits.masksRaggedGroups ||
+        !job_.info.allowsRaggedGroups)
       return dispatchedSize(dimension);
     return narrow(launchValue(LaunchValue::EnqueuedGroupSize, dimension));
   }
@@ -86,10 +87,10 @@ private:
     if (!job_.shader.traits.needsSubgroupsOf32)
       return createBuiltIn(builder_, spv::BuiltInLocalInvocationId, dimension);
     // Vulkan does not say which invocations make a sub-group, so the ids follow from the lanes.
-    Value* index = builder_.CreateAdd(
-        builder_.CreateMul(createBuiltIn(builder_, spv::BuiltInSubgroupId),
-                           builder_.getInt32(ir::kSubgroupSize)),
-        createBuiltIn(builder_, spv::BuiltInSubgroupLocalInvocationId));
+    Value* index =
+        builder_.CreateAdd(builder_.CreateMul(createBuiltIn(builder_, spv::BuiltInSubgroupId),
+                                              builder_.getInt32(ir::kSubgroupSize)),
+                           createBuiltIn(builder_, spv::BuiltInSubgroupLocalInvocationId));
     for (unsigned inner = 0; inner < dimension; ++inner)
       index = builder_.CreateUDiv(index, dispatchedSize(inner));
     return builder_.CreateURem(index, dispatchedSize(dimension));
@@ -113,7 +114,9 @@ void maskRaggedGroups(Job& job) {
   Builder builder(&*start);
   Value* beyond = builder.getFalse();
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
-    const auto ask = [&](Op op) { return ir::createCall(builder, op, builder.getInt32(dimension)); };
+    const auto ask = [&](Op op) {
+      return ir::createCall(builder, op, builder.getInt32(dimension));
+    };
     Value* id = builder.CreateSub(ask(Op::GlobalId), ask(Op::GlobalOffset));
     beyond = builder.CreateOr(builder.CreateICmpUGE(id, ask(Op::GlobalSize)), beyond);
   }
@@ -127,8 +130,10 @@ void maskRaggedGroups(Job& job) {
 void lowerGridQueries(Job& job) {
   for (CallInst* call : collect<CallInst>(job.kernel))
     if (const std::optional<Op> op = ir::operationOf(*call))
-      if (Value* value = GridQueries(job, *call).answer(
-              *op, ir::signatureOf(*op).drop_front() == "K" ? ir::constantOperand(*call, 0) : 0))
+      if (Value* value = GridQueries(job, *call)
+                             .answer(*op, ir::signatureOf(*op).drop_front() == "K"
+                                              ? ir::constantOperand(*call, 0)
+                                              : 0))
         replace(*call, value);
 }
 

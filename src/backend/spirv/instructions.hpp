@@ -1,4 +1,5 @@
-// SPIR-V's instructions as calls in LLVM IR, so that passes choose them and the emitter only prints.
+// SPIR-V's instructions as calls in LLVM IR, so that passes choose them and the emitter only
+// prints.
 //
 // A call's operands are the instruction's. Where that takes a pointer, the call takes a Place.
 #pragma once

@@ -10,6 +10,8 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <cmath>
+
 namespace cw::spirv {
 using namespace llvm;
 namespace {
@@ -40,8 +42,8 @@ Value* roundAwayFromZero(Builder& builder, Value* value) {
   Value* magnitude = createGlsl(builder, GLSLstd450FAbs, value);
   Value* whole = createGlsl(builder, GLSLstd450Floor, magnitude);
   Value* up = builder.CreateFCmpOGE(builder.CreateFSub(magnitude, whole), like(value, 0.5));
-  return copySign(builder, builder.CreateSelect(up, builder.CreateFAdd(whole, like(value, 1)), whole),
-                  value);
+  return copySign(
+      builder, builder.CreateSelect(up, builder.CreateFAdd(whole, like(value, 1)), whole), value);
 }
 
 /// llvm.minimum and llvm.maximum, for which a NaN wins and -0 is less than 0.
@@ -51,7 +53,8 @@ Value* strictExtreme(Builder& builder, bool least, Value* a, Value* b) {
   Value* result = createGlsl(builder, least ? GLSLstd450NMin : GLSLstd450NMax, {a, b});
   result = builder.CreateSelect(builder.CreateFCmpOEQ(a, b), fromBits(builder, tie, a->getType()),
                                 result);
-  return builder.CreateSelect(builder.CreateFCmpUNO(a, b), ConstantFP::getQNaN(a->getType()), result);
+  return builder.CreateSelect(builder.CreateFCmpUNO(a, b), ConstantFP::getQNaN(a->getType()),
+                              result);
 }
 
 Value* saturate(Builder& builder, Value* value, Type* type, bool isSigned) {
@@ -92,8 +95,8 @@ Value* divide(Builder& builder, Instruction& division, const Target& target) {
   Value* dividend = division.getOperand(0);
   Value* divisor = division.getOperand(1);
   if (division.getType()->isFloatTy()) {
-    Value* huge =
-        builder.CreateFCmpOGT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, divisor), like(divisor, 0x1p126));
+    Value* huge = builder.CreateFCmpOGT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, divisor),
+                                        like(divisor, 0x1p126));
     Value* scale = builder.CreateSelect(huge, like(divisor, 0.25), like(divisor, 1));
     dividend = builder.CreateFMul(dividend, scale);
     divisor = builder.CreateFMul(divisor, scale);
@@ -144,7 +147,8 @@ Value* expand(Builder& builder, IntrinsicInst& call, const Target& target) {
 
 } // namespace
 
-Value* createClassTest(Builder& builder, Value* bits, const fltSemantics& format, unsigned classes) {
+Value* createClassTest(Builder& builder, Value* bits, const fltSemantics& format,
+                       unsigned classes) {
   const APInt infinity = APFloat::getInf(format).bitcastToAPInt();
   const APInt normal = APFloat::getSmallestNormalized(format).bitcastToAPInt();
   const APInt quiet = APFloat::getQNaN(format).bitcastToAPInt();

@@ -1,7 +1,7 @@
 // Expands the integer intrinsics, and makes division safe.
 //
-// Needs: flat values. Leaves: no integer intrinsic; no divisor that could trap; no signed remainder,
-// which Vulkan leaves undefined for negative operands.
+// Needs: flat values. Leaves: no integer intrinsic; no divisor that could trap; no signed
+// remainder, which Vulkan leaves undefined for negative operands.
 //
 //   %q = udiv i32 %a, %b      →      %q = udiv i32 %a, (%b == 0 ? 1 : %b)
 #include "backend/spirv/passes.hpp"
@@ -32,7 +32,8 @@ Values wordsOf(Builder& builder, Value* value) {
 Value* countOnes(Builder& builder, Value* value) {
   Value* sum = builder.getInt32(0);
   for (Value* word : wordsOf(builder, value))
-    sum = builder.CreateAdd(createInstruction(builder, spv::OpBitCount, word->getType(), word), sum);
+    sum =
+        builder.CreateAdd(createInstruction(builder, spv::OpBitCount, word->getType(), word), sum);
   return builder.CreateZExtOrTrunc(sum, value->getType());
 }
 
@@ -48,7 +49,8 @@ Value* countLeadingZeros(Builder& builder, Value* value) {
 }
 
 Value* countTrailingZeros(Builder& builder, Value* value) {
-  Value* below = builder.CreateAnd(builder.CreateNot(value), builder.CreateSub(value, like(value, 1)));
+  Value* below =
+      builder.CreateAnd(builder.CreateNot(value), builder.CreateSub(value, like(value, 1)));
   return countOnes(builder, below);
 }
 

@@ -42,8 +42,9 @@ public:
     const bool loads = isa<LoadInst>(instruction_);
     Values chunks = loads ? Values() : disassemble(builder_, instruction_.getOperand(0));
     for (unsigned offset = 0, bytes = 0; offset < size; offset += bytes) {
-      bytes = std::min<std::uint64_t>({commonAlignment(getLoadStoreAlignment(&instruction_), offset).value(),
-                        llvm::bit_floor(size - offset), region_.unit() ? region_.unit() : kWidestPiece});
+      bytes = std::min<std::uint64_t>(
+          {commonAlignment(getLoadStoreAlignment(&instruction_), offset).value(),
+           llvm::bit_floor(size - offset), region_.unit() ? region_.unit() : kWidestPiece});
       flags_.alignment = region_.isGlobal() ? bytes : 0;
       if (loads)
         chunks.append(load(offset, bytes));
@@ -62,10 +63,13 @@ private:
   Values load(unsigned offset, unsigned bytes) {
     Type* type = pieceType(bytes);
     if (bytes >= region_.unit())
-      return disassemble(builder_, createLoad(builder_, type, region_.locate(builder_, pointer_, offset, type), flags_));
+      return disassemble(
+          builder_,
+          createLoad(builder_, type, region_.locate(builder_, pointer_, offset, type), flags_));
     Type* container = pieceType(region_.unit());
     const auto [place, bit] = region_.locateWithin(builder_, pointer_, offset, container);
-    return {builder_.CreateTrunc(builder_.CreateLShr(createLoad(builder_, container, place, flags_), bit), type)};
+    return {builder_.CreateTrunc(
+        builder_.CreateLShr(createLoad(builder_, container, place, flags_), bit), type)};
   }
 
   void store(const Values& chunks, unsigned offset, unsigned bytes) {
@@ -74,7 +78,8 @@ private:
     for (unsigned bit = 0; bit < 8 * bytes; bit += width)
       parts.push_back(extractBits(builder_, chunks, (8 * offset) + bit, width));
     if (bytes >= region_.unit())
-      createStore(builder_, parts, region_.locate(builder_, pointer_, offset, pieceType(bytes)), flags_);
+      createStore(builder_, parts, region_.locate(builder_, pointer_, offset, pieceType(bytes)),
+                  flags_);
     else
       storeWithin(parts.front(), offset);
   }
@@ -132,8 +137,9 @@ bool ordersMemory(const Instruction* instruction) {
 } // namespace
 
 Value* accessedPointer(Instruction& instruction) {
-  return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? instruction.getOperand(0)
-                                                            : getLoadStorePointerOperand(&instruction);
+  return isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)
+             ? instruction.getOperand(0)
+             : getLoadStorePointerOperand(&instruction);
 }
 
 Type* accessedType(Instruction& instruction) {

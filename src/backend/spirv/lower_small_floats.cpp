@@ -1,7 +1,8 @@
 // Holds half and bfloat values as their 16 bits, and computes on them in float. Rounding a float
 // result once more gives the correctly rounded sum, product, quotient or root.
 //
-// The conversions are integer code: Vulkan lets a driver's own round either way and drop subnormals.
+// The conversions are integer code: Vulkan lets a driver's own round either way and drop
+// subnormals.
 //
 // Needs: flat values. Leaves: no floating-point type but float and double.
 //
@@ -49,7 +50,8 @@ private:
   }
 
   Value* computeInFloat(Instruction& instruction) {
-    Type* type = instruction.getType()->is16bitFPTy() ? builder_.getFloatTy() : instruction.getType();
+    Type* type =
+        instruction.getType()->is16bitFPTy() ? builder_.getFloatTy() : instruction.getType();
     auto* call = dyn_cast<CallInst>(&instruction);
     Values operands;
     for (Value* value : call ? call->args() : instruction.operands())

@@ -56,7 +56,8 @@ struct MemoryPlan {
 /// Gives every variable and argument its address, and every access its region.
 MemoryPlan planMemory(Job& job);
 
-/// Puts the module's constant variables into `job.shader.constants`, and makes their uses addresses.
+/// Puts the module's constant variables into `job.shader.constants`, and makes their uses
+/// addresses.
 void placeConstants(Job& job);
 
 /// Null if `instruction` is no load, store or atomic.

@@ -12,11 +12,12 @@ constexpr std::uint32_t kVersion = 0x0001'0500; // What Vulkan 1.2 takes.
 } // namespace
 
 ModuleWriter::ModuleWriter() : glsl_(createId()) {
-  for (const spv::Capability capability :
-       {spv::CapabilityShader, spv::CapabilityVulkanMemoryModel, spv::CapabilityPhysicalStorageBufferAddresses})
+  for (const spv::Capability capability : {spv::CapabilityShader, spv::CapabilityVulkanMemoryModel,
+                                           spv::CapabilityPhysicalStorageBufferAddresses})
     require(capability);
   add(Section::Preamble, spv::OpExtInstImport, withString({glsl_}, "GLSL.std.450"));
-  add(Section::Preamble, spv::OpMemoryModel, {spv::AddressingModelPhysicalStorageBuffer64, spv::MemoryModelVulkan});
+  add(Section::Preamble, spv::OpMemoryModel,
+      {spv::AddressingModelPhysicalStorageBuffer64, spv::MemoryModelVulkan});
 }
 
 void ModuleWriter::add(Section section, spv::Op op, const Words& operands) {

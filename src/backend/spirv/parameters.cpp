@@ -17,7 +17,8 @@ void copyStructArguments(Job& job) {
   for (auto [argument, described] : zip(job.kernel.args(), job.info.arguments)) {
     if (!argument.hasByValAttr())
       continue;
-    AllocaInst* copy = Builder(&job.kernel.front().front()).CreateAlloca(argument.getParamByValType());
+    AllocaInst* copy =
+        Builder(&job.kernel.front().front()).CreateAlloca(argument.getParamByValType());
     copy->setAlignment(std::max(copy->getAlign(), argument.getParamAlign().valueOrOne()));
     argument.replaceAllUsesWith(copy);
     const Align unit = std::min(commonAlignment(copy->getAlign(), described.size), Align(8));
@@ -54,15 +55,18 @@ void bindParameters(Job& job) {
     return;
 
   const unsigned chunks = argumentChunks + values.size();
-  const bool spills = job.shader.traits.spillsParameters = 8 * chunks > job.target.pushConstantBytes;
+  const bool spills = job.shader.traits.spillsParameters =
+      8 * chunks > job.target.pushConstantBytes;
   Type* chunk = Type::getInt64Ty(job.kernel.getContext());
-  GlobalVariable* pushed = createVariable(*job.kernel.getParent(), "parameters",
-                                          spv::StorageClassPushConstant, chunk, spills ? 1 : chunks);
+  GlobalVariable* pushed =
+      createVariable(*job.kernel.getParent(), "parameters", spv::StorageClassPushConstant, chunk,
+                     spills ? 1 : chunks);
   for (const auto& [call, index] : reads) {
     Builder builder(call);
     Value* value = createLoad(builder, chunk, {pushed, builder.getInt32(spills ? 0 : index)});
     if (spills)
-      value = createLoad(builder, chunk, {nullptr, builder.CreateAdd(value, builder.getInt64(8ULL * index))},
+      value = createLoad(builder, chunk,
+                         {nullptr, builder.CreateAdd(value, builder.getInt64(8ULL * index))},
                          {.mask = kReadOnlyMask, .alignment = 8});
     replace(*call, value);
   }

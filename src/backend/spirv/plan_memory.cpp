@@ -36,7 +36,7 @@ bool escapes(Value* root) {
       User* user = use.getUser();
       if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user))
         derived.insert(user);
-      else if (isa<StoreInst>(user) ? use.getOperandNo() == 0
+      else if (isa<StoreInst>(user)                          ? use.getOperandNo() == 0
                : isa<AtomicRMWInst, AtomicCmpXchgInst>(user) ? use.getOperandNo() != 0
                                                              : !isa<LoadInst, ICmpInst>(user))
         return true;
@@ -83,7 +83,8 @@ private:
   [[nodiscard]] unsigned localUnit() const {
     const auto isWideAtomic = [&](Instruction* access) {
       const AddressSpace space = spaceOf(accessedPointer(*access));
-      return access->isAtomic() && (space == AddressSpace::Local || space == AddressSpace::Generic) &&
+      return access->isAtomic() &&
+             (space == AddressSpace::Local || space == AddressSpace::Generic) &&
              access->getDataLayout().getTypeStoreSize(accessedType(*access)) == 8;
     };
     if (job_.target.explicitLocalLayout)
@@ -101,8 +102,8 @@ private:
       untraced_.insert(&region);
     // An instruction, so that no constant expression is built on it.
     addresses_.emplace_back(
-        &root, builder_.Insert(new IntToPtrInst(builder_.CreateAdd(offset, builder_.getInt64(tag << 32)),
-                                                root.getType())));
+        &root, builder_.Insert(new IntToPtrInst(
+                   builder_.CreateAdd(offset, builder_.getInt64(tag << 32)), root.getType())));
   }
 
   void placePrivateVariables() {
@@ -111,7 +112,8 @@ private:
       if (origins.size() > 1)
         mixed.insert_range(origins);
     for (AllocaInst* variable : collect<AllocaInst>(job_.kernel)) {
-      const std::uint64_t bytes = std::max<std::uint64_t>(*variable->getAllocationSize(variable->getDataLayout()), 1);
+      const std::uint64_t bytes =
+          std::max<std::uint64_t>(*variable->getAllocationSize(variable->getDataLayout()), 1);
       const bool shares = mixed.contains(variable) || escapes(variable);
       Region& region = shares ? *shared_ : plan_.regions.emplace_back(spv::StorageClassFunction, 4);
       place(*variable, region, builder_.getInt64(region.reserve(bytes, variable->getAlign())));
@@ -150,7 +152,8 @@ private:
                                  builder_.getInt64(job_.shader.traits.staticLocalBytes)));
         continue;
       }
-      addresses_.emplace_back(&argument, readArgument(builder_, argument.getType(), described.offset));
+      addresses_.emplace_back(&argument,
+                              readArgument(builder_, argument.getType(), described.offset));
       regions_[&argument] = global_;
       const bool allWritesAreKnown = job_.facts.disjointBuffers && !job_.info.touchesUnknownMemory;
       if (!described.written && (allWritesAreKnown || described.isRestrict))
@@ -158,7 +161,8 @@ private:
     }
   }
 
-  [[nodiscard]] SmallSetVector<Region*, 4> regionsOf(Instruction& access, const Origins& origins) const {
+  [[nodiscard]] SmallSetVector<Region*, 4> regionsOf(Instruction& access,
+                                                     const Origins& origins) const {
     SmallSetVector<Region*, 4> regions;
     const auto addBySpace = [&](const Value* pointer) {
       const AddressSpace space = spaceOf(pointer);
@@ -187,20 +191,24 @@ private:
       return readOnly_.contains(origin) || spaceOf(origin) == AddressSpace::Constant;
     });
     // Global memory has no tag, so it is what remains.
-    std::ranges::stable_partition(regions, [](const Region* region) { return !region->isGlobal(); });
+    std::ranges::stable_partition(regions,
+                                  [](const Region* region) { return !region->isGlobal(); });
     for (Region* region : drop_end(regions))
-      plan_.accesses.push_back({splitOff(access, region->isPrivate() ? kPrivateTag : kLocalTag), region});
+      plan_.accesses.push_back(
+          {splitOff(access, region->isPrivate() ? kPrivateTag : kLocalTag), region});
     plan_.accesses.push_back({&access, regions.back(), readOnly && isa<LoadInst>(access)});
   }
 
   /// Returns a copy of `access` that runs in its place when its pointer has `tag`.
   static Instruction* splitOff(Instruction& access, std::uint32_t tag) {
     Builder builder(&access);
-    Value* high = builder.CreateLShr(builder.CreatePtrToInt(accessedPointer(access), builder.getInt64Ty()), 32);
+    Value* high = builder.CreateLShr(
+        builder.CreatePtrToInt(accessedPointer(access), builder.getInt64Ty()), 32);
     Instruction* tagged = nullptr;
     Instruction* other = nullptr;
     SplitBlockAndInsertIfThenElse(
-        builder.CreateICmpEQ(builder.CreateTrunc(high, builder.getInt32Ty()), builder.getInt32(tag)),
+        builder.CreateICmpEQ(builder.CreateTrunc(high, builder.getInt32Ty()),
+                             builder.getInt32(tag)),
         access.getIterator(), &tagged, &other);
     Instruction* copy = access.clone();
     copy->insertBefore(tagged->getIterator());

@@ -103,8 +103,9 @@ private:
     Value* selector = wide(0);
     SwitchInst* result = builder_.CreateSwitch(selector, narrow->getDefaultDest());
     for (const auto& entry : narrow->cases())
-      result->addCase(cast<ConstantInt>(builder_.CreateZExt(entry.getCaseValue(), selector->getType())),
-                      entry.getCaseSuccessor());
+      result->addCase(
+          cast<ConstantInt>(builder_.CreateZExt(entry.getCaseValue(), selector->getType())),
+          entry.getCaseSuccessor());
     return result;
   }
 };

@@ -11,7 +11,8 @@ namespace {
 /// A pointer's offset into its region, as a sum in 32 bits.
 class Offset {
 public:
-  Offset(Builder& builder, Value* pointer, unsigned extra) : builder_(builder), constant_(64, extra) {
+  Offset(Builder& builder, Value* pointer, unsigned extra)
+      : builder_(builder), constant_(64, extra) {
     while (isa<GEPOperator, AddrSpaceCastOperator>(pointer)) {
       if (auto* gep = dyn_cast<GEPOperator>(pointer))
         gep->collectOffset(builder.GetInsertBlock()->getDataLayout(), 64, terms_, constant_);
@@ -87,8 +88,9 @@ std::pair<Place, Value*> Region::locateWithin(Builder& builder, Value* pointer, 
   Value* byte = isGlobal() ? addressOf(builder, pointer, offset)
                            : Offset(builder, pointer, offset).dividedBy(0);
   Value* bit = builder.CreateShl(builder.CreateAnd(byte, size - 1), 3);
-  const Place place = isGlobal() ? Place{nullptr, builder.CreateAnd(byte, ~(size - 1))}
-                                 : Place{view(builder, container), builder.CreateLShr(byte, Log2_64(size))};
+  const Place place =
+      isGlobal() ? Place{nullptr, builder.CreateAnd(byte, ~(size - 1))}
+                 : Place{view(builder, container), builder.CreateLShr(byte, Log2_64(size))};
   return {place, builder.CreateZExtOrTrunc(bit, container)};
 }
 

@@ -64,7 +64,8 @@ void lowerPrintf(CallInst& call) {
                       field(offsetof(PrintRecord, format)));
   builder.CreateStore(builder.getInt64(alignTo(bytes, 8)),
                       field(offsetof(PrintRecord, argumentBytes)));
-  builder.CreateMemCpy(field(sizeof(PrintRecord)), Align(8), call.getArgOperand(1), Align(4), bytes);
+  builder.CreateMemCpy(field(sizeof(PrintRecord)), Align(8), call.getArgOperand(1), Align(4),
+                       bytes);
 
   // The counter must not wrap round.
   builder.SetInsertPoint(drop);
@@ -104,7 +105,8 @@ void detectLoopLimit(Function& kernel) {
   for (ReturnInst* exit : returns)
     ReplaceInstWithInst(exit, BranchInst::Create(probe));
   Builder builder(probe);
-  Value* two = builder.CreateTrunc(createLaunchValue(builder, LaunchValue::Two), builder.getInt32Ty());
+  Value* two =
+      builder.CreateTrunc(createLaunchValue(builder, LaunchValue::Two), builder.getInt32Ty());
   Instruction* end = builder.CreateRetVoid();
 
   Value* count = Builder(&kernel.front().front()).CreateAlloca(builder.getInt32Ty());

@@ -14,7 +14,8 @@ SmallVector<std::pair<Type*, unsigned>> membersOf(Type* type, const DataLayout& 
   SmallVector<std::pair<Type*, unsigned>> members;
   if (auto* structure = dyn_cast<StructType>(type)) {
     for (const auto& [index, member] : enumerate(structure->elements()))
-      members.emplace_back(member, layout.getStructLayout(structure)->getElementOffsetInBits(index));
+      members.emplace_back(member,
+                           layout.getStructLayout(structure)->getElementOffsetInBits(index));
   } else if (auto* vector = dyn_cast<FixedVectorType>(type)) {
     Type* element = vector->getElementType();
     for (unsigned index = 0; index < vector->getNumElements(); ++index)

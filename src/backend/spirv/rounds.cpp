@@ -1,7 +1,8 @@
 // Emulates sub-groups of 32, and barriers that ignore finished work-items, with plain barriers.
 //
 // The kernel is cut at each stop: a sub-group operation, a barrier, or the end of an iteration of a
-// loop that holds one. Stops are numbered in the order of ir::BlockOrder. The whole group then loops:
+// loop that holds one. Stops are numbered in the order of ir::BlockOrder. The whole group then
+// loops:
 //
 //   do {
 //     if (may go) run from this work-item's stop to its next
@@ -59,7 +60,8 @@ public:
   void run() {
     const SmallVector<Instruction*> stops = findStops(kernel_);
     EdgeSurgery surgery(kernel_);
-    for (AllocaInst** variable : {&stop_, &operand_, &lane_, &mayGo_, &set_, &members_, &votes_, &shuffled_})
+    for (AllocaInst** variable :
+         {&stop_, &operand_, &lane_, &mayGo_, &set_, &members_, &votes_, &shuffled_})
       *variable = surgery.createVariable(builder_.getInt32Ty());
     for (AllocaInst* variable : collect<AllocaInst>(kernel_))
       variable->moveBefore(kernel_.front().begin());
@@ -85,18 +87,22 @@ private:
 
   Value* createShared(unsigned words) {
     Type* type = ArrayType::get(builder_.getInt32Ty(), words);
-    auto* variable = new GlobalVariable(*kernel_.getParent(), type, false, GlobalValue::InternalLinkage,
-                              UndefValue::get(type), "rounds", nullptr, GlobalValue::NotThreadLocal,
-                              static_cast<unsigned>(ir::AddressSpace::Local));
+    auto* variable =
+        new GlobalVariable(*kernel_.getParent(), type, false, GlobalValue::InternalLinkage,
+                           UndefValue::get(type), "rounds", nullptr, GlobalValue::NotThreadLocal,
+                           static_cast<unsigned>(ir::AddressSpace::Local));
     variable->setAlignment(Align(4));
     return variable;
   }
 
-  Value* element(Value* array, Value* index) { return builder_.CreateGEP(builder_.getInt32Ty(), array, index); }
+  Value* element(Value* array, Value* index) {
+    return builder_.CreateGEP(builder_.getInt32Ty(), array, index);
+  }
 
   Value* tally(Value* set, Tally which) {
     Value* owner = which == Tally::EarliestInGroup ? word(0) : builder_.CreateLShr(item_, 5);
-    Value* first = builder_.CreateMul(builder_.CreateAdd(builder_.CreateShl(owner, 1), set), word(kTallies));
+    Value* first =
+        builder_.CreateMul(builder_.CreateAdd(builder_.CreateShl(owner, 1), set), word(kTallies));
     return element(tallies_, builder_.CreateAdd(first, word(static_cast<unsigned>(which))));
   }
 
@@ -125,7 +131,8 @@ private:
   }
 
   void barrier(unsigned scope, unsigned spaces) {
-    ir::createCall(builder_, Op::Barrier, {word(static_cast<unsigned>(ir::Scope::Group)), word(scope), word(spaces)});
+    ir::createCall(builder_, Op::Barrier,
+                   {word(static_cast<unsigned>(ir::Scope::Group)), word(scope), word(spaces)});
   }
 
   /// Builds the start of the kernel and of the loop, in which the old entry is stop 0.
@@ -136,11 +143,13 @@ private:
     builder_.SetInsertPoint(&entry);
     item_ = word(0);
     for (const unsigned dimension : {2, 1, 0})
-      item_ = builder_.CreateAdd(builder_.CreateMul(item_, ask(Op::LocalSize, dimension)), ask(Op::LocalId, dimension));
+      item_ = builder_.CreateAdd(builder_.CreateMul(item_, ask(Op::LocalSize, dimension)),
+                                 ask(Op::LocalId, dimension));
 
     const auto group = job_.facts.groupSize ? job_.facts.groupSize : job_.info.requiredGroupSize;
-    const unsigned subgroups = divideCeil(
-        group ? (*group)[0] * (*group)[1] * (*group)[2] : job_.target.maxGroupSize, ir::kSubgroupSize);
+    const unsigned subgroups =
+        divideCeil(group ? (*group)[0] * (*group)[1] * (*group)[2] : job_.target.maxGroupSize,
+                   ir::kSubgroupSize);
     tallies_ = createShared(subgroups * 2 * kTallies);
     operands_ = createShared(subgroups * ir::kSubgroupSize);
     for (AllocaInst* variable : {stop_, set_, operand_, lane_})
@@ -154,7 +163,8 @@ private:
     builder_.CreateBr(header_);
     builder_.SetInsertPoint(header_);
     resume_ = builder_.CreateSwitch(
-        builder_.CreateSelect(builder_.CreateIsNotNull(get(mayGo_)), get(stop_), word(kReturned)), round_);
+        builder_.CreateSelect(builder_.CreateIsNotNull(get(mayGo_)), get(stop_), word(kReturned)),
+        round_);
     resume_->addCase(builder_.getInt32(0), start);
   }
 
@@ -173,7 +183,8 @@ private:
       number += kFirstBarrier;
       scope_ = std::max(scope_, ir::constantOperand(cast<CallInst>(stop), 1));
     } else if (op == Op::SubgroupBallot || op == Op::SubgroupShuffle) {
-      builder_.CreateStore(builder_.CreateZExt(stop.getOperand(1), builder_.getInt32Ty()), operand_);
+      builder_.CreateStore(builder_.CreateZExt(stop.getOperand(1), builder_.getInt32Ty()),
+                           operand_);
     }
     if (op == Op::SubgroupShuffle)
       builder_.CreateStore(builder_.CreateAnd(stop.getOperand(2), ir::kSubgroupSize - 1), lane_);
@@ -200,18 +211,21 @@ private:
     barrier(scope_, ir::kLocalSpaceBit | ir::kGlobalSpaceBit | ir::kImageSpaceBit);
 
     Value* inGroup = get(tally(set, Tally::EarliestInGroup));
-    Value* mayGo = builder_.CreateSelect(builder_.CreateICmpULT(stop, word(kFirstBarrier)),
-                                         builder_.CreateICmpEQ(stop, get(tally(set, Tally::Earliest))),
-                                         builder_.CreateICmpUGE(inGroup, word(kFirstBarrier)));
+    Value* mayGo =
+        builder_.CreateSelect(builder_.CreateICmpULT(stop, word(kFirstBarrier)),
+                              builder_.CreateICmpEQ(stop, get(tally(set, Tally::Earliest))),
+                              builder_.CreateICmpUGE(inGroup, word(kFirstBarrier)));
     Value* go = builder_.CreateZExt(mayGo, builder_.getInt32Ty());
     builder_.CreateStore(go, mayGo_);
     if (shuffles) {
-      Value* source = builder_.CreateOr(builder_.CreateAnd(item_, ~(ir::kSubgroupSize - 1)), get(lane_));
+      Value* source =
+          builder_.CreateOr(builder_.CreateAnd(item_, ~(ir::kSubgroupSize - 1)), get(lane_));
       builder_.CreateStore(get(element(operands_, source)), shuffled_);
     }
     const auto vote = [&](Op op, Tally which, Value* bit) {
       if (used_.contains(op))
-        update(AtomicRMWInst::Or, tally(set, which), builder_.CreateShl(bit, builder_.CreateAnd(item_, ir::kSubgroupSize - 1)));
+        update(AtomicRMWInst::Or, tally(set, which),
+               builder_.CreateShl(bit, builder_.CreateAnd(item_, ir::kSubgroupSize - 1)));
     };
     vote(Op::SubgroupActiveMask, Tally::Members, go);
     vote(Op::SubgroupBallot, Tally::Votes, builder_.CreateAnd(go, get(operand_)));

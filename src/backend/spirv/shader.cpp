@@ -11,7 +11,8 @@ namespace {
 template <class T>
 void put(Bytes& bytes, const std::vector<T>& items) {
   const std::uint64_t count = items.size();
-  for (const ByteView part : {ByteView(std::as_bytes(std::span(&count, 1))), std::as_bytes(std::span(items))})
+  for (const ByteView part :
+       {ByteView(std::as_bytes(std::span(&count, 1))), std::as_bytes(std::span(items))})
     bytes.insert(bytes.end(), part.begin(), part.end());
 }
 
@@ -20,7 +21,8 @@ std::vector<T> takeItems(ByteView& bytes, std::uint64_t count) {
   if (count > bytes.size() / sizeof(T))
     throw Error(ErrorKind::InvalidBinary, "a cached shader is cut short");
   std::vector<T> items(count);
-  std::ranges::copy(bytes.first(count * sizeof(T)), std::as_writable_bytes(std::span(items)).begin());
+  std::ranges::copy(bytes.first(count * sizeof(T)),
+                    std::as_writable_bytes(std::span(items)).begin());
   bytes = bytes.subspan(count * sizeof(T));
   return items;
 }

@@ -10,7 +10,8 @@
 //   x: br z    y: br z             y: sel = z; br m      m: switch sel, x, z
 //
 // Loops are found first, outermost first, as strongly connected components. Without their back
-// edges the graph is acyclic, and each arm of a branch is the set of blocks that its edge dominates.
+// edges the graph is acyclic, and each arm of a branch is the set of blocks that its edge
+// dominates.
 #include "backend/spirv/control_flow.hpp"
 #include "backend/spirv/instructions.hpp"
 
@@ -222,8 +223,9 @@ private:
     for (std::size_t index = 0; index < inside.size(); ++index)
       for (BasicBlock* next : successors(inside[index]))
         follow(inside[index], next);
-    edges.remove_if(
-        [&](const Edge& edge) { return inside.contains(edge.second) || edge.second == loop.merge; });
+    edges.remove_if([&](const Edge& edge) {
+      return inside.contains(edge.second) || edge.second == loop.merge;
+    });
     return {entry, inside.size(), std::move(edges)};
   }
 

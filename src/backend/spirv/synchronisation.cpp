@@ -22,10 +22,10 @@ void createBarrier(Builder& builder, spv::Scope execution, spv::Scope memory, un
 }
 
 Value* createBallot(Builder& builder, Value* vote) {
-  return builder.CreateExtractValue(
-      createInstruction(builder, spv::OpGroupNonUniformBallot, fourWords(builder.getContext()),
-                        {builder.getInt32(spv::ScopeSubgroup), vote}),
-      0);
+  return builder.CreateExtractValue(createInstruction(builder, spv::OpGroupNonUniformBallot,
+                                                      fourWords(builder.getContext()),
+                                                      {builder.getInt32(spv::ScopeSubgroup), vote}),
+                                    0);
 }
 
 /// Null if the operation has no result.
@@ -37,10 +37,12 @@ Value* lower(CallInst& call, Op op) {
   const auto constant = [&](unsigned index) { return ir::constantOperand(call, index); };
   switch (op) {
   case Op::Barrier:
-    createBarrier(builder, spv::ScopeWorkgroup, scopeOf(static_cast<ir::Scope>(constant(1))), constant(2));
+    createBarrier(builder, spv::ScopeWorkgroup, scopeOf(static_cast<ir::Scope>(constant(1))),
+                  constant(2));
     return nullptr;
   case Op::Fence:
-    createFence(builder, static_cast<ir::Scope>(constant(1)), semanticsOf(kOrders.at(constant(0)), constant(2)));
+    createFence(builder, static_cast<ir::Scope>(constant(1)),
+                semanticsOf(kOrders.at(constant(0)), constant(2)));
     return nullptr;
   case Op::SubgroupBarrier:
     createBarrier(builder, spv::ScopeSubgroup, spv::ScopeSubgroup, ~0U);
@@ -66,7 +68,8 @@ spv::Scope scopeOf(ir::Scope scope) {
 }
 
 ir::Scope scopeOf(const Instruction& atomic) {
-  const StringRef name = atomic.getContext().getSyncScopeName(*getAtomicSyncScopeID(&atomic)).value_or("");
+  const StringRef name =
+      atomic.getContext().getSyncScopeName(*getAtomicSyncScopeID(&atomic)).value_or("");
   if (name == "singlethread")
     return ir::Scope::WorkItem;
   return name.ends_with("group") ? ir::Scope::Group : ir::Scope::Device;

@@ -24,8 +24,9 @@ struct ReconvergenceFeatures {
 constexpr std::uint32_t kRecentLavapipe = VK_MAKE_API_VERSION(0, 26, 2, 0);
 
 constexpr std::pair<std::uint32_t, const char*> kVendors[] = {
-    {0x1002, "AMD"},    {0x1010, "Imagination"}, {0x106b, "Apple"},    {0x10de, "NVIDIA"}, {0x13b5, "Arm"},
-    {0x14e4, "Broadcom"}, {0x5143, "Qualcomm"},  {0x8086, "Intel"},    {VK_VENDOR_ID_MESA, "Mesa"},
+    {0x1002, "AMD"},      {0x1010, "Imagination"}, {0x106b, "Apple"},
+    {0x10de, "NVIDIA"},   {0x13b5, "Arm"},         {0x14e4, "Broadcom"},
+    {0x5143, "Qualcomm"}, {0x8086, "Intel"},       {VK_VENDOR_ID_MESA, "Mesa"},
 };
 
 template <class Head, class Link>
@@ -50,7 +51,8 @@ struct Features {
   Features& operator=(const Features&) = delete;
 
   [[nodiscard]] bool offers(std::string_view name) const {
-    return std::ranges::any_of(offered, [&](const auto& each) { return each.extensionName == name; });
+    return std::ranges::any_of(offered,
+                               [&](const auto& each) { return each.extensionName == name; });
   }
 
   template <class Link>
@@ -94,7 +96,8 @@ struct Limits {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};
   VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
-  VkPhysicalDeviceShaderCoreProperties2AMD amd{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD};
+  VkPhysicalDeviceShaderCoreProperties2AMD amd{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD};
 };
 
 void require(bool present, const char* name, const char* feature) {
@@ -116,7 +119,8 @@ void requireFeatures(const Features& features, const char* name) {
 }
 
 bool hasSubgroupsOf32(const Limits& limits) {
-  constexpr VkSubgroupFeatureFlags kNeeded = VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+  constexpr VkSubgroupFeatureFlags kNeeded =
+      VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
   const auto& sizes = limits.sizeControl;
   return (limits.v11.subgroupSupportedOperations & kNeeded) == kNeeded &&
          (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
@@ -132,7 +136,8 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
   const bool isNvidia = floats.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
   const bool isLavapipe = floats.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
   const bool isOldLavapipe = isLavapipe && core.driverVersion < kRecentLavapipe;
-  const bool setsSubnormalsApart = floats.denormBehaviorIndependence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+  const bool setsSubnormalsApart =
+      floats.denormBehaviorIndependence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
   return {
       .pushConstantBytes = core.limits.maxPushConstantsSize,
       .maxGroupSize = core.limits.maxComputeWorkGroupInvocations,
@@ -149,21 +154,25 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
       .roundsDivision = isLavapipe,
       .hasFastMaths = isNvidia,
       .barriersIgnoreFinishedItems = isNvidia,
-      .preservesSpecialValues =
-          floats.shaderSignedZeroInfNanPreserveFloat32 && floats.shaderSignedZeroInfNanPreserveFloat64,
+      .preservesSpecialValues = floats.shaderSignedZeroInfNanPreserveFloat32 &&
+                                floats.shaderSignedZeroInfNanPreserveFloat64,
       .roundsToNearest = floats.shaderRoundingModeRTEFloat32 && floats.shaderRoundingModeRTEFloat64,
-      .preservesFloatSubnormals = floats.shaderDenormPreserveFloat32 && (setsSubnormalsApart || floats.shaderDenormPreserveFloat64),
-      .preservesDoubleSubnormals = floats.shaderDenormPreserveFloat64 && (setsSubnormalsApart || floats.shaderDenormPreserveFloat32),
+      .preservesFloatSubnormals = floats.shaderDenormPreserveFloat32 &&
+                                  (setsSubnormalsApart || floats.shaderDenormPreserveFloat64),
+      .preservesDoubleSubnormals = floats.shaderDenormPreserveFloat64 &&
+                                   (setsSubnormalsApart || floats.shaderDenormPreserveFloat32),
       .limitsLoops = isOldLavapipe,
   };
 }
 
 DeviceProperties propertiesOf(const Adapter& adapter, const Limits& limits) {
   const VkPhysicalDeviceProperties& core = limits.core.properties;
-  const auto* vendor = std::ranges::find(kVendors, core.vendorID, [](const auto& entry) { return entry.first; });
+  const auto* vendor =
+      std::ranges::find(kVendors, core.vendorID, [](const auto& entry) { return entry.first; });
   const bool isSoftware = core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   std::uint64_t memoryBytes = 0;
-  for (const VkMemoryHeap& heap : std::span(adapter.memory.memoryHeaps, adapter.memory.memoryHeapCount))
+  for (const VkMemoryHeap& heap :
+       std::span(adapter.memory.memoryHeaps, adapter.memory.memoryHeapCount))
     if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
       memoryBytes = std::max(memoryBytes, heap.size);
   const auto& shape = core.limits.maxComputeWorkGroupSize;
@@ -180,7 +189,8 @@ DeviceProperties propertiesOf(const Adapter& adapter, const Limits& limits) {
                                 isSoftware ? std::thread::hardware_concurrency() : 0}),
       .timerNanoseconds = static_cast<std::uint32_t>(std::ceil(core.limits.timestampPeriod)),
       .memoryBytes = memoryBytes,
-      .maxAllocationBytes = std::min(memoryBytes, limits.v11.maxMemoryAllocationSize) - kBufferAlignment,
+      .maxAllocationBytes =
+          std::min(memoryBytes, limits.v11.maxMemoryAllocationSize) - kBufferAlignment,
       .localBytes = core.limits.maxComputeSharedMemorySize,
       .maxGroupSize = target.maxGroupSize,
       .maxGroupShape = {shape[0], shape[1], shape[2]},
@@ -219,8 +229,9 @@ Adapter describeAdapter(std::shared_ptr<const Instance> instance, VkPhysicalDevi
                   .maxGroupCount = {counts[0], counts[1], counts[2]}};
   adapter.instance->vkGetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
   adapter.properties = propertiesOf(adapter, limits);
-  adapter.key = fmt::format("vulkan {} {} {} {:02x}", adapter.properties.model, adapter.properties.driver,
-                            core.driverVersion, fmt::join(core.pipelineCacheUUID, ""));
+  adapter.key =
+      fmt::format("vulkan {} {} {} {:02x}", adapter.properties.model, adapter.properties.driver,
+                  core.driverVersion, fmt::join(core.pipelineCacheUUID, ""));
   return adapter;
 }
 
@@ -243,10 +254,12 @@ VkDevice createDevice(const Adapter& adapter) {
                                 .pNext = &features.core,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = static_cast<std::uint32_t>(features.extensions.size()),
+                                .enabledExtensionCount =
+                                    static_cast<std::uint32_t>(features.extensions.size()),
                                 .ppEnabledExtensionNames = features.extensions.data()};
   VkDevice device = VK_NULL_HANDLE;
-  check(adapter.instance->vkCreateDevice(adapter.handle, &info, nullptr, &device), "vkCreateDevice");
+  check(adapter.instance->vkCreateDevice(adapter.handle, &info, nullptr, &device),
+        "vkCreateDevice");
   return device;
 }
 

@@ -22,7 +22,8 @@ Instance::Instance(PFN_vkGetInstanceProcAddr loader) {
 }
 
 DeviceFunctions::DeviceFunctions(const Instance& instance, VkDevice device) {
-#define CW_LOAD(name) name = reinterpret_cast<PFN_##name>(instance.vkGetDeviceProcAddr(device, #name));
+#define CW_LOAD(name)                                                                              \
+  name = reinterpret_cast<PFN_##name>(instance.vkGetDeviceProcAddr(device, #name));
   CW_VULKAN_DEVICE_FUNCTIONS(CW_LOAD)
 #undef CW_LOAD
 }
@@ -40,12 +41,15 @@ void check(VkResult result, const char* call) {
     return;
   if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
       result == VK_ERROR_TOO_MANY_OBJECTS)
-    throw Error(ErrorKind::OutOfMemory, fmt::format("the Vulkan driver is out of memory, in {}", call));
+    throw Error(ErrorKind::OutOfMemory,
+                fmt::format("the Vulkan driver is out of memory, in {}", call));
   if (result == VK_ERROR_DEVICE_LOST)
     throw Error(ErrorKind::DeviceFault,
                 fmt::format("the Vulkan device was lost, in {}: a kernel may have used a wild "
-                            "pointer or run for too long", call));
-  throw Error(ErrorKind::DeviceFault, fmt::format("{} failed with VkResult {}", call, static_cast<int>(result)));
+                            "pointer or run for too long",
+                            call));
+  throw Error(ErrorKind::DeviceFault,
+              fmt::format("{} failed with VkResult {}", call, static_cast<int>(result)));
 }
 
 } // namespace cw::runtime::vulkan

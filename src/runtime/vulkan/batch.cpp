@@ -8,14 +8,17 @@
 namespace cw::runtime::vulkan {
 
 /// The device's clock gives the intervals. They are moved only as far as the host's times demand.
-std::vector<std::int64_t> Clock::convert(std::span<const std::uint64_t> ticks, std::int64_t after, std::int64_t before) {
+std::vector<std::int64_t> Clock::convert(std::span<const std::uint64_t> ticks, std::int64_t after,
+                                         std::int64_t before) {
   const auto between = [&](std::uint64_t from, std::uint64_t to) {
     const auto spare = 64 - adapter_.timestampBits;
     const auto elapsed = static_cast<std::int64_t>((to - from) << spare) >> spare;
-    return static_cast<std::int64_t>(static_cast<double>(std::max<std::int64_t>(elapsed, 0)) * adapter_.nanosecondsPerTick);
+    return static_cast<std::int64_t>(static_cast<double>(std::max<std::int64_t>(elapsed, 0)) *
+                                     adapter_.nanosecondsPerTick);
   };
   const std::int64_t expected = time_ == 0 ? after : time_ + between(tick_, ticks.front());
-  const std::int64_t first = std::max(after, std::min(expected, before - between(ticks.front(), ticks.back())));
+  const std::int64_t first =
+      std::max(after, std::min(expected, before - between(ticks.front(), ticks.back())));
   std::vector<std::int64_t> times;
   for (const std::uint64_t tick : ticks)
     times.push_back(first + between(ticks.front(), tick));
@@ -32,7 +35,8 @@ Batch::Batch(Context& context, Heap& staging)
   const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                          .commandPool = pool_.get(),
                                          .commandBufferCount = 1};
-  check(context.vk.vkAllocateCommandBuffers(context.device, &info, &commands_), "vkAllocateCommandBuffers");
+  check(context.vk.vkAllocateCommandBuffers(context.device, &info, &commands_),
+        "vkAllocateCommandBuffers");
 }
 
 void Batch::begin() {
@@ -46,10 +50,12 @@ void Batch::begin() {
 
 void Batch::barrier(VkPipelineStageFlags stages, VkAccessFlags accesses) {
   const VkMemoryBarrier memory{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                               .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
+                               .srcAccessMask =
+                                   VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
                                .dstAccessMask = accesses};
-  context_.vk.vkCmdPipelineBarrier(commands_, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
-                                   stages, 0, 1, &memory, 0, nullptr, 0, nullptr);
+  context_.vk.vkCmdPipelineBarrier(
+      commands_, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT, stages, 0,
+      1, &memory, 0, nullptr, 0, nullptr);
 }
 
 void Batch::bind(VkPipeline pipeline) {
@@ -65,7 +71,8 @@ void Batch::stamp(std::int64_t& time) {
                                  .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                  .queryCount = kQueries});
   context_.vk.vkCmdResetQueryPool(commands_, queries_.get(), times_.size(), 1);
-  context_.vk.vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(), times_.size());
+  context_.vk.vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(),
+                                  times_.size());
   times_.push_back(&time);
 }
 
@@ -82,7 +89,8 @@ void Batch::submit(VkSemaphore semaphore, std::uint64_t value) {
   if (!actions_.empty() || context_.adapter.properties.unifiedMemory)
     barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
   check(context_.vk.vkEndCommandBuffer(commands_), "vkEndCommandBuffer");
-  const VkTimelineSemaphoreSubmitInfo timeline{.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+  const VkTimelineSemaphoreSubmitInfo timeline{.sType =
+                                                   VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
                                                .signalSemaphoreValueCount = 1,
                                                .pSignalSemaphoreValues = &value};
   submittedAt_ = trace::now();
@@ -97,9 +105,9 @@ void Batch::submit(VkSemaphore semaphore, std::uint64_t value) {
 void Batch::retire(Clock& clock) {
   if (!times_.empty()) {
     std::vector<std::uint64_t> ticks(times_.size());
-    check(context_.vk.vkGetQueryPoolResults(context_.device, queries_.get(), 0, ticks.size(),
-                                            std::span(ticks).size_bytes(), ticks.data(), sizeof ticks[0],
-                                            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+    check(context_.vk.vkGetQueryPoolResults(
+              context_.device, queries_.get(), 0, ticks.size(), std::span(ticks).size_bytes(),
+              ticks.data(), sizeof ticks[0], VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
           "vkGetQueryPoolResults");
     const std::vector<std::int64_t> times = clock.convert(ticks, submittedAt_, trace::now());
     for (std::size_t index = 0; index < times.size(); ++index)

@@ -12,7 +12,8 @@ public:
   explicit Clock(const Adapter& adapter) : adapter_(adapter) {}
 
   /// `ticks` are in order, and were all taken between the host's times `after` and `before`.
-  std::vector<std::int64_t> convert(std::span<const std::uint64_t> ticks, std::int64_t after, std::int64_t before);
+  std::vector<std::int64_t> convert(std::span<const std::uint64_t> ticks, std::int64_t after,
+                                    std::int64_t before);
 
 private:
   const Adapter& adapter_;

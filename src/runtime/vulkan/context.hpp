@@ -31,7 +31,8 @@ public:
   /// Calls a vkCreate function, whose name is `call`.
   template <class Info, class Handle>
   Owned<Handle> create(const char* call,
-                       VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+                       VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*,
+                                        Handle*),
                        Destroy<Handle> destroy, const std::type_identity_t<Info>& info) const {
     Handle handle = VK_NULL_HANDLE;
     check(make(device, &info, nullptr, &handle), call);
@@ -54,7 +55,8 @@ private:
 };
 
 /// CW_VULKAN_CREATE(context, Buffer, {..}) calls vkCreateBuffer, and gives an Owned<VkBuffer>.
-#define CW_VULKAN_CREATE(context, Kind, ...) \
-  (context).create("vkCreate" #Kind, (context).vk.vkCreate##Kind, (context).vk.vkDestroy##Kind, __VA_ARGS__)
+#define CW_VULKAN_CREATE(context, Kind, ...)                                                       \
+  (context).create("vkCreate" #Kind, (context).vk.vkCreate##Kind, (context).vk.vkDestroy##Kind,    \
+                   __VA_ARGS__)
 
 } // namespace cw::runtime::vulkan

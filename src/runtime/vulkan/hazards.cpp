@@ -37,7 +37,8 @@ const char* Hazards::add(const Work& work) {
   for (const bool writes : {false, true})
     for (const MemoryAccess& access : work.accesses)
       if (writes ? access.written : access.read)
-        touched_.assign({startOf(access), startOf(access) + access.size, writes ? kWritten : kRead});
+        touched_.assign(
+            {startOf(access), startOf(access) + access.size, writes ? kWritten : kRead});
   return hazard;
 }
 

@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::uint64_t kBlockBytes = std::uint64_t{32} << 20;
 
-constexpr VkMemoryPropertyFlags kMappable = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+constexpr VkMemoryPropertyFlags kMappable =
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
 constexpr VkMemoryPropertyFlags kLikeHostMemory = kMappable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
 
 std::uint64_t aligned(std::uint64_t value) {
@@ -21,7 +22,8 @@ std::uint64_t aligned(std::uint64_t value) {
 std::uint32_t Heap::chooseType(std::uint32_t allowed) const {
   std::vector<VkMemoryPropertyFlags> wishes{kLikeHostMemory, kMappable};
   if (use_ == Use::Buffers && context_.adapter.properties.unifiedMemory)
-    wishes = {kLikeHostMemory | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, kLikeHostMemory, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+    wishes = {kLikeHostMemory | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, kLikeHostMemory,
+              VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
   else if (use_ == Use::Buffers)
     wishes = {VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
   const VkPhysicalDeviceMemoryProperties& memory = context_.adapter.memory;
@@ -35,7 +37,8 @@ std::uint32_t Heap::chooseType(std::uint32_t allowed) const {
 Heap::Block Heap::createBlock(std::uint64_t bytes) const {
   const DeviceFunctions& vk = context_.vk;
   Block block{.size = bytes};
-  block.buffer = CW_VULKAN_CREATE(context_, Buffer,
+  block.buffer = CW_VULKAN_CREATE(
+      context_, Buffer,
       {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
        .size = bytes,
        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
@@ -45,17 +48,22 @@ Heap::Block Heap::createBlock(std::uint64_t bytes) const {
   const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const std::uint32_t type = chooseType(needs.memoryTypeBits);
-  block.memory = context_.create("vkAllocateMemory", vk.vkAllocateMemory, vk.vkFreeMemory,
-                                 {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size, type});
-  check(vk.vkBindBufferMemory(context_.device, block.buffer.get(), block.memory.get(), 0), "vkBindBufferMemory");
+  block.memory =
+      context_.create("vkAllocateMemory", vk.vkAllocateMemory, vk.vkFreeMemory,
+                      {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size, type});
+  check(vk.vkBindBufferMemory(context_.device, block.buffer.get(), block.memory.get(), 0),
+        "vkBindBufferMemory");
 
   const VkMemoryPropertyFlags properties = context_.adapter.memory.memoryTypes[type].propertyFlags;
-  if (use_ == Use::Staging || (context_.adapter.properties.unifiedMemory && (properties & kLikeHostMemory) == kLikeHostMemory)) {
+  if (use_ == Use::Staging || (context_.adapter.properties.unifiedMemory &&
+                               (properties & kLikeHostMemory) == kLikeHostMemory)) {
     void* host = nullptr;
-    check(vk.vkMapMemory(context_.device, block.memory.get(), 0, VK_WHOLE_SIZE, 0, &host), "vkMapMemory");
+    check(vk.vkMapMemory(context_.device, block.memory.get(), 0, VK_WHOLE_SIZE, 0, &host),
+          "vkMapMemory");
     block.host = static_cast<std::byte*>(host);
   }
-  const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, .buffer = block.buffer.get()};
+  const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = block.buffer.get()};
   block.address = vk.vkGetBufferDeviceAddress(context_.device, &info);
   const std::uint64_t start = aligned(block.address) - block.address;
   block.gaps[start] = bytes - start;
@@ -63,7 +71,8 @@ Heap::Block Heap::createBlock(std::uint64_t bytes) const {
 }
 
 std::unique_ptr<Slice> Heap::carve(Block& block, std::uint64_t bytes) {
-  const auto gap = std::ranges::find_if(block.gaps, [&](const auto& each) { return each.second >= bytes; });
+  const auto gap =
+      std::ranges::find_if(block.gaps, [&](const auto& each) { return each.second >= bytes; });
   if (gap == block.gaps.end())
     return nullptr;
   const auto [offset, size] = *gap;
@@ -80,7 +89,8 @@ std::unique_ptr<Slice> Heap::allocate(std::uint64_t bytes) {
   for (Block& block : blocks_)
     if (std::unique_ptr<Slice> slice = carve(block, bytes))
       return slice;
-  return carve(blocks_.emplace_back(createBlock(std::max(kBlockBytes, bytes + kBufferAlignment))), bytes);
+  return carve(blocks_.emplace_back(createBlock(std::max(kBlockBytes, bytes + kBufferAlignment))),
+               bytes);
 }
 
 void Heap::release(Block& block, std::uint64_t offset, std::uint64_t bytes) {
@@ -88,12 +98,14 @@ void Heap::release(Block& block, std::uint64_t offset, std::uint64_t bytes) {
   auto gap = block.gaps.emplace(offset, bytes).first;
   if (gap != block.gaps.begin() && std::prev(gap)->first + std::prev(gap)->second == offset)
     --gap;
-  for (auto next = std::next(gap); next != block.gaps.end() && gap->first + gap->second == next->first;
+  for (auto next = std::next(gap);
+       next != block.gaps.end() && gap->first + gap->second == next->first;
        next = block.gaps.erase(next))
     gap->second += next->second;
 
   // One empty block of the usual size is kept for the next allocation.
-  if (--block.slices == 0 && (block.size > kBlockBytes || std::ranges::count(blocks_, 0U, &Block::slices) > 1))
+  if (--block.slices == 0 &&
+      (block.size > kBlockBytes || std::ranges::count(blocks_, 0U, &Block::slices) > 1))
     blocks_.remove_if([&](const Block& each) { return &each == &block; });
 }
 

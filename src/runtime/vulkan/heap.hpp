@@ -54,7 +54,9 @@ public:
   ~Slice() override { heap_.release(block_, offset_, bytes_); }
 
   [[nodiscard]] std::uint64_t address() const override { return block_.address + offset_; }
-  [[nodiscard]] std::byte* hostPointer() const override { return block_.host ? block_.host + offset_ : nullptr; }
+  [[nodiscard]] std::byte* hostPointer() const override {
+    return block_.host ? block_.host + offset_ : nullptr;
+  }
   [[nodiscard]] VkBuffer buffer() const { return block_.buffer.get(); }
   [[nodiscard]] std::uint64_t offset() const { return offset_; } ///< Into buffer().
 

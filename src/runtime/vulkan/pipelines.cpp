@@ -20,7 +20,8 @@ Pipelines::Pipelines(const Context& context, const ir::KernelInfo& kernel, spirv
   }
   trace::Span span(trace::Chain::Compile, "pipeline layout", kernel.name);
   span.note("descriptor set layouts", "none: buffers are passed by address");
-  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, context.adapter.target.pushConstantBytes};
+  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                  context.adapter.target.pushConstantBytes};
   layout_ = CW_VULKAN_CREATE(context, PipelineLayout,
                              {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                               .pushConstantRangeCount = 1,
@@ -28,14 +29,18 @@ Pipelines::Pipelines(const Context& context, const ir::KernelInfo& kernel, spirv
 }
 
 VkPipeline Pipelines::pipeline(const ir::GroupSize& group, std::uint64_t dynamicLocalBytes) const {
-  const std::uint64_t dynamic = (dynamicLocalBytes + spirv::kLocalGranule - 1) / spirv::kLocalGranule * spirv::kLocalGranule;
+  const std::uint64_t dynamic =
+      (dynamicLocalBytes + spirv::kLocalGranule - 1) / spirv::kLocalGranule * spirv::kLocalGranule;
   // The runtime has checked what the source declares, but not what emulating sub-groups adds.
   const DeviceProperties& device = context_.adapter.properties;
-  if (const std::uint64_t total = shader_.traits.staticLocalBytes + dynamic; total > device.localBytes)
+  if (const std::uint64_t total = shader_.traits.staticLocalBytes + dynamic;
+      total > device.localBytes)
     throw Error(ErrorKind::Unsupported,
-                fmt::format("kernel '{}' needs {} bytes of work-group memory with its sub-groups and barriers emulated, and {} has {}",
+                fmt::format("kernel '{}' needs {} bytes of work-group memory with its sub-groups "
+                            "and barriers emulated, and {} has {}",
                             kernel_.name, total, device.id, device.localBytes));
-  const Shape shape{group[0], group[1], group[2], std::max<std::uint32_t>(dynamic, spirv::kLocalGranule)};
+  const Shape shape{group[0], group[1], group[2],
+                    std::max<std::uint32_t>(dynamic, spirv::kLocalGranule)};
   const std::scoped_lock lock(mutex_);
   Owned<VkPipeline>& known = pipelines_[shape];
   if (!known)
@@ -45,8 +50,9 @@ VkPipeline Pipelines::pipeline(const ir::GroupSize& group, std::uint64_t dynamic
 
 Owned<VkPipeline> Pipelines::buildThroughDiskCache(const Shape& shape) const {
   trace::Span span(trace::Chain::Compile, "compute pipeline", kernel_.name);
-  const std::string key = fmt::format("pipeline\n{}\n{}\n{}", context_.adapter.key,
-                                      digest(std::as_bytes(std::span(shader_.code))), fmt::join(shape, " "));
+  const std::string key =
+      fmt::format("pipeline\n{}\n{}\n{}", context_.adapter.key,
+                  digest(std::as_bytes(std::span(shader_.code))), fmt::join(shape, " "));
   Bytes data = diskCache().get(key).value_or(Bytes());
   span.note("pipeline cache", data.empty() ? "miss" : "hit");
   const auto cache = CW_VULKAN_CREATE(context_, PipelineCache,
@@ -55,7 +61,10 @@ Owned<VkPipeline> Pipelines::buildThroughDiskCache(const Shape& shape) const {
                                        .pInitialData = data.data()});
   Owned<VkPipeline> built = build(shape, cache.get());
   const auto read = [&](std::size_t size, void* bytes) {
-    return context_.vk.vkGetPipelineCacheData(context_.device, cache.get(), &size, bytes) == VK_SUCCESS ? size : 0;
+    return context_.vk.vkGetPipelineCacheData(context_.device, cache.get(), &size, bytes) ==
+                   VK_SUCCESS
+               ? size
+               : 0;
   };
   if (data.empty()) {
     data.resize(read(0, nullptr));

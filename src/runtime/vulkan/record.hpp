@@ -12,8 +12,8 @@ void recordFill(Batch& batch, const FillWork& fill);
 
 std::uint64_t bytesOf(const CopyWork& copy);
 
-/// Records the bytes from `begin` to `end` of a copy, counted as if its rows were packed. The host's
-/// memory is read now, or written when the batch retires.
+/// Records the bytes from `begin` to `end` of a copy, counted as if its rows were packed. The
+/// host's memory is read now, or written when the batch retires.
 void recordCopy(Batch& batch, const CopyWork& copy, std::uint64_t begin, std::uint64_t end);
 
 /// Does a copy whose sides the host can both reach.

@@ -31,9 +31,11 @@ void print(const LaunchWork& launch, const std::byte* records, std::uint32_t pri
   const Pipelines& pipelines = pipelinesOf(launch);
   const auto stringAt = [&](std::uint64_t address) {
     const std::string_view constants = asText(pipelines.shader().constants);
-    const std::uint64_t offset = address - (pipelines.constants ? pipelines.constants->address() : 0);
+    const std::uint64_t offset =
+        address - (pipelines.constants ? pipelines.constants->address() : 0);
     if (offset >= constants.size())
-      throw Error(ErrorKind::Unsupported, "on a Vulkan device printf takes only strings that are constants of the program");
+      throw Error(ErrorKind::Unsupported,
+                  "on a Vulkan device printf takes only strings that are constants of the program");
     return std::string(constants.substr(offset, constants.find('\0', offset) - offset));
   };
   std::string text;
@@ -42,14 +44,19 @@ void print(const LaunchWork& launch, const std::byte* records, std::uint32_t pri
     const auto record = read<spirv::PrintRecord>(records);
     if (record.format == 0)
       break;
-    text += formatDevicePrintf(stringAt(record.format), records + sizeof record, stringAt).value_or("");
+    text +=
+        formatDevicePrintf(stringAt(record.format), records + sizeof record, stringAt).value_or("");
     records += sizeof record + record.argumentBytes;
   }
   std::fwrite(text.data(), 1, text.size(), stdout);
   std::fflush(stdout);
   if (printedBytes > spirv::kPrintBytes)
-    std::fputs(fmt::format("crosswarp: kernel '{}' filled printf's buffer of {} bytes, and the rest is lost\n",
-                           launch.info->name, spirv::kPrintBytes).c_str(), stderr);
+    std::fputs(
+        fmt::format(
+            "crosswarp: kernel '{}' filled printf's buffer of {} bytes, and the rest is lost\n",
+            launch.info->name, spirv::kPrintBytes)
+            .c_str(),
+        stderr);
 }
 
 void readReport(const LaunchWork& launch, const std::byte* bytes) {
@@ -57,11 +64,14 @@ void readReport(const LaunchWork& launch, const std::byte* bytes) {
   if (report.printedBytes != 0)
     print(launch, bytes + sizeof report, report.printedBytes);
   if (report.fault == spirv::Fault::Trap)
-    throw Error(ErrorKind::DeviceFault, fmt::format("while running '{}': a work-item trapped", launch.info->name));
+    throw Error(ErrorKind::DeviceFault,
+                fmt::format("while running '{}': a work-item trapped", launch.info->name));
   if (report.fault == spirv::Fault::LoopLimit)
-    throw Error(ErrorKind::Unsupported,
-                fmt::format("while running '{}': this lavapipe stops a work-item's loops after 65,535 "
-                            "iterations in all; use Mesa 26.2 or later, or the cpu device", launch.info->name));
+    throw Error(
+        ErrorKind::Unsupported,
+        fmt::format("while running '{}': this lavapipe stops a work-item's loops after 65,535 "
+                    "iterations in all; use Mesa 26.2 or later, or the cpu device",
+                    launch.info->name));
 }
 
 /// Neighbouring groups of one size, along one dimension.
@@ -74,11 +84,13 @@ struct Run {
 class Recorder {
 public:
   Recorder(Batch& batch, const LaunchWork& launch)
-      : batch_(batch), launch_(launch), pipelines_(pipelinesOf(launch)), shader_(pipelines_.shader()) {}
+      : batch_(batch), launch_(launch), pipelines_(pipelinesOf(launch)),
+        shader_(pipelines_.shader()) {}
 
   void record(std::optional<Error>& error) {
     if (std::ranges::count(shader_.launchValues, LaunchValue::Report) != 0) {
-      const std::uint64_t bytes = sizeof(spirv::Report) + (launch_.info->prints ? spirv::kPrintBytes : 0);
+      const std::uint64_t bytes =
+          sizeof(spirv::Report) + (launch_.info->prints ? spirv::kPrintBytes : 0);
       report_ = &batch_.stage(bytes);
       std::memset(report_->hostPointer(), 0, bytes);
       batch_.onRetirement([&error, &launch = launch_, report = report_->hostPointer()] {
@@ -94,11 +106,13 @@ private:
   void forEachRun(unsigned dimension, const Body& body) {
     const ir::Grid& grid = launch_.grid;
     const std::uint32_t size = grid.group.at(dimension);
-    const std::uint32_t ragged = shader_.traits.masksRaggedGroups ? 0 : grid.size.at(dimension) % size;
+    const std::uint32_t ragged =
+        shader_.traits.masksRaggedGroups ? 0 : grid.size.at(dimension) % size;
     const std::uint64_t full = grid.groupCount(dimension) - (ragged == 0 ? 0 : 1);
     const std::uint64_t limit = batch_.context().adapter.maxGroupCount.at(dimension);
     for (std::uint64_t first = 0; first < full; first += limit) {
-      runs_.at(dimension) = {first, static_cast<std::uint32_t>(std::min(limit, full - first)), size};
+      runs_.at(dimension) = {first, static_cast<std::uint32_t>(std::min(limit, full - first)),
+                             size};
       body();
     }
     if (ragged != 0) {
@@ -136,7 +150,8 @@ private:
 
   void dispatch() {
     const auto& [x, y, z] = runs_;
-    batch_.bind(pipelines_.pipeline({x.groupSize, y.groupSize, z.groupSize}, launch_.dynamicLocalBytes));
+    batch_.bind(
+        pipelines_.pipeline({x.groupSize, y.groupSize, z.groupSize}, launch_.dynamicLocalBytes));
     trace::Span span(trace::Chain::Submit, "vkCmdDispatch", launch_.info->name);
     if (trace::enabled())
       span.note("groups", fmt::format("{} x {} x {}", x.count, y.count, z.count));

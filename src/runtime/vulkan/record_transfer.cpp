@@ -1,5 +1,4 @@
 #include "runtime/vulkan/record.hpp"
-
 #include "support/trace.hpp"
 
 #include <algorithm>
@@ -9,7 +8,8 @@
 namespace cw::runtime::vulkan {
 namespace {
 
-/// A fill that vkCmdFillBuffer cannot do repeats a tile of this size, a multiple of every pattern's.
+/// A fill that vkCmdFillBuffer cannot do repeats a tile of this size, a multiple of every
+/// pattern's.
 constexpr std::uint64_t kTileBytes = std::uint64_t{256} << 10;
 
 const Slice& sliceOf(const Memory* memory) {
@@ -27,7 +27,8 @@ std::vector<VkBufferCopy> rowsOf(const CopyWork& copy, std::uint64_t begin, std:
     const auto offset = [&](const Pitch& pitch) {
       return (row / extent.height * pitch.slice) + (row % extent.height * pitch.row) + column;
     };
-    rows.push_back({offset(copy.from.pitch), offset(copy.to.pitch), std::min(extent.width - column, end - begin)});
+    rows.push_back({offset(copy.from.pitch), offset(copy.to.pitch),
+                    std::min(extent.width - column, end - begin)});
   }
   return rows;
 }
@@ -38,7 +39,8 @@ void copyRows(std::byte* to, const std::byte* from, std::span<const VkBufferCopy
 }
 
 /// `rows` with one side's rows laid end to end.
-std::vector<VkBufferCopy> packed(std::vector<VkBufferCopy> rows, VkDeviceSize VkBufferCopy::* side) {
+std::vector<VkBufferCopy> packed(std::vector<VkBufferCopy> rows,
+                                 VkDeviceSize VkBufferCopy::* side) {
   std::uint64_t offset = 0;
   for (VkBufferCopy& row : rows) {
     row.*side = offset;
@@ -47,14 +49,15 @@ std::vector<VkBufferCopy> packed(std::vector<VkBufferCopy> rows, VkDeviceSize Vk
   return rows;
 }
 
-void recordRows(Batch& batch, const CopyWork::Side& from, const CopyWork::Side& to, std::vector<VkBufferCopy> rows) {
+void recordRows(Batch& batch, const CopyWork::Side& from, const CopyWork::Side& to,
+                std::vector<VkBufferCopy> rows) {
   const trace::Span span(trace::Chain::Submit, "vkCmdCopyBuffer");
   for (VkBufferCopy& row : rows) {
     row.srcOffset += sliceOf(from.memory).offset() + from.offset;
     row.dstOffset += sliceOf(to.memory).offset() + to.offset;
   }
-  batch.context().vk.vkCmdCopyBuffer(batch.commands(), sliceOf(from.memory).buffer(), sliceOf(to.memory).buffer(),
-                                     rows.size(), rows.data());
+  batch.context().vk.vkCmdCopyBuffer(batch.commands(), sliceOf(from.memory).buffer(),
+                                     sliceOf(to.memory).buffer(), rows.size(), rows.data());
 }
 
 } // namespace
@@ -84,12 +87,16 @@ void recordCopy(Batch& batch, const CopyWork& copy, std::uint64_t begin, std::ui
     recordRows(batch, {&staging}, copy.to, fromStaging);
   } else {
     recordRows(batch, copy.from, {&staging}, intoStaging);
-    batch.onRetirement([to = copy.to.host, &staging, fromStaging] { copyRows(to, staging.hostPointer(), fromStaging); });
+    batch.onRetirement([to = copy.to.host, &staging, fromStaging] {
+      copyRows(to, staging.hostPointer(), fromStaging);
+    });
   }
 }
 
 void recordFill(Batch& batch, const FillWork& fill) {
-  const auto byteAt = [&](std::uint64_t offset) { return fill.pattern[offset % fill.pattern.size()]; };
+  const auto byteAt = [&](std::uint64_t offset) {
+    return fill.pattern[offset % fill.pattern.size()];
+  };
   const auto copyTiles = [&](std::uint64_t begin, std::uint64_t end) {
     if (begin == end)
       return;

@@ -16,24 +16,28 @@ namespace {
 
 class VulkanDevice final : public Device {
 public:
-  explicit VulkanDevice(Adapter adapter) : Device(adapter.properties), adapter_(std::move(adapter)) {}
+  explicit VulkanDevice(Adapter adapter)
+      : Device(adapter.properties), adapter_(std::move(adapter)) {}
 
   void checkSupported(const ir::Program& program, const ir::KernelInfo& kernel) const override {
     spirv::checkSupported(program, kernel, adapter_.target);
   }
 
   /// Tiny groups leave most lanes idle, and a kernel that cannot tell is given larger ones.
-  [[nodiscard]] ir::Grid regroup(const ir::KernelInfo& kernel, const ir::Grid& grid) const override {
+  [[nodiscard]] ir::Grid regroup(const ir::KernelInfo& kernel,
+                                 const ir::Grid& grid) const override {
     const std::uint32_t rows = grid.group[1] * grid.group[2];
     if (kernel.observesGroups || kernel.communicates || kernel.requiredGroupSize ||
         grid.group[0] * rows >= properties().groupMultiple)
       return grid;
     ir::Grid regrouped = grid;
-    regrouped.group[0] = std::min<std::uint64_t>(grid.size[0], std::max(kSmallestGroupLimit / rows, grid.group[0]));
+    regrouped.group[0] =
+        std::min<std::uint64_t>(grid.size[0], std::max(kSmallestGroupLimit / rows, grid.group[0]));
     return regrouped;
   }
 
-  [[nodiscard]] ir::LaunchFacts usefulFacts(const ir::KernelInfo& /*kernel*/, ir::LaunchFacts facts) const override {
+  [[nodiscard]] ir::LaunchFacts usefulFacts(const ir::KernelInfo& /*kernel*/,
+                                            ir::LaunchFacts facts) const override {
     facts.rowMultiple = 1;
     facts.smallBuffers = false;
     facts.bufferAlignment = facts.bufferAlignment >= kWidestAccess ? kWidestAccess : 1;
@@ -42,7 +46,8 @@ public:
 
   [[nodiscard]] std::string compilerKey() const override { return adapter_.key; }
 
-  Bytes compile(const ir::Program& program, const ir::KernelInfo& kernel, const ir::LaunchFacts& facts) override {
+  Bytes compile(const ir::Program& program, const ir::KernelInfo& kernel,
+                const ir::LaunchFacts& facts) override {
     const spirv::Shader shader = spirv::compile(program, kernel, facts, adapter_.target);
     // This fills the pipeline cache, so that a variant built in the background holds up no launch.
     // A software driver keeps nothing there.
@@ -51,17 +56,31 @@ public:
     return serialise(shader);
   }
 
-  std::unique_ptr<LoadedKernel> load(const ir::KernelInfo& kernel, const ir::LaunchFacts& /*facts*/, ByteView compiled) override {
+  std::unique_ptr<LoadedKernel> load(const ir::KernelInfo& kernel, const ir::LaunchFacts& /*facts*/,
+                                     ByteView compiled) override {
     const trace::Span span(trace::Chain::Compile, "load", kernel.name);
-    auto pipelines = std::make_unique<Pipelines>(open().context, kernel, spirv::deserialise(compiled));
+    auto pipelines =
+        std::make_unique<Pipelines>(open().context, kernel, spirv::deserialise(compiled));
     if (!pipelines->shader().constants.empty())
       pipelines->constants = uploadConstants(pipelines->shader());
     return pipelines;
   }
 
-  std::unique_ptr<Memory> allocate(std::uint64_t bytes) override { return open().buffers.allocate(bytes); }
+  std::unique_ptr<Memory> allocate(std::uint64_t bytes) override {
+    return open().buffers.allocate(bytes);
+  }
 
-  std::unique_ptr<Stream> createStream() override { return makeStream(open().context, open().staging); }
+  std::unique_ptr<Memory> allocateShared(std::uint64_t bytes, Sharing /*sharing*/) override {
+    std::unique_ptr<Memory> memory = allocate(bytes);
+    if (reinterpret_cast<std::uintptr_t>(memory->hostPointer()) != memory->address())
+      throw Error(ErrorKind::Unsupported,
+                  properties().id + " has no memory with the same address on the host");
+    return memory;
+  }
+
+  std::unique_ptr<Stream> createStream() override {
+    return makeStream(open().context, open().staging);
+  }
 
 private:
   /// Every driver takes groups of this many work-items.
@@ -93,7 +112,9 @@ private:
       std::memcpy(&bytes[place], &pointer, sizeof pointer);
     }
     const Pitch pitch{bytes.size(), bytes.size()};
-    Work work{.action = CopyWork{{.host = bytes.data(), .pitch = pitch}, {.memory = memory.get(), .pitch = pitch}, {bytes.size()}},
+    Work work{.action = CopyWork{{.host = bytes.data(), .pitch = pitch},
+                                 {.memory = memory.get(), .pitch = pitch},
+                                 {bytes.size()}},
               .ticket = 1};
     const std::unique_ptr<Stream> stream = createStream();
     stream->submit(work);
@@ -116,7 +137,8 @@ FoundDevices findDevices(PFN_vkGetInstanceProcAddr loader) {
   std::vector<Adapter> adapters;
   for (VkPhysicalDevice handle : enumerate<VkPhysicalDevice>(
            [&](auto... list) { instance->vkEnumeratePhysicalDevices(instance->handle, list...); }))
-    if (const std::optional<Error> error = attempt([&] { adapters.push_back(describeAdapter(instance, handle)); }))
+    if (const std::optional<Error> error =
+            attempt([&] { adapters.push_back(describeAdapter(instance, handle)); }))
       found.whyNone = error->what();
   // Discrete cards, integrated ones, and then software.
   std::ranges::stable_sort(adapters, {}, [](const Adapter& adapter) {

@@ -22,10 +22,12 @@ constexpr std::int64_t kPollNanoseconds = 2'000'000;
 
 class VulkanStream final : public Stream {
 public:
-  VulkanStream(Context& context, Heap& staging) : context_(context), staging_(staging), clock_(context.adapter) {
+  VulkanStream(Context& context, Heap& staging)
+      : context_(context), staging_(staging), clock_(context.adapter) {
     const VkSemaphoreTypeCreateInfo type{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                          .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
-    semaphore_ = CW_VULKAN_CREATE(context, Semaphore, {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &type});
+    semaphore_ = CW_VULKAN_CREATE(
+        context, Semaphore, {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &type});
   }
 
   void submit(Work& work) override {
@@ -35,7 +37,9 @@ public:
     if (std::optional<Error> error = attempt([&] { perform(lock, work); }))
       work.error = std::move(error);
     throwIfLost();
-    (open_ ? open_->lastTicket : running_.empty() ? completed_ : running_.back()->lastTicket) = work.ticket;
+    (open_              ? open_->lastTicket
+     : running_.empty() ? completed_
+                        : running_.back()->lastTicket) = work.ticket;
     if (open_ && isFull(++open_->works))
       send();
   }
@@ -108,8 +112,8 @@ private:
     trace::Span span(trace::Chain::Submit, "vkCmdPipelineBarrier");
     span.note("hazard", hazard);
     current.barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
-                    VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_READ_BIT |
-                        VK_ACCESS_TRANSFER_WRITE_BIT);
+                    VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
+                        VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
   }
 
   void record(Lock& lock, const CopyWork& copy, std::uint64_t step) {
@@ -145,7 +149,8 @@ private:
   }
 
   [[nodiscard]] bool isFull(std::uint32_t works) const {
-    return works >= std::min<std::uint64_t>(Batch::kMaxWorks, kShortestBatch * (1 + (4 * running_.size())));
+    return works >=
+           std::min<std::uint64_t>(Batch::kMaxWorks, kShortestBatch * (1 + (4 * running_.size())));
   }
 
   void limitStaging(Lock& lock) {
@@ -195,7 +200,8 @@ private:
 
   [[nodiscard]] std::uint64_t countRun() const {
     std::uint64_t count = 0;
-    check(context_.vk.vkGetSemaphoreCounterValue(context_.device, semaphore_.get(), &count), "vkGetSemaphoreCounterValue");
+    check(context_.vk.vkGetSemaphoreCounterValue(context_.device, semaphore_.get(), &count),
+          "vkGetSemaphoreCounterValue");
     return count;
   }
 
@@ -215,7 +221,8 @@ private:
     lock.unlock();
     std::optional<Error> error = attempt([&] {
       // A software driver needs the core.
-      const std::int64_t end = trace::now() + (context_.adapter.properties.isSoftware ? 0 : kPollNanoseconds);
+      const std::int64_t end =
+          trace::now() + (context_.adapter.properties.isSoftware ? 0 : kPollNanoseconds);
       while (countRun() < count)
         if (trace::now() >= end)
           sleepUntil(count);
