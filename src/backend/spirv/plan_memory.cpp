@@ -126,7 +126,7 @@ private:
       if (spaceOf(&variable) == AddressSpace::Local && !variable.use_empty())
         variables.push_back(&variable);
     const DataLayout& layout = job_.kernel.getDataLayout();
-    stable_sort(variables, [&](const GlobalVariable* a, const GlobalVariable* b) {
+    llvm::sort(variables, [&](const GlobalVariable* a, const GlobalVariable* b) {
       return a->getPointerAlignment(layout) > b->getPointerAlignment(layout);
     });
     for (GlobalVariable* variable : variables)
@@ -191,7 +191,7 @@ private:
       return readOnly_.contains(origin) || spaceOf(origin) == AddressSpace::Constant;
     });
     // Global memory has no tag, so it is what remains.
-    std::ranges::stable_partition(regions,
+    partition(regions,
                                   [](const Region* region) { return !region->isGlobal(); });
     for (Region* region : drop_end(regions))
       plan_.accesses.push_back(

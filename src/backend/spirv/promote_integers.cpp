@@ -15,7 +15,7 @@ namespace {
 bool hasSignedOperands(const Instruction& instruction) {
   if (const auto* compare = dyn_cast<ICmpInst>(&instruction))
     return compare->isSigned();
-  return is_contained({Instruction::SDiv, Instruction::SRem, Instruction::AShr, Instruction::SExt,
+  return is_contained<unsigned>({Instruction::SDiv, Instruction::SRem, Instruction::AShr, Instruction::SExt,
                        Instruction::SIToFP},
                       instruction.getOpcode());
 }

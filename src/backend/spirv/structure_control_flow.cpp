@@ -16,6 +16,7 @@
 #include "backend/spirv/instructions.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/CFG.h>
 
 namespace cw::spirv {

@@ -141,8 +141,9 @@ FoundDevices findDevices(PFN_vkGetInstanceProcAddr loader) {
             attempt([&] { adapters.push_back(describeAdapter(instance, handle)); }))
       found.whyNone = error->what();
   // Discrete cards, integrated ones, and then software.
-  std::ranges::stable_sort(adapters, {}, [](const Adapter& adapter) {
-    return std::pair(adapter.properties.isSoftware, adapter.properties.unifiedMemory);
+  std::ranges::sort(adapters, {}, [](const Adapter& adapter) {
+    const DeviceProperties& device = adapter.properties;
+    return std::tie(device.isSoftware, device.unifiedMemory, device.model);
   });
   for (Adapter& adapter : adapters) {
     adapter.properties.id = fmt::format("vulkan:{}", found.devices.size());
