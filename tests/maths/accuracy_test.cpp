@@ -31,6 +31,9 @@ std::string kernelSource(const Function& function, int width) {
 class OpenClTest : public MathsTest {
 protected:
   void check(const Function& function, int width = 1, std::string_view options = "") {
+    // A software GPU compiles slowly, so a quick run gives it a share of the functions.
+    if (device().properties().isSoftware && !isLongRun() && (width > 4 || seen_++ % 8 != 0))
+      return;
     checkKernel(build(kernelSource(function, width), options), function, width);
   }
 
@@ -47,6 +50,9 @@ protected:
         if (isLongRun() || width == kQuickWidths[i % kQuickWidths.size()])
           check(functions[i], width);
   }
+
+private:
+  unsigned seen_ = 0;
 };
 
 using Scalars = OpenClTest;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cstdlib>
 #include <map>
 
@@ -51,10 +52,20 @@ bool isLongRun() {
 void MathsTest::checkKernel(const runtime::Program& program, const Function& function, int width) {
   const Cases& cases = casesFor(function);
   const std::vector<double> results = evaluate(program, function, width, cases.operands);
+  // Vulkan lets a driver flush subnormal floats, and lavapipe flushes doubles too.
+  const runtime::DeviceProperties& properties = device().properties();
+  const bool flushes =
+      !properties.hasFloatDenormals && (function.format.isFloat() || properties.isSoftware);
+  const auto isSubnormal = [&](double value) {
+    return value != 0 && std::abs(value) < (function.format.isFloat() ? FLT_MIN : DBL_MIN);
+  };
   int failures = 0;
   double worst = 0;
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (!cases.truths[i])
+      continue;
+    if (flushes && (std::ranges::any_of(cases.operands[i], isSubnormal) ||
+                    isSubnormal(function.format.round(cases.truths[i]->value))))
       continue;
     const auto& [x, y, z] = cases.operands[i];
     const Verdict verdict = judge(function, cases.operands[i], *cases.truths[i], results[i]);
