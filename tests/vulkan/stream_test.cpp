@@ -1,6 +1,7 @@
 #include "support/trace.hpp"
 #include "watched_driver.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <random>
 

@@ -2,6 +2,7 @@
 
 #include "runtime/drivers.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace cw::test {
