@@ -10,6 +10,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
+#include <llvm/IR/ReplaceConstant.h>
 
 namespace cw::spirv {
 using namespace llvm;
@@ -72,6 +73,14 @@ private:
 } // namespace
 
 void erasePointers(Function& kernel) {
+  // A constant expression of any type may have a pointer inside.
+  SmallVector<Constant*> expressions;
+  for (Instruction* instruction : collect(kernel))
+    for (Value* operand : instruction->operands())
+      if (auto* expression = dyn_cast<ConstantExpr>(operand))
+        expressions.push_back(expression);
+  convertUsersOfConstantsToInstructions(expressions, &kernel, /*RemoveDeadConstants=*/false,
+                                        /*IncludeSelf=*/true);
   PointerEraser(kernel).run();
 }
 
