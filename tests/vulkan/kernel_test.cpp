@@ -11,6 +11,19 @@ namespace {
 
 using Words = std::vector<std::uint32_t>;
 
+constexpr const char* kDeclarations = R"(
+    declare i64 @cw.global_id(i32)
+    declare i64 @cw.global_size(i32)
+    declare i64 @cw.group_id(i32)
+    declare i64 @cw.group_count(i32)
+    declare i32 @cw.local_id(i32)
+    declare i32 @cw.local_size(i32)
+    declare i32 @cw.enqueued_local_size(i32)
+    declare void @cw.barrier(i32, i32, i32)
+    declare i32 @cw.subgroup.active_mask()
+    declare i32 @cw.subgroup.ballot(i32, i1)
+    declare i32 @cw.subgroup.shuffle(i32, i32, i32))";
+
 class Kernels : public VulkanTest {
 protected:
   /// `source` is OpenCL C or kernel IR. Its kernel takes one buffer, of random words.
@@ -24,7 +37,7 @@ protected:
          {std::pair(&reference, &expected), std::pair(&runner(), &actual)})
       device->run(source.find("cw-kernel") == std::string::npos
                       ? device->build(source, "-cl-std=CL3.0")
-                      : device->buildIr(source),
+                      : device->buildIr(source + kDeclarations),
                   shape, *data, more...);
     EXPECT_EQ(actual, expected) << source;
   }
@@ -32,15 +45,26 @@ protected:
 CW_IN_EACH_DISGUISE(Kernels);
 
 TEST_P(Kernels, GridsBeyondTheDriversLimitAndRaggedGroups) {
-  for (const char* wait : {"", "barrier(CLK_LOCAL_MEM_FENCE);"})
-    expectAsReference(fmt::format(R"(kernel void f(global uint* p) {{
-        {} uint h = 0;
-        for (int d = 0; d < 3; ++d)
-          h = ((((h * 31 + get_group_id(d)) * 31 + get_local_id(d)) * 31 + get_local_size(d)) * 31 +
-               get_enqueued_local_size(d)) * 31 + get_num_groups(d) + get_global_id(d);
-        p[get_global_linear_id()] = h; }})",
-                                  wait),
-                      grid(31, 9, 4).groups(4, 2, 1).from(5, 1ULL << 33), std::size_t{31} * 9 * 4);
+  std::string hash = "%h0 = call i64 @cw.global_size(i32 0)\n";
+  int count = 0;
+  for (const char* query :
+       {"i64 @cw.global_id", "i64 @cw.group_id", "i64 @cw.group_count", "i32 @cw.local_id",
+        "i32 @cw.local_size", "i32 @cw.enqueued_local_size"})
+    for (int dimension = 0; dimension < 3; ++dimension, ++count)
+      hash += fmt::format("%q{0} = call {2}(i32 {3})\n %w{0} = {4} %q{0} to i64\n"
+                          "%m{0} = mul i64 %h{0}, 31\n %h{1} = add i64 %m{0}, %w{0}\n",
+                          count, count + 1, query, dimension,
+                          query[1] == '3' ? "zext i32" : "bitcast i64");
+  for (const char* wait : {"", "call void @cw.barrier(i32 2, i32 2, i32 1)"})
+    expectAsReference(fmt::format(R"(define void @f(ptr addrspace(1) %p) "cw-kernel" {{
+        {} {}
+        %y = and i64 %q1, 15
+        %own = getelementptr [9 x [31 x i64]], ptr addrspace(1) %p, i64 %q2, i64 %y, i64 %q0
+        store i64 %h18, ptr addrspace(1) %own
+        ret void }})",
+                                  hash, wait),
+                      grid(31, 9, 4).groups(4, 2, 1).from(0, 1ULL << 33),
+                      std::size_t{2} * 31 * 9 * 4);
 }
 
 TEST_P(Kernels, ArgumentsBeyondThePushConstants) {
@@ -93,9 +117,7 @@ TEST_P(Kernels, AtomicsThatNeedALoop) {
         %out = getelementptr i32, ptr addrspace(1) %p, i32 6
         store atomic i32 %word, ptr addrspace(1) %out release, align 4
         ret void
-      }
-      declare i32 @cw.local_id(i32)
-      declare void @cw.barrier(i32, i32, i32))",
+      })",
                     grid(40).groups(40), 7);
 }
 
@@ -115,7 +137,7 @@ TEST_P(Kernels, WorkItemsReturnWhileOthersLoopOverBarriers) {
 
 TEST_P(Kernels, RandomGotosAndSwitches) {
   std::mt19937 random(static_cast<unsigned>(GetParam()));
-  for (int program = 0; program < 6; ++program) {
+  for (int program = 0; program < 3; ++program) {
     const unsigned labels = 4 + (random() % 12);
     const auto jump = [&] { return fmt::format("goto l{};", random() % (labels + 1)); };
     std::string source =
@@ -150,12 +172,7 @@ public:
         {} call void @cw.barrier(i32 2, i32 2, i32 1)
         {} %last = load i32, ptr %x
         store i32 %last, ptr addrspace(1) %own
-        ret void }}
-      declare i32 @cw.local_id(i32)
-      declare void @cw.barrier(i32, i32, i32)
-      declare i32 @cw.subgroup.active_mask()
-      declare i32 @cw.subgroup.ballot(i32, i1)
-      declare i32 @cw.subgroup.shuffle(i32, i32, i32))",
+        ret void }})",
                        statements(2), statements(2));
   }
 

@@ -103,6 +103,8 @@ Shader addKernel(ModuleWriter& writer, const ir::Program& program, const ir::Ker
   lowerOperations(job, passes);
   lowerTypes(job, passes);
   passes.runLlvm("clean-up", kCleanUp);
+  if (target.foldsZeros)
+    passes.run("hide-zeros", [&] { hideFloatZeros(job.kernel); });
   passes.run("parameters", [&] { bindParameters(job); });
   Constructs constructs;
   passes.run("structure", [&] { constructs = structureControlFlow(job.kernel); });

@@ -112,6 +112,12 @@ Value* createLaunchValue(Builder& builder, LaunchValue value) {
                     builder.getInt32(static_cast<std::uint32_t>(value)));
 }
 
+Value* createOpaqueZero(Builder& builder, Type* type) {
+  return builder.CreateBitCast(builder.CreateTrunc(createLaunchValue(builder, LaunchValue::Zero),
+                                                   builder.getIntNTy(type->getScalarSizeInBits())),
+                               type);
+}
+
 std::optional<spv::Op> instructionOf(const Value& value) {
   const auto* call = dyn_cast<CallInst>(&value);
   StringRef name = call ? call->getCalledOperand()->getName() : "";

@@ -56,6 +56,8 @@ llvm::Value* createBuiltIn(Builder& builder, spv::BuiltIn builtIn, unsigned comp
 /// The 64 bits at `8 * index` in the argument block.
 llvm::Value* createArgumentChunk(Builder& builder, unsigned index);
 llvm::Value* createLaunchValue(Builder& builder, LaunchValue value);
+/// A zero of any scalar type, which the driver cannot fold.
+llvm::Value* createOpaqueZero(Builder& builder, llvm::Type* type);
 
 // The operands of the calls that stand for memory instructions.
 inline constexpr unsigned kPlaceOperands = 2;

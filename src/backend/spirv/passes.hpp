@@ -34,6 +34,7 @@ void lowerSynchronisation(Job& job);
 void lowerGridQueries(Job& job);
 void lowerMemory(Job& job);
 void detectLoopLimit(llvm::Function& kernel);
+void hideFloatZeros(llvm::Function& kernel);
 void bindParameters(Job& job);
 
 void flatten(llvm::Function& kernel);

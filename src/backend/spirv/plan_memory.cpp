@@ -191,8 +191,7 @@ private:
       return readOnly_.contains(origin) || spaceOf(origin) == AddressSpace::Constant;
     });
     // Global memory has no tag, so it is what remains.
-    partition(regions,
-                                  [](const Region* region) { return !region->isGlobal(); });
+    partition(regions, [](const Region* region) { return !region->isGlobal(); });
     for (Region* region : drop_end(regions))
       plan_.accesses.push_back(
           {splitOff(access, region->isPrivate() ? kPrivateTag : kLocalTag), region});

@@ -15,9 +15,9 @@ namespace {
 bool hasSignedOperands(const Instruction& instruction) {
   if (const auto* compare = dyn_cast<ICmpInst>(&instruction))
     return compare->isSigned();
-  return is_contained<unsigned>({Instruction::SDiv, Instruction::SRem, Instruction::AShr, Instruction::SExt,
-                       Instruction::SIToFP},
-                      instruction.getOpcode());
+  return is_contained<unsigned>({Instruction::SDiv, Instruction::SRem, Instruction::AShr,
+                                 Instruction::SExt, Instruction::SIToFP},
+                                instruction.getOpcode());
 }
 
 /// SPIR-V's booleans are not numbers.

@@ -93,7 +93,7 @@ void lowerReports(Function& kernel) {
 }
 
 /// Once the driver's count has run out, every loop ends after one iteration. So a last loop that
-/// should have two shows whether any before it was cut short.
+/// should have three shows whether any before it was cut short.
 void detectLoopLimit(Function& kernel) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> backEdges;
   FindFunctionBackedges(kernel, backEdges);
@@ -105,18 +105,19 @@ void detectLoopLimit(Function& kernel) {
   for (ReturnInst* exit : returns)
     ReplaceInstWithInst(exit, BranchInst::Create(probe));
   Builder builder(probe);
-  Value* two =
-      builder.CreateTrunc(createLaunchValue(builder, LaunchValue::Two), builder.getInt32Ty());
+  Value* three =
+      builder.CreateAdd(createOpaqueZero(builder, builder.getInt32Ty()), builder.getInt32(3));
   Instruction* end = builder.CreateRetVoid();
 
   Value* count = Builder(&kernel.front().front()).CreateAlloca(builder.getInt32Ty());
   builder.SetInsertPoint(end);
   builder.CreateStore(builder.getInt32(0), count);
-  const auto [body, index] = SplitBlockAndInsertSimpleForLoop(two, end->getIterator());
+  const auto [body, index] = SplitBlockAndInsertSimpleForLoop(three, end->getIterator());
   builder.SetInsertPoint(body);
   builder.CreateStore(index, count);
   builder.SetInsertPoint(end);
-  Value* cutShort = builder.CreateIsNull(builder.CreateLoad(builder.getInt32Ty(), count));
+  Value* cutShort =
+      builder.CreateICmpNE(builder.CreateLoad(builder.getInt32Ty(), count), builder.getInt32(2));
   builder.SetInsertPoint(SplitBlockAndInsertIfThen(cutShort, end->getIterator(), false));
   reportFault(builder, Fault::LoopLimit);
 }

@@ -18,7 +18,7 @@ enum class LaunchValue : std::uint32_t {
   Dimensions = 15,
   Constants, ///< The address of a copy of Shader::constants.
   Report,    ///< The address of a zeroed Report.
-  Two,       ///< The number 2, which the driver cannot fold.
+  Zero,      ///< A zero that the driver cannot fold.
 };
 
 constexpr LaunchValue along(LaunchValue first, unsigned dimension) {

@@ -35,6 +35,8 @@ struct Target {
 
   /// The driver silently ends all loops once an invocation has run 65,535 iterations in total.
   bool limitsLoops = false;
+  /// It takes x + 0 for x, and x * 0 for 0, even when told to preserve special values.
+  bool foldsZeros = false;
 };
 
 } // namespace cw::spirv

@@ -162,6 +162,7 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
       .preservesDoubleSubnormals = floats.shaderDenormPreserveFloat64 &&
                                    (setsSubnormalsApart || floats.shaderDenormPreserveFloat32),
       .limitsLoops = isOldLavapipe,
+      .foldsZeros = isLavapipe,
   };
 }
 

@@ -142,10 +142,10 @@ private:
       return pipelines_.constants->address();
     case LaunchValue::Report:
       return report_->address();
-    case LaunchValue::Two:
+    case LaunchValue::Zero:
       break;
     }
-    return 2;
+    return 0;
   }
 
   void dispatch() {
