@@ -68,6 +68,10 @@ void MathsTest::checkKernel(const runtime::Program& program, const Function& fun
                     isSubnormal(function.format.round(cases.truths[i]->value))))
       continue;
     const auto& [x, y, z] = cases.operands[i];
+    // The remainder, which decides the quotient's last bit, may be subnormal.
+    if (flushes && function.operation == "remquo_quotient" &&
+        isSubnormal(y * (function.format.isFloat() ? FLT_EPSILON : DBL_EPSILON)))
+      continue;
     const Verdict verdict = judge(function, cases.operands[i], *cases.truths[i], results[i]);
     worst = std::max(worst, verdict.ulps);
     if (!verdict.isRight && failures++ < kFailuresShown)

@@ -59,6 +59,9 @@ private:
       const Function* callee = call->getCalledFunction();
       if (!callee)
         refuse(*call, "a call through a pointer");
+      if (is_contained({Intrinsic::readcyclecounter, Intrinsic::readsteadycounter},
+                       call->getIntrinsicID()))
+        refuse(*call, "reading a clock");
       if (active_.contains(callee))
         refuse(*call, "recursion");
       check(*callee);

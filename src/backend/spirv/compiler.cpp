@@ -21,11 +21,12 @@ constexpr StringLiteral kSimplify =
     "globaldce,function(sroa<modify-cfg>,early-cse,simplifycfg,instcombine<no-verify-fixpoint>)";
 
 // Nothing here threads jumps or unswitches loops, which would change where lanes reconverge. Loops
-// are unrolled only to turn private arrays into registers; the driver does the rest.
+// are unrolled only to turn private arrays into registers, twice for those of a triangular nest.
 constexpr StringLiteral kOptimise =
     "function(loop-mssa(loop-rotate,licm),loop-unroll<O3;no-partial;no-runtime;no-peeling>,"
-    "sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,"
-    "infer-alignment,load-store-vectorizer,adce,simplifycfg),globaldce";
+    "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<modify-cfg>,early-cse<memssa>,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,infer-alignment,load-store-vectorizer,"
+    "adce,simplifycfg),globaldce";
 
 // These form no intrinsic and no new type.
 constexpr StringLiteral kCleanUp = "function(instsimplify,early-cse,adce)";
@@ -38,12 +39,19 @@ void specialise(Job& job, ir::PassRunner& passes) {
     ir::guardDivisions(module);
     useHardwareMaths(module, job.target);
     ir::linkMath(module, {job.target.fusesMultiplyAdd, job.target.shaderFloat64});
+    relaxLibraryDivisions(module);
   });
   passes.run("inline", [&] { ir::inlineCalls(job.kernel); });
   passes.run("struct-arguments", [&] { copyStructArguments(job); });
   passes.run("reports", [&] { lowerReports(job.kernel); });
   passes.run("ragged-groups", [&] { maskRaggedGroups(job); });
   passes.run("specialise", [&] { ir::specialise(job.kernel, job.info, job.facts); });
+}
+
+/// Clang leaves a scope that has variables through a block that switches on where it came from.
+bool isScopeExit(const SwitchInst* choice) {
+  const auto* origin = dyn_cast<PHINode>(choice->getCondition());
+  return origin && any_of(origin->incoming_values(), IsaPred<ConstantInt>);
 }
 
 void optimise(Job& job, ir::PassRunner& passes) {
@@ -54,6 +62,8 @@ void optimise(Job& job, ir::PassRunner& passes) {
         variable.hasInitializer())
       variable.setAlignment(std::max(variable.getAlign().valueOrOne(), Align(kLocalGranule)));
   passes.runLlvm("simplify", kSimplify);
+  if (!job.info.usesSubgroups && any_of(collect<SwitchInst>(job.kernel), isScopeExit))
+    passes.runLlvm("scope-exits", "function(jump-threading,simplifycfg)");
   passes.run("alias-scopes", [&] { ir::addAliasScopes(job.kernel, job.info, job.facts); });
   passes.runLlvm("optimise", kOptimise);
 }
@@ -80,7 +90,8 @@ void lowerTypes(Job& job, ir::PassRunner& passes) {
   Function& kernel = job.kernel;
   passes.run("flatten", [&] { flatten(kernel); });
   passes.run("small-floats", [&] { lowerSmallFloats(kernel); });
-  passes.run("float-operations", [&] { lowerFloatOperations(kernel, job.target); });
+  passes.run("divisions", [&] { correctDivisions(kernel, job.target); });
+  passes.run("float-operations", [&] { lowerFloatOperations(kernel); });
   passes.run("integer-operations", [&] {
     lowerIntegerOperations(kernel);
     flatten(kernel); // Checked arithmetic gives pairs.

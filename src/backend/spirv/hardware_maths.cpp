@@ -2,8 +2,11 @@
 //
 //   %y = call @cw.math.fast.exp2.f32(%x)      →      %y = OpExtInst Exp2 %x
 #include "backend/spirv/passes.hpp"
+#include "ir/operations.hpp"
 
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace cw::spirv {
 using namespace llvm;
@@ -50,6 +53,17 @@ void useHardwareMaths(Module& module, const Target& target) {
   use("cw.math.rsqrt.f32", GLSLstd450InverseSqrt);
   replaceCalls(module, "cw.math.fast.divide.f32", approximateQuotient);
   replaceCalls(module, "cw.math.fast.recip.f32", approximateQuotient);
+}
+
+/// The maths library's bounds leave room for a quotient or a root that is rounded the wrong way.
+void relaxLibraryDivisions(Module& module) {
+  MDNode* accuracy = MDBuilder(module.getContext()).createFPMath(1);
+  for (Function& function : module)
+    if (function.getName().starts_with(ir::kMathPrefix))
+      for (Instruction* instruction : collect(function))
+        if (instruction->getOpcode() == Instruction::FDiv ||
+            PatternMatch::match(instruction, PatternMatch::m_Sqrt(PatternMatch::m_Value())))
+          instruction->setMetadata(LLVMContext::MD_fpmath, accuracy);
 }
 
 } // namespace cw::spirv

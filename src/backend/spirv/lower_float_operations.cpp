@@ -1,10 +1,9 @@
 // Replaces the floating-point intrinsics with GLSL.std.450's instructions where those are exact,
-// and corrects division and square root, in which Vulkan allows an error of 2.5 ULPs or more.
+// and with integer code elsewhere.
 //
 // Needs: flat floats and doubles. Leaves: no floating-point intrinsic.
 //
-//   %q = fdiv float %a, %b      →      %e = fdiv float %a, %b
-//                                      %q = %e + fma(-%e, %b, %a) / %b
+//   %y = call @llvm.floor.f32(%x)      →      %y = OpExtInst Floor %x
 #include "backend/spirv/passes.hpp"
 #include "backend/spirv/rewriter.hpp"
 
@@ -70,51 +69,7 @@ Value* saturate(Builder& builder, Value* value, Type* type, bool isSigned) {
                               result);
 }
 
-bool needsCorrection(const Instruction& instruction, const Target& target) {
-  constexpr float kDriverUlps = 2.5;
-  const auto& operation = cast<FPMathOperator>(instruction);
-  if (operation.hasApproxFunc() || operation.getFPAccuracy() >= kDriverUlps)
-    return false;
-  // The residual is exact only if the multiply-add is fused.
-  return target.fusesMultiplyAdd && !target.roundsDivision;
-}
-
-/// One Newton step for `estimate * factor = product`. Zeros, infinities and NaNs are exact already,
-/// and are the estimates for which the step is zero or not finite.
-Value* correct(Builder& builder, Value* estimate, Value* factor, Value* product, Value* slope) {
-  Value* residual =
-      createGlsl(builder, GLSLstd450Fma, {builder.CreateFNeg(estimate), factor, product});
-  Value* step = builder.CreateFDiv(residual, slope);
-  Value* usable = builder.CreateFCmpOLT(createGlsl(builder, GLSLstd450FAbs, step),
-                                        createGlsl(builder, GLSLstd450FAbs, estimate));
-  return builder.CreateSelect(usable, builder.CreateFAdd(estimate, step), estimate);
-}
-
-/// A driver multiplies by the reciprocal, which a divisor near the ends of the range does not have.
-Value* divide(Builder& builder, Instruction& division, const Target& target) {
-  Value* dividend = division.getOperand(0);
-  Value* divisor = division.getOperand(1);
-  if (division.getType()->isFloatTy()) {
-    Value* huge = builder.CreateFCmpOGT(builder.CreateUnaryIntrinsic(Intrinsic::fabs, divisor),
-                                        like(divisor, 0x1p126));
-    Value* scale = builder.CreateSelect(huge, like(divisor, 0.25), like(divisor, 1));
-    dividend = builder.CreateFMul(dividend, scale);
-    divisor = builder.CreateFMul(divisor, scale);
-  }
-  Value* quotient = builder.CreateFDiv(dividend, divisor);
-  return needsCorrection(division, target) ? correct(builder, quotient, divisor, dividend, divisor)
-                                           : quotient;
-}
-
-Value* squareRoot(Builder& builder, IntrinsicInst& call, const Target& target) {
-  Value* value = call.getOperand(0);
-  Value* root = createGlsl(builder, GLSLstd450Sqrt, value);
-  return needsCorrection(call, target)
-             ? correct(builder, root, root, value, builder.CreateFAdd(root, root))
-             : root;
-}
-
-Value* expand(Builder& builder, IntrinsicInst& call, const Target& target) {
+Value* expand(Builder& builder, IntrinsicInst& call) {
   const Intrinsic::ID id = call.getIntrinsicID();
   for (const auto& [intrinsic, instruction] : kExactInstructions)
     if (intrinsic == id)
@@ -123,7 +78,7 @@ Value* expand(Builder& builder, IntrinsicInst& call, const Target& target) {
   Value* value = call.getOperand(0);
   switch (id) {
   case Intrinsic::sqrt:
-    return squareRoot(builder, call, target);
+    return createGlsl(builder, GLSLstd450Sqrt, value);
   case Intrinsic::copysign:
     return copySign(builder, value, call.getOperand(1));
   case Intrinsic::round:
@@ -180,16 +135,10 @@ Value* createClassTest(Builder& builder, Value* bits, const fltSemantics& format
   return result;
 }
 
-void lowerFloatOperations(Function& kernel, const Target& target) {
-  for (BinaryOperator* division : collect<BinaryOperator>(kernel)) {
-    Builder builder(division);
-    if (division->getOpcode() == Instruction::FDiv && !target.roundsDivision &&
-        !division->hasApproxFunc())
-      replace(*division, divide(builder, *division, target));
-  }
+void lowerFloatOperations(Function& kernel) {
   for (IntrinsicInst* call : collect<IntrinsicInst>(kernel)) {
     Builder builder(call);
-    if (Value* result = expand(builder, *call, target))
+    if (Value* result = expand(builder, *call))
       replace(*call, result);
   }
 }

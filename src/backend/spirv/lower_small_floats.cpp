@@ -72,6 +72,8 @@ private:
       return createClassTest(builder_, operand(*call, 0), small->getType()->getFltSemantics(),
                              cast<ConstantInt>(operands[1])->getZExtValue());
     }
+    if (call->getIntrinsicID() == Intrinsic::fma)
+      return sumRoundedToOdd(builder_.CreateFMul(operands[0], operands[1]), operands[2]);
     return builder_.CreateIntrinsic(type, call->getIntrinsicID(), operands);
   }
 
@@ -121,16 +123,29 @@ private:
                    shiftRounding(bits, 16), word(kSmallSign - 1));
   }
 
-  /// The bits of a float that a second rounding takes to the same place as `value`.
-  Value* roundToOdd(Value* value) {
-    Value* rounded = builder_.CreateFPTrunc(value, builder_.getFloatTy());
-    Value* back = builder_.CreateFPExt(rounded, value->getType());
-    Value* overshot = builder_.CreateFCmpOGT(builder_.CreateUnaryIntrinsic(Intrinsic::fabs, back),
-                                             builder_.CreateUnaryIntrinsic(Intrinsic::fabs, value));
-    Value* inexact = builder_.CreateFCmpONE(back, value);
-    Value* truncated = builder_.CreateSub(toBits(builder_, rounded),
-                                          builder_.CreateZExt(overshot, builder_.getInt32Ty()));
-    return builder_.CreateOr(truncated, builder_.CreateZExt(inexact, builder_.getInt32Ty()));
+  /// The bits of a float that a second rounding takes to the same place as `rounded + error`.
+  Value* roundToOdd(Value* rounded, Value* error) {
+    Value* inexact = builder_.CreateFCmpONE(error, ConstantFP::getZero(error->getType()));
+    Value* overshot = builder_.CreateXor(builder_.CreateIsNeg(toBits(builder_, rounded)),
+                                         builder_.CreateIsNeg(toBits(builder_, error)));
+    Value* bits = toBits(builder_, rounded);
+    Value* truncated = builder_.CreateSub(bits, builder_.CreateZExt(overshot, bits->getType()));
+    return builder_.CreateSelect(inexact, builder_.CreateOr(truncated, 1), bits);
+  }
+
+  Value* roundToOdd(Value* wide) {
+    Value* rounded = builder_.CreateFPTrunc(wide, builder_.getFloatTy());
+    return roundToOdd(rounded,
+                      builder_.CreateFSub(wide, builder_.CreateFPExt(rounded, wide->getType())));
+  }
+
+  /// Knuth's two-sum gives the error.
+  Value* sumRoundedToOdd(Value* a, Value* b) {
+    Value* sum = builder_.CreateFAdd(a, b);
+    Value* fromB = builder_.CreateFSub(sum, a);
+    Value* error = builder_.CreateFAdd(builder_.CreateFSub(a, builder_.CreateFSub(sum, fromB)),
+                                       builder_.CreateFSub(b, fromB));
+    return asFloat(roundToOdd(sum, error));
   }
 };
 

@@ -20,6 +20,7 @@ struct Job {
 };
 
 void useHardwareMaths(llvm::Module& module, const Target& target);
+void relaxLibraryDivisions(llvm::Module& module);
 void copyStructArguments(Job& job);
 void lowerReports(llvm::Function& kernel);
 void maskRaggedGroups(Job& job);
@@ -39,7 +40,8 @@ void bindParameters(Job& job);
 
 void flatten(llvm::Function& kernel);
 void lowerSmallFloats(llvm::Function& kernel);
-void lowerFloatOperations(llvm::Function& kernel, const Target& target);
+void correctDivisions(llvm::Function& kernel, const Target& target);
+void lowerFloatOperations(llvm::Function& kernel);
 void lowerIntegerOperations(llvm::Function& kernel);
 void erasePointers(llvm::Function& kernel);
 void promoteIntegers(llvm::Function& kernel);

@@ -22,9 +22,10 @@ struct Target {
   bool maximalReconvergence = false;
   bool globalFloatAtomicAdd = false;
   bool localFloatAtomicAdd = false;
-  bool fusesMultiplyAdd = false; ///< GLSL's Fma rounds once.
-  bool roundsDivision = false;   ///< Division and square root are correctly rounded.
-  bool hasFastMaths = false;     ///< GLSL's functions are instructions, and good at any angle.
+  bool fusesMultiplyAdd = false;    ///< GLSL's Fma rounds once.
+  bool roundsFloatDivision = false; ///< Division and square root are correctly rounded.
+  bool roundsDoubleDivision = false;
+  bool hasFastMaths = false; ///< GLSL's functions are instructions, and good at any angle.
   bool barriersIgnoreFinishedItems = false;
 
   // The floating-point modes that may be requested.

@@ -151,12 +151,15 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
       .globalFloatAtomicAdd = features.floatAtomics.shaderBufferFloat32AtomicAdd != 0,
       .localFloatAtomicAdd = features.floatAtomics.shaderSharedFloat32AtomicAdd != 0,
       .fusesMultiplyAdd = isNvidia || (isLavapipe && !isOldLavapipe),
-      .roundsDivision = isLavapipe,
+      .roundsFloatDivision = isLavapipe,
+      .roundsDoubleDivision = isLavapipe || isNvidia,
       .hasFastMaths = isNvidia,
       .barriersIgnoreFinishedItems = isNvidia,
       .preservesSpecialValues = floats.shaderSignedZeroInfNanPreserveFloat32 &&
                                 floats.shaderSignedZeroInfNanPreserveFloat64,
-      .roundsToNearest = floats.shaderRoundingModeRTEFloat32 && floats.shaderRoundingModeRTEFloat64,
+      // NVIDIA's driver does so anyway, and being asked makes every division a slow one.
+      .roundsToNearest =
+          !isNvidia && floats.shaderRoundingModeRTEFloat32 && floats.shaderRoundingModeRTEFloat64,
       .preservesFloatSubnormals = floats.shaderDenormPreserveFloat32 &&
                                   (setsSubnormalsApart || floats.shaderDenormPreserveFloat64),
       .preservesDoubleSubnormals = floats.shaderDenormPreserveFloat64 &&
