@@ -86,8 +86,7 @@ void Batch::submit(VkSemaphore semaphore, std::uint64_t value) {
   trace::Span span(trace::Chain::Submit, "vkQueueSubmit", context_.adapter.properties.id);
   span.note("commands", std::to_string(works));
   // This holds up no later command of the device's.
-  if (!actions_.empty() || context_.adapter.properties.unifiedMemory)
-    barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+  barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
   check(context_.vk.vkEndCommandBuffer(commands_), "vkEndCommandBuffer");
   const VkTimelineSemaphoreSubmitInfo timeline{.sType =
                                                    VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,

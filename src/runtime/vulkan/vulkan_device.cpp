@@ -70,12 +70,9 @@ public:
     return open().buffers.allocate(bytes);
   }
 
+  /// It never moves, and on a real GPU its address is not the host's.
   std::unique_ptr<Memory> allocateShared(std::uint64_t bytes, Sharing /*sharing*/) override {
-    std::unique_ptr<Memory> memory = allocate(bytes);
-    if (reinterpret_cast<std::uintptr_t>(memory->hostPointer()) != memory->address())
-      throw Error(ErrorKind::Unsupported,
-                  properties().id + " has no memory with the same address on the host");
-    return memory;
+    return open().staging.allocate(bytes);
   }
 
   std::unique_ptr<Stream> createStream() override {
