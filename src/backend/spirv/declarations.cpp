@@ -160,7 +160,7 @@ void Declarations::addEntryPoint(Id function) {
   append_range(operands, interface_);
   writer_.add(Section::EntryPoints, spv::OpEntryPoint, operands);
   addFloatModes(function);
-  if (!job_.shader.traits.needsSubgroupsOf32)
+  if (!job_.shader.traits.needsSubgroupsOf32 && !job_.target.limitsLoops)
     return;
   for (const spv::Capability capability :
        {spv::CapabilityGroupNonUniform, spv::CapabilityGroupNonUniformBallot,

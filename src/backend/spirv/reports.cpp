@@ -73,6 +73,23 @@ void lowerPrintf(CallInst& call) {
   replace(call, result);
 }
 
+/// The driver pads a group to whole vectors. Those lanes load zeros, but still run
+/// loops, which they could keep going until the count runs out. A ballot leaves them out.
+void dismissPadding(Function& kernel) {
+  for (AllocaInst* variable : collect<AllocaInst>(kernel))
+    variable->moveBefore(kernel.front().begin());
+  const auto start = kernel.front().getFirstNonPHIOrDbgOrAlloca();
+  Builder builder(&*start);
+  Value* ballot =
+      createInstruction(builder, spv::OpGroupNonUniformBallot, fourWords(kernel.getContext()),
+                        {builder.getInt32(spv::ScopeSubgroup), builder.getTrue()});
+  Value* own = builder.CreateLShr(builder.CreateExtractValue(ballot, 0),
+                                  createBuiltIn(builder, spv::BuiltInSubgroupLocalInvocationId));
+  Value* isPadding = builder.CreateIsNull(builder.CreateAnd(own, 1));
+  ReplaceInstWithInst(SplitBlockAndInsertIfThen(isPadding, start, /*Unreachable=*/true),
+                      ReturnInst::Create(kernel.getContext()));
+}
+
 } // namespace
 
 void lowerReports(Function& kernel) {
@@ -120,6 +137,7 @@ void detectLoopLimit(Function& kernel) {
       builder.CreateICmpNE(builder.CreateLoad(builder.getInt32Ty(), count), builder.getInt32(2));
   builder.SetInsertPoint(SplitBlockAndInsertIfThen(cutShort, end->getIterator(), false));
   reportFault(builder, Fault::LoopLimit);
+  dismissPadding(kernel);
 }
 
 } // namespace cw::spirv
