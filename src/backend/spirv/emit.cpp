@@ -73,11 +73,15 @@ private:
     if (!current_->getType()->isVoidTy())
       operands.insert(operands.begin(), {type, idOf(current_)});
     add(op, operands);
-    if (mayBeContracted(*current_))
+    if (mustBeExact(*current_))
       writer_.decorate(idOf(current_), spv::DecorationNoContraction);
   }
 
-  static bool mayBeContracted(const Instruction& instruction) {
+  /// Otherwise a driver may contract it or, as Mesa does, cancel one conversion against another.
+  static bool mustBeExact(const Instruction& instruction) {
+    if (isa<FPToSIInst, FPToUIInst, SIToFPInst, UIToFPInst, FPTruncInst, FPExtInst, FCmpInst>(
+            instruction))
+      return true;
     if (instructionOf(instruction) == spv::OpExtInst)
       return ir::constantOperand(cast<CallInst>(instruction), 0) == GLSLstd450Fma;
     return instruction.isBinaryOp() && instruction.getType()->isFloatingPointTy() &&
