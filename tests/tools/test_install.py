@@ -63,7 +63,9 @@ def test_the_manual_shows_the_example():
 def test_the_libraries_export_no_llvm_and_no_opencl_call_but_the_loaders(moved_tree):
     def exports(name):
         listing = call("nm", "-DCj", "--defined-only", moved_tree / "lib" / name).stdout
-        return {symbol.split(" for ")[-1].split("::")[0] for symbol in listing.splitlines()}
+        # A template of ours is listed after its result type, which may be LLVM's.
+        symbols = [symbol for symbol in listing.splitlines() if "> cw::" not in symbol]
+        return {symbol.split(" for ")[-1].split("::")[0] for symbol in symbols}
 
     assert not {"llvm", "clang", "fmt"} & exports("libcrosswarp.so")
     assert exports("libcrosswarp_opencl.so") == {
