@@ -2,10 +2,14 @@
 
 #include "api/cuda/stream.hpp"
 
+#include <cstring>
+
 namespace cw::cudart {
 namespace {
 
 using runtime::Sharing;
+
+constexpr std::uint64_t kLargeBytes = 2 << 20;
 
 std::uintptr_t addressOf(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
@@ -59,6 +63,9 @@ void* allocate(Context& context, std::uint64_t bytes, cudaMemoryType type) {
   const runtime::Buffer buffer(bytes, {.device = &context.device, .sharing = sharing});
   void* pointer = sharing == Sharing::None ? reinterpret_cast<void*>(buffer.address(context.device))
                                            : buffer.hostPointer(context.device);
+  // Fresh memory from NVIDIA's driver is zero, and programs rely on it. Large blocks are new pages.
+  if (bytes < kLargeBytes && (sharing != Sharing::None || context.device.usesHostMemory()))
+    std::memset(pointer, 0, bytes);
   blocks().insert_or_assign(addressOf(pointer), Block{&context, type, bytes, buffer});
   return pointer;
 }
