@@ -15,7 +15,7 @@ OUTPUT = {
     "assertion": "thread: [3,0,0] Assertion `threadIdx.x < limit` failed.\n",
 }
 REFUSED_ON_VULKAN = {"recursion": "recurs"}
-WAITS_WITHIN_A_BLOCK = {"pipelines", "tilesOfSeveralWarps"}
+WAITS_WITHIN_A_BLOCK = {"pipelines"}
 
 
 @pytest.fixture(scope="session")

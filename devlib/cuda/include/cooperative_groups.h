@@ -32,10 +32,9 @@ protected:
     const unsigned warps = size_ / 32;
     __threadfence_block();
     __syncwarp();
-    if (__cw_lane() == 0) {
-      const unsigned phase = atomicAdd_block(counter_, 1u) / warps;
-      while (atomicAdd_block(counter_, 0u) / warps == phase) {}
-    }
+    const bool leads = __cw_lane() == 0;
+    const unsigned phase = leads ? atomicAdd_block(counter_, 1u) / warps : 0;
+    while (__any_sync(~0u, leads && atomicAdd_block(counter_, 0u) / warps == phase)) {}
     __syncwarp();
     __threadfence_block();
   }
