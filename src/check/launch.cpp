@@ -50,14 +50,16 @@ void start(Group& group, LaunchState& launch, std::uint64_t number, std::uint64_
   launch.idlePolls = {};
 }
 
-/// A read that races with the first write is not a second fault.
+/// Where there is a race, a read before the first write, or an equal value, is only its symptom.
 void publishFindings(const LaunchState& launch) {
   for (const auto& [key, finding] : launch.findings) {
     const auto isItsRace = [&, site = std::get<1>(key)](const auto& entry) {
       const auto [kind, first, second] = entry.first;
       return kind == Kind::Race && (first == site || second == site);
     };
-    if (finding.kind != Kind::Uninitialised || std::ranges::none_of(launch.findings, isItsRace))
+    const bool mayBeSymptom =
+        finding.kind == Kind::Uninitialised || finding.kind == Kind::SameValueWrite;
+    if (!mayBeSymptom || std::ranges::none_of(launch.findings, isItsRace))
       report(finding);
   }
 }
