@@ -111,7 +111,8 @@ def atomic(scope: Scope) -> Node | None:
 
 def ticket(scope: Scope) -> Node | None:
     """Who gets which ticket varies, but not the set of them."""
-    if not scope.counters:
+    # A helper may have a tally in work-group memory, but only the kernel sees the tickets.
+    if not any(counters.name.startswith("counts") for counters in scope.counters):
         return None
     # Statements may share a counter, so what is done with a ticket depends only on the counter.
     cell = 2 * scope.dice.randrange(4)
