@@ -116,9 +116,10 @@ std::pair<std::shared_ptr<Allocation>, std::uint64_t> Allocation::find(const Dev
   std::shared_ptr<Allocation> allocation;
   AddressTable& table = addressTable();
   const std::scoped_lock lock(table.mutex);
-  auto entry = table.entries.upper_bound({owner, address});
-  if (entry == table.entries.begin() || (--entry)->first.first != owner)
+  const auto next = table.entries.upper_bound({owner, address});
+  if (next == table.entries.begin() || std::prev(next)->first.first != owner)
     return {};
+  const auto entry = std::prev(next);
   allocation = entry->second.lock();
   const std::uint64_t offset = address - entry->first.second;
   if (!allocation || offset >= allocation->size_)

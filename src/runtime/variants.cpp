@@ -192,7 +192,8 @@ bool VariantSet::pursue(Wish& wish) {
     upgradeInBackground(wish.facts, paidFor);
     wish.soughtInCache = true;
   }
-  return std::has_single_bit(++wish.launches) || wish.launches % kTimingInterval == 0;
+  ++wish.launches;
+  return std::has_single_bit(wish.launches) || wish.launches % kTimingInterval == 0;
 }
 
 void VariantSet::upgradeInBackground(const ir::LaunchFacts& facts, bool mayCompile) {

@@ -70,7 +70,7 @@ TEST_P(CppApi, PassesStructsAndVectors) {
 }
 
 TEST_P(CppApi, NamesEachWrongArgument) {
-  const auto launch = [&](const char* name, auto... arguments) {
+  const auto launch = [&](const char* name, const auto&... arguments) {
     return [=, this] { queue.launch(program.kernel(name), 1, arguments...); };
   };
   const std::array<float, 4> vector{};

@@ -150,9 +150,11 @@ Outcome<cl_program> linkProgram(Context& context, Array<cl_device_id> handles, c
   notify.validate();
   std::map<const Device*, std::vector<Binary>> inputs;
   Devices linkable;
-  for (Device* device : devices)
-    if (!(inputs[device] = linkInputs(context, programs.nonEmptyItems(), *device)).empty())
+  for (Device* device : devices) {
+    inputs[device] = linkInputs(context, programs.nonEmptyItems(), *device);
+    if (!inputs[device].empty())
       linkable.push_back(device);
+  }
   const ProgramKind kind = linkTarget(options);
   require(!linkable.empty(), CL_INVALID_OPERATION);
 

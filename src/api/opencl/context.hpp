@@ -41,7 +41,7 @@ public:
   template <typename T>
   T& member(T& object) const {
     require(&object.context() == this, CL_INVALID_CONTEXT);
-    return object;
+    return object; // NOLINT(*-const-ref-from-parameter): objects are never temporaries
   }
 
 private:

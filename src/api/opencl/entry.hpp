@@ -122,7 +122,7 @@ struct Entry {
 } // namespace boundary
 
 template <auto kFunction>
-inline constexpr boundary::Entry<kFunction> entry;
+inline constexpr boundary::Entry<kFunction> entry; // NOLINT(*-naming): used as a function
 
 // Each file fills the slots of the calls that it implements.
 void addPlatformCalls(cl_icd_dispatch& table);

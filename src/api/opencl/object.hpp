@@ -72,7 +72,8 @@ public:
     return handle();
   }
 
-protected:
+private:
+  friend Self;
   ObjectOf() : Object(kInvalidCode) {}
 };
 
