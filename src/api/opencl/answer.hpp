@@ -55,6 +55,7 @@ private:
 template <std::ranges::range Objects>
 auto handlesOf(const Objects& objects) {
   std::vector<decltype((*objects.begin())->handle())> handles;
+  handles.reserve(std::size(objects));
   for (const auto& object : objects)
     handles.push_back(object->handle());
   return handles;
