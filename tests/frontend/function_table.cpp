@@ -72,8 +72,13 @@ bool isAcceptable(const Function& function, Number actual, Number exact) {
           std::fabs(actual - exact) <= function.ulps * type.ulp(exact));
 }
 
+/// Whether it would be subnormal as a float.
+bool isTiny(Number value) {
+  return value != 0 && std::fabs(value) < std::numeric_limits<float>::min();
+}
+
 void checkResults(const Function& function, const std::vector<Number>& results, int width,
-                  Inputs& inputs) {
+                  Inputs& inputs, bool flushes) {
   std::size_t checked = 0;
   for (std::size_t index = 0; index < kCount; ++index) {
     std::array<Number, 3> in{};
@@ -81,7 +86,7 @@ void checkResults(const Function& function, const std::vector<Number>& results, 
       in[operand] = inputs.column(function.operands[operand], operand)
                         .values[staysScalar(function, operand) ? index - index % width : index];
     const std::optional<Number> exact = function.reference(in[0], in[1], in[2]);
-    if (!exact)
+    if (!exact || (flushes && (isTiny(*exact) || std::ranges::any_of(in, isTiny))))
       continue;
     ++checked;
     ASSERT_TRUE(isAcceptable(function, results[index], *exact)) << fmt::format(
@@ -108,7 +113,7 @@ void checkFunctions(Runner& runner, const std::vector<Function>& functions, int 
     const std::byte* first = &out[place * kColumnBytes];
     checkResults(function,
                  unpack(function.result, {first, first + kCount * function.result.size()}), width,
-                 inputs);
+                 inputs, !runner.device().properties().hasFloatDenormals);
   }
 }
 
