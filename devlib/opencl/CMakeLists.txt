@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cl)
 cw_device_library(kOpenClLibraryBytes SOURCES ${sources}
   OPTIONS -cl-std=CL3.0 -Xclang -faddress-space-map-mangling=no -ffp-contract=off
           -cl-fp32-correctly-rounded-divide-sqrt -Xclang -no-enable-noundef-analysis
-          -Xclang -cl-ext=+__opencl_c_generic_address_space,+cl_khr_fp16
+          -Xclang -cl-ext=+__opencl_c_generic_address_space,+cl_khr_fp16,+__opencl_c_subgroups
           -D__opencl_c_named_address_space_builtins=1)
 
 # Clang's types and macros for OpenCL C, which every compilation includes.

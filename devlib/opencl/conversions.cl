@@ -13,7 +13,7 @@
   HELPER F roundToWhole(F x, Rounding mode) { \
     return mode == kNearest ? rint(x) : mode == kUp ? ceil(x) : mode == kDown ? floor(x) : x; \
   }
-FOR_FLOATS(ROUND_TO_WHOLE)
+FOR_WIDE_FLOATS(ROUND_TO_WHOLE)
 
 #define INTEGER_TO_INTEGER(From, To, suffix) \
   BUILTIN To convert_##To##suffix(From x) { return (To)x; } \
@@ -40,7 +40,9 @@ FOR_FLOATS(ROUND_TO_WHOLE)
 #define TO_INTEGER_IN_MODE(suffix, mode, To) \
   FROM_INTEGERS(INTEGER_TO_INTEGER, To, suffix) \
   FLOAT_TO_INTEGER(float, To, suffix, mode) \
-  FLOAT_TO_INTEGER(double, To, suffix, mode)
+  FLOAT_TO_INTEGER(double, To, suffix, mode) \
+  BUILTIN To convert_##To##suffix(half x) { return convert_##To##suffix((float)x); } \
+  BUILTIN To convert_##To##_sat##suffix(half x) { return convert_##To##_sat##suffix((float)x); }
 #define TO_INTEGER(To, S, U) FOR_ROUNDINGS(TO_INTEGER_IN_MODE, kTowardsZero, To)
 FOR_INTEGERS(TO_INTEGER)
 
@@ -54,7 +56,16 @@ FOR_INTEGERS(TO_INTEGER)
     return as_##To(as_##Bits(nearest) + correction(mode, x < 0, overflows || back > x, back < x)); \
   }
 
+// An integer that a float cannot hold is beyond every half.
+#define TO_HALF(From, suffix, mode) \
+  BUILTIN half convert_half##suffix(From x) { return toHalf((float)x, mode); }
+
 #define TO_FLOAT(suffix, mode, ...) \
+  FROM_INTEGERS(TO_HALF, suffix, mode) TO_HALF(float, suffix, mode) \
+  BUILTIN half convert_half##suffix(half x) { return x; } \
+  BUILTIN half convert_half##suffix(double x) { return toHalf(x, mode); } \
+  BUILTIN float convert_float##suffix(half x) { return x; } \
+  BUILTIN double convert_double##suffix(half x) { return x; } \
   FROM_INTEGERS(INTEGER_TO_FLOAT, float, int, suffix, mode) \
   FROM_INTEGERS(INTEGER_TO_FLOAT, double, long, suffix, mode) \
   BUILTIN float convert_float##suffix(float x) { return x; } \

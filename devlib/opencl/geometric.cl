@@ -48,7 +48,17 @@
   BUILTIN F##3 cross(F##3 p, F##3 q) { return p.yzx * q.zxy - p.zxy * q.yzx; } \
   BUILTIN F##4 cross(F##4 p, F##4 q) { return (F##4)(cross(p.xyz, q.xyz), 0); } \
   FOR_GEOMETRIC_WIDTHS(VECTOR, F)
-FOR_FLOATS(GEOMETRIC)
+FOR_WIDE_FLOATS(GEOMETRIC)
+
+#define THROUGH_FLOAT(N, ...) \
+  BUILTIN half dot(half##N p, half##N q) { return dot(convert_float##N(p), convert_float##N(q)); } \
+  BUILTIN half length(half##N p) { return length(convert_float##N(p)); } \
+  BUILTIN half distance(half##N p, half##N q) { return distance(convert_float##N(p), convert_float##N(q)); } \
+  BUILTIN half##N normalize(half##N p) { return convert_half##N(normalize(convert_float##N(p))); }
+THROUGH_FLOAT(, )
+FOR_GEOMETRIC_WIDTHS(THROUGH_FLOAT, )
+BUILTIN half3 cross(half3 p, half3 q) { return convert_half3(cross(convert_float3(p), convert_float3(q))); }
+BUILTIN half4 cross(half4 p, half4 q) { return (half4)(cross(p.xyz, q.xyz), 0); }
 
 #define FAST(N, ...) \
   BUILTIN float fast_length(float##N p) { return half_sqrt(dot(p, p)); } \

@@ -1,20 +1,6 @@
 // vload_half, vstore_half and their vector forms.
 #include "rounding.h"
 
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-
-HELPER half toHalf(float x, Rounding mode) {
-  const half nearest = (half)x;
-  const float back = nearest;
-  return as_half((short)(as_short(nearest) + correction(mode, x < 0, back > x, back < x)));
-}
-
-/// By way of a float whose last bit says whether any was lost, so that rounding twice is harmless.
-HELPER half toHalf(double x, Rounding mode) {
-  const float truncated = narrow(x, kTowardsZero);
-  return toHalf(as_float(as_int(truncated) | (truncated != x)), mode);
-}
-
 // An aligned vector of three takes the room of four.
 #define ALIGNED_STRIDE(N) ((N) == 3 ? 4 : (N))
 

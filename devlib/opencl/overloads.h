@@ -4,6 +4,8 @@
 // calls on vectors. Defining a name hides Clang's declarations of it from the rest of the file.
 #pragma once
 
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
 #define BUILTIN __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, always_inline, unused))
 
@@ -13,7 +15,8 @@
 #define FOR_UNSIGNED(M)                                                                            \
   M(uchar, char, uchar) M(ushort, short, ushort) M(uint, int, uint) M(ulong, long, ulong)
 #define FOR_INTEGERS(M) FOR_SIGNED(M) FOR_UNSIGNED(M)
-#define FOR_FLOATS(M) M(float, int, uint) M(double, long, ulong)
+#define FOR_WIDE_FLOATS(M) M(float, int, uint) M(double, long, ulong)
+#define FOR_FLOATS(M) M(half, short, ushort) FOR_WIDE_FLOATS(M)
 #define FOR_SCALARS(M) FOR_INTEGERS(M) FOR_FLOATS(M)
 
 // M(width, ...)

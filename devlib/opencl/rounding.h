@@ -23,3 +23,15 @@ HELPER float narrow(double x, Rounding mode) {
   const float nearest = (float)x;
   return as_float(as_int(nearest) + correction(mode, x<0, nearest> x, nearest < x));
 }
+
+HELPER half toHalf(float x, Rounding mode) {
+  const half nearest = (half)x;
+  const float back = nearest;
+  return as_half((short)(as_short(nearest) + correction(mode, x<0, back> x, back < x)));
+}
+
+/// By way of a float whose last bit says whether any was lost, so that rounding twice is harmless.
+HELPER half toHalf(double x, Rounding mode) {
+  const float truncated = narrow(x, kTowardsZero);
+  return toHalf(as_float(as_int(truncated) | (truncated != x)), mode);
+}

@@ -58,35 +58,6 @@ void refuseWith(Slots&... slots) {
   ((slots = Refusal<kCode>{}), ...);
 }
 
-void getSupportedImageFormats(Context& /*context*/, cl_mem_flags /*flags*/,
-                              cl_mem_object_type /*type*/, cl_uint capacity,
-                              cl_image_format* formats, cl_uint* count) {
-  require(capacity != 0 || !formats, CL_INVALID_VALUE);
-  if (count)
-    *count = 0;
-}
-
-void addImageCalls(cl_icd_dispatch& t) {
-  t.clGetSupportedImageFormats = entry<getSupportedImageFormats>;
-  refuseWith<CL_INVALID_OPERATION>(
-      t.clCreateImage, t.clCreateImage2D, t.clCreateImage3D, t.clCreateImageWithProperties,
-      t.clEnqueueReadImage, t.clEnqueueWriteImage, t.clEnqueueCopyImage, t.clEnqueueFillImage,
-      t.clEnqueueCopyImageToBuffer, t.clEnqueueCopyBufferToImage, t.clEnqueueMapImage,
-      t.clCreateSampler, t.clCreateSamplerWithProperties);
-  refuseWith<CL_INVALID_MEM_OBJECT>(t.clGetImageInfo);
-  refuseWith<CL_INVALID_SAMPLER>(t.clRetainSampler, t.clReleaseSampler, t.clGetSamplerInfo);
-}
-
-void addSharedVirtualMemoryCalls(cl_icd_dispatch& t) {
-  t.clSVMAlloc = [](cl_context, cl_svm_mem_flags, std::size_t, cl_uint) -> void* {
-    return nullptr;
-  };
-  t.clSVMFree = [](cl_context, void*) {};
-  refuseWith<CL_INVALID_OPERATION>(t.clEnqueueSVMFree, t.clEnqueueSVMMemcpy, t.clEnqueueSVMMemFill,
-                                   t.clEnqueueSVMMap, t.clEnqueueSVMUnmap, t.clEnqueueSVMMigrateMem,
-                                   t.clSetKernelArgSVMPointer, t.clSetKernelExecInfo);
-}
-
 /// No context, and so no object, can have been made for sharing with OpenGL or EGL.
 void addGraphicsSharingCalls(cl_icd_dispatch& t) {
   refuseWith<CL_INVALID_CONTEXT>(t.clCreateFromGLBuffer, t.clCreateFromGLTexture,
@@ -103,14 +74,10 @@ void addGraphicsSharingCalls(cl_icd_dispatch& t) {
 
 // The Direct3D slots stay empty: outside Windows they have no function type and no caller.
 void addAbsentCalls(cl_icd_dispatch& t) {
-  addImageCalls(t);
-  addSharedVirtualMemoryCalls(t);
   addGraphicsSharingCalls(t);
   refuseWith<CL_INVALID_OPERATION>(
       t.clCreatePipe, t.clSetDefaultDeviceCommandQueue, t.clEnqueueNativeKernel,
-      t.clGetDeviceAndHostTimer, t.clGetHostTimer, t.clCreateProgramWithIL,
-      t.clSetProgramSpecializationConstant, t.clSetProgramReleaseCallback,
-      t.clGetKernelSubGroupInfo, t.clGetKernelSubGroupInfoKHR);
+      t.clCreateProgramWithIL, t.clSetProgramSpecializationConstant, t.clSetProgramReleaseCallback);
   refuseWith<CL_INVALID_MEM_OBJECT>(t.clGetPipeInfo);
   // No way to partition a device is supported, so every property list is wrong.
   refuseWith<CL_INVALID_VALUE>(t.clCreateSubDevices, t.clCreateSubDevicesEXT);

@@ -13,7 +13,7 @@ constexpr cl_mem_flags kHostAccess =
 constexpr cl_mem_flags kStorage =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
-void validateFlags(cl_mem_flags flags, cl_mem_flags allowed) {
+void requireFlags(cl_mem_flags flags, cl_mem_flags allowed) {
   const bool usesHostMemory = flags & CL_MEM_USE_HOST_PTR;
   require((flags & ~allowed) == 0 && std::popcount(flags & kKernelAccess) <= 1 &&
               std::popcount(flags & kHostAccess) <= 1 &&
@@ -21,38 +21,16 @@ void validateFlags(cl_mem_flags flags, cl_mem_flags allowed) {
           CL_INVALID_VALUE);
 }
 
-/// A sub-buffer has its parent's access, or less if `flags` say so.
-cl_mem_flags inheritFlags(cl_mem_flags parent, cl_mem_flags flags) {
-  validateFlags(flags, kKernelAccess | kHostAccess);
-  const auto narrow = [&](cl_mem_flags group, cl_mem_flags widest, cl_mem_flags narrowest) {
-    const cl_mem_flags had = parent & group;
-    const cl_mem_flags wanted = flags & group;
-    if (wanted == 0)
-      return had;
-    require(wanted == had || had == 0 || had == widest || wanted == narrowest, CL_INVALID_VALUE);
-    return wanted;
-  };
-  return narrow(kKernelAccess, CL_MEM_READ_WRITE, 0) |
-         narrow(kHostAccess, 0, CL_MEM_HOST_NO_ACCESS) | (parent & kStorage);
-}
-
 cl_mem createBufferWithProperties(Context& context, const cl_mem_properties* list,
                                   cl_mem_flags flags, std::size_t size, void* host) {
   Properties<cl_mem_properties> properties(list, {}, CL_INVALID_PROPERTY);
-  validateFlags(flags, kKernelAccess | kHostAccess | kStorage);
+  validateFlags(flags);
   const Devices& devices = context.devices();
   const auto fits = [&](Device* device) { return size <= device->properties().maxAllocationBytes; };
   require(size != 0 && std::ranges::any_of(devices, fits), CL_INVALID_BUFFER_SIZE);
-  const bool needsPointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
-  require(needsPointer == (host != nullptr), CL_INVALID_HOST_PTR);
-
-  const runtime::BufferOptions options{.device =
-                                           devices.size() == 1 ? &devices.front()->core() : nullptr,
-                                       .contents = flags & CL_MEM_COPY_HOST_PTR ? host : nullptr,
-                                       .hostMemory = flags & CL_MEM_USE_HOST_PTR ? host : nullptr,
-                                       .isReadOnly = (flags & CL_MEM_READ_ONLY) != 0};
-  return make<Buffer>(context, flags == 0 ? CL_MEM_READ_WRITE : flags,
-                      runtime::Buffer(size, options), options.hostMemory, std::move(properties))
+  const runtime::BufferOptions options = optionsFor(context, flags, host);
+  return make<Buffer>(context, flags, runtime::Buffer(size, options), options.hostMemory,
+                      std::move(properties))
       ->share();
 }
 
@@ -62,7 +40,7 @@ cl_mem createBuffer(Context& context, cl_mem_flags flags, std::size_t size, void
 
 cl_mem createSubBuffer(Buffer& parent, cl_mem_flags flags, cl_buffer_create_type type,
                        const void* description) {
-  require(!parent.parent(), CL_INVALID_MEM_OBJECT);
+  require(!parent.parent() && !parent.image(), CL_INVALID_MEM_OBJECT);
   require(type == CL_BUFFER_CREATE_TYPE_REGION && description, CL_INVALID_VALUE);
   const auto& region = *static_cast<const cl_buffer_region*>(description);
   require(region.size != 0, CL_INVALID_BUFFER_SIZE);
@@ -73,19 +51,22 @@ cl_mem createSubBuffer(Buffer& parent, cl_mem_flags flags, cl_buffer_create_type
 }
 
 Answer getBufferInfo(Buffer& buffer, cl_mem_info name) {
+  const Image* image = buffer.image();
   // clang-format off
   switch (name) {
-  case CL_MEM_TYPE:                 return cl_mem_object_type{CL_MEM_OBJECT_BUFFER};
+  case CL_MEM_TYPE:                 return image ? image->type : CL_MEM_OBJECT_BUFFER;
   case CL_MEM_FLAGS:                return buffer.flags();
-  case CL_MEM_SIZE:                 return std::size_t{buffer.core().size()};
-  case CL_MEM_OFFSET:               return std::size_t{buffer.core().offset()};
+  case CL_MEM_SIZE:                 return image ? image->level().pitch.slice * image->level().size[2]
+                                                 : buffer.core().size();
+  case CL_MEM_OFFSET:               return image ? 0 : buffer.core().offset();
   case CL_MEM_HOST_PTR:             return buffer.hostMemory();
   case CL_MEM_MAP_COUNT:            return buffer.mappingCount();
   case CL_MEM_REFERENCE_COUNT:      return buffer.referenceCount();
   case CL_MEM_CONTEXT:              return buffer.context().handle();
   case CL_MEM_ASSOCIATED_MEMOBJECT: return buffer.parent().handle();
   case CL_MEM_PROPERTIES:           return Answer::array(buffer.properties().list());
-  case CL_MEM_USES_SVM_POINTER:     return false;
+  case CL_MEM_USES_SVM_POINTER:
+    return static_cast<bool>(buffer.context().sharedMemory().find(buffer.hostMemory()));
   }
   // clang-format on
   fail(CL_INVALID_VALUE);
@@ -100,10 +81,43 @@ void setDestructorCallback(Buffer& buffer, Notification<cl_mem> notify) {
 
 } // namespace
 
+void validateFlags(cl_mem_flags flags) {
+  requireFlags(flags, kKernelAccess | kHostAccess | kStorage);
+}
+
+cl_mem_flags inheritFlags(cl_mem_flags parent, cl_mem_flags flags) {
+  requireFlags(flags, kKernelAccess | kHostAccess);
+  const auto narrow = [&](cl_mem_flags group, cl_mem_flags widest, cl_mem_flags narrowest) {
+    const cl_mem_flags had = parent & group;
+    const cl_mem_flags wanted = flags & group;
+    if (wanted == 0)
+      return had;
+    require(wanted == had || had == 0 || had == widest || wanted == narrowest, CL_INVALID_VALUE);
+    return wanted;
+  };
+  return narrow(kKernelAccess, CL_MEM_READ_WRITE, 0) |
+         narrow(kHostAccess, 0, CL_MEM_HOST_NO_ACCESS) | (parent & kStorage);
+}
+
+runtime::BufferOptions optionsFor(const Context& context, cl_mem_flags flags, void* host) {
+  const bool needsPointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+  require(needsPointer == (host != nullptr), CL_INVALID_HOST_PTR);
+  return {.device = context.devices().size() == 1 ? &context.devices().front()->core() : nullptr,
+          .contents = flags & CL_MEM_COPY_HOST_PTR ? host : nullptr,
+          .hostMemory = flags & CL_MEM_USE_HOST_PTR ? host : nullptr,
+          .isReadOnly = (flags & CL_MEM_READ_ONLY) != 0};
+}
+
 Buffer::Buffer(Context& context, cl_mem_flags flags, runtime::Buffer core, void* hostMemory,
+               Properties<cl_mem_properties> properties, std::optional<Image> image)
+    : context_(context), flags_(flags == 0 ? CL_MEM_READ_WRITE : flags),
+      hostMemory_(static_cast<std::byte*>(hostMemory)), properties_(std::move(properties)),
+      core_(std::move(core)), image_(std::move(image)) {}
+
+Buffer::Buffer(Buffer& parent, cl_mem_flags flags, Image image,
                Properties<cl_mem_properties> properties)
-    : context_(context), flags_(flags), hostMemory_(static_cast<std::byte*>(hostMemory)),
-      properties_(std::move(properties)), core_(std::move(core)) {}
+    : context_(parent.context_), parent_(parent), flags_(flags), hostMemory_(parent.hostMemory_),
+      properties_(std::move(properties)), core_(image.level().texels), image_(std::move(image)) {}
 
 Buffer::Buffer(Buffer& parent, cl_mem_flags flags, const cl_buffer_region& region)
     : context_(parent.context_), parent_(parent), flags_(flags),

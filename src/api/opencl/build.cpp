@@ -49,16 +49,26 @@ cl_int run(Program& program, const Devices& devices, const char* options, const 
   return code;
 }
 
-/// Kernel IR does not depend on the device, so the first device's result serves the others.
+/// The user's options, after those that hide what `device` lacks.
+std::vector<std::string> optionsOn(const Device& device, const char* options) {
+  std::vector<std::string> words = frontend::splitOptions(options ? options : "");
+  for (const frontend::opencl::Extension& extension : frontend::opencl::kExtensions)
+    if (!offers(device.properties(), extension))
+      words.insert(words.begin(), "-U" + std::string(extension.name));
+  return words;
+}
+
+/// Devices with the same extensions share their kernel IR.
 Translate fromSource(const Program& program, const char* options, ProgramKind kind,
                      std::map<std::string, std::string> headers = {}) {
   return [&program, options, kind, headers = std::move(headers),
-          compiled = frontend::Compiled()](const Device&, const Binary&) mutable {
+          results = std::map<std::vector<std::string>, frontend::Compiled>()](
+             const Device& device, const Binary&) mutable {
+    const std::vector<std::string> words = optionsOn(device, options);
+    frontend::Compiled& compiled = results[words];
     if (!compiled.program)
-      compiled = frontend::compile({.text = program.source(),
-                                    .options = frontend::splitOptions(options ? options : ""),
-                                    .headers = headers},
-                                   kind);
+      compiled =
+          frontend::compile({.text = program.source(), .options = words, .headers = headers}, kind);
     return compiled;
   };
 }

@@ -3,6 +3,7 @@
 #include "api/opencl/callbacks.hpp"
 #include "api/opencl/device.hpp"
 #include "api/opencl/properties.hpp"
+#include "api/opencl/shared_memory.hpp"
 
 namespace cw::opencl {
 
@@ -33,6 +34,7 @@ public:
   [[nodiscard]] const Devices& devices() const { return devices_; }
   [[nodiscard]] const Properties<cl_context_properties>& properties() const { return properties_; }
   [[nodiscard]] DestructorCallbacks& destructorCallbacks() { return destructorCallbacks_; }
+  [[nodiscard]] SharedMemory& sharedMemory() { return sharedMemory_; }
 
   /// Tells the application why a command failed on its device, or else tells the user.
   void report(const std::exception& error) const;
@@ -49,6 +51,7 @@ private:
   Properties<cl_context_properties> properties_;
   OnError onError_;
   DestructorCallbacks destructorCallbacks_;
+  SharedMemory sharedMemory_;
 };
 
 } // namespace cw::opencl

@@ -1,7 +1,9 @@
 #include "api/opencl/device.hpp"
 
 #include "api/opencl/entry.hpp"
+#include "api/opencl/image.hpp"
 #include "api/opencl/platform.hpp"
+#include "support/trace.hpp"
 
 #include <optional>
 
@@ -13,35 +15,44 @@ using Names = std::vector<cl_name_version>;
 
 constexpr cl_version kFirstVersion = CL_MAKE_VERSION(1, 0, 0);
 
+constexpr cl_device_svm_capabilities kAllSharing =
+    CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+    CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
+
+// From cl_ext_float_atomics, which older headers lack.
+constexpr cl_device_info kFloatAtomicsQuery = 0x4231;
+constexpr cl_device_info kDoubleAtomicsQuery = 0x4232;
+constexpr cl_device_info kHalfAtomicsQuery = 0x4233;
+constexpr cl_bitfield kFloatAtomics = 0x70007; ///< Every operation, in global and local memory.
+
+/// An initialiser is part of the program's binary.
+constexpr std::uint64_t kMaxVariableBytes = 16 << 20;
+
+/// Whether one sub-group may wait for another.
+bool hasForwardProgress(const DeviceProperties& device) {
+  return device.kind != runtime::DeviceKind::Vulkan;
+}
+
 constexpr std::array kLanguages{cl_name_version{kFirstVersion, "OpenCL C"},
                                 cl_name_version{CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
                                 cl_name_version{CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
                                 cl_name_version{kVersion, "OpenCL C"}};
 
-Names extensionsOf(const DeviceProperties& device) {
-  Names names{{kFirstVersion, "cl_khr_byte_addressable_store"},
-              {kFirstVersion, "cl_khr_global_int32_base_atomics"},
-              {kFirstVersion, "cl_khr_global_int32_extended_atomics"},
-              {kFirstVersion, "cl_khr_local_int32_base_atomics"},
-              {kFirstVersion, "cl_khr_local_int32_extended_atomics"}};
-  if (device.hasInt64Atomics) {
-    names.push_back({kFirstVersion, "cl_khr_int64_base_atomics"});
-    names.push_back({kFirstVersion, "cl_khr_int64_extended_atomics"});
+Names namesOf(const DeviceProperties& device, bool features) {
+  Names names;
+  for (const frontend::opencl::Extension& extension : frontend::opencl::kExtensions) {
+    if (extension.isFeature() != features || !offers(device, extension))
+      continue;
+    names.push_back({features ? kVersion : CL_MAKE_VERSION(extension.majorVersion, 0, 0), {}});
+    extension.name.copy(names.back().name, CL_NAME_VERSION_MAX_NAME_SIZE - 1);
   }
-  if (device.hasDouble)
-    names.push_back({kFirstVersion, "cl_khr_fp64"});
   return names;
 }
 
-Names featuresOf(const DeviceProperties& device) {
-  Names names{{kVersion, "__opencl_c_int64"},
-              {kVersion, "__opencl_c_generic_address_space"},
-              {kVersion, "__opencl_c_atomic_order_acq_rel"},
-              {kVersion, "__opencl_c_atomic_order_seq_cst"},
-              {kVersion, "__opencl_c_atomic_scope_device"},
-              {kVersion, "__opencl_c_atomic_scope_all_devices"}};
-  if (device.hasDouble)
-    names.push_back({kVersion, "__opencl_c_fp64"});
+Names extensionsOf(const DeviceProperties& device) {
+  Names names = namesOf(device, /*features=*/false);
+  names.push_back({kFirstVersion, "cl_khr_create_command_queue"});
+  names.push_back({kFirstVersion, "cl_ext_cxx_for_opencl"});
   return names;
 }
 
@@ -74,7 +85,8 @@ std::optional<Answer> identity(const Device& device, cl_device_info name) {
   case CL_DRIVER_VERSION:                 return CROSSWARP_VERSION;
   case CL_DEVICE_OPENCL_C_VERSION:        return "OpenCL C 1.2 Crosswarp";
   case CL_DEVICE_OPENCL_C_ALL_VERSIONS:   return Answer::array(kLanguages);
-  case CL_DEVICE_OPENCL_C_FEATURES:       return Answer::array(featuresOf(p));
+  case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: return kFirstVersion;
+  case CL_DEVICE_OPENCL_C_FEATURES:       return Answer::array(namesOf(p, /*features=*/true));
   case CL_DEVICE_EXTENSIONS:              return joinNames(extensionsOf(p), ' ');
   case CL_DEVICE_EXTENSIONS_WITH_VERSION: return Answer::array(extensionsOf(p));
   case CL_DEVICE_REFERENCE_COUNT:         return cl_uint{1};
@@ -106,8 +118,12 @@ std::optional<Answer> execution(const Device& device, cl_device_info name) {
   case CL_DEVICE_EXECUTION_CAPABILITIES:      return cl_bitfield{CL_EXEC_KERNEL};
   case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:    return kSupportedQueueFlags;
   case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: return true;
-  case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:
-  case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:   return kAtomics;
+  case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:  return kAtomics;
+  case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:   return kAtomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM;
+  case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
+  case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: return true;
+  case CL_DEVICE_MAX_NUM_SUB_GROUPS:          return cl_uint{p.maxGroupSize / ir::kSubgroupSize};
+  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return hasForwardProgress(p);
   default:                                    return std::nullopt;
   }
 }
@@ -120,6 +136,9 @@ std::optional<Answer> memory(const Device& device, cl_device_info name) {
   case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
   case CL_DEVICE_ENDIAN_LITTLE:             return true;
   case CL_DEVICE_GLOBAL_MEM_SIZE:           return cl_ulong{p.memoryBytes};
+  case CL_DEVICE_SVM_CAPABILITIES:          return device.sharesMemory() ? kAllSharing : 0;
+  case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
+  case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return std::min(p.maxAllocationBytes, kMaxVariableBytes);
   // Constant memory is global memory that is not written.
   case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE:        return cl_ulong{p.maxAllocationBytes};
@@ -158,27 +177,47 @@ std::optional<Answer> arithmetic(const Device& device, cl_device_info name) {
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:     return lanes(4);
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:      return lanes(8);
   case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:    return p.hasDouble ? lanes(8) : 0;
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:   return cl_uint{p.hasHalf};
+  case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:      return p.hasHalf ? lanes(4) : 0;
+  case CL_DEVICE_HALF_FP_CONFIG:                return p.hasHalf ? floatConfigOf(p) : 0;
+  case kFloatAtomicsQuery: return kFloatAtomics;
+  case kDoubleAtomicsQuery: return p.hasDouble && p.hasInt64Atomics ? kFloatAtomics : 0;
+  case kHalfAtomicsQuery:   return cl_bitfield{0};
+  case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+    return cl_bitfield{CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+                       CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR};
+  case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+  case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+    return Answer::array(std::array{cl_device_integer_dot_product_acceleration_properties_khr{}});
   case CL_DEVICE_SINGLE_FP_CONFIG:              return floatConfigOf(p);
   case CL_DEVICE_DOUBLE_FP_CONFIG:              return doubleConfigOf(p);
   default:                                      return std::nullopt;
   }
 }
 
-std::optional<Answer> absentFeatures(const Device& /*device*/, cl_device_info name) {
+std::optional<Answer> images(const Device& /*device*/, cl_device_info name) {
   switch (name) {
-  case CL_DEVICE_IMAGE_SUPPORT:
-  case CL_DEVICE_PIPE_SUPPORT:
-  case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
-  case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
-  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return false;
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
+  case CL_DEVICE_IMAGE_SUPPORT:                return true;
   case CL_DEVICE_MAX_READ_IMAGE_ARGS:
   case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
   case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
+  case CL_DEVICE_MAX_SAMPLERS:                 return cl_uint{128};
   case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
-  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
-  case CL_DEVICE_MAX_SAMPLERS:
+  case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return cl_uint{1};
+  case CL_DEVICE_IMAGE2D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE2D_MAX_HEIGHT:           return kMaxImageWidth;
+  case CL_DEVICE_IMAGE3D_MAX_WIDTH:
+  case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
+  case CL_DEVICE_IMAGE3D_MAX_DEPTH:
+  case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:         return kMaxImageDepth;
+  case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:        return kMaxBufferImageWidth;
+  default:                                     return std::nullopt;
+  }
+}
+
+std::optional<Answer> absentFeatures(const Device& /*device*/, cl_device_info name) {
+  switch (name) {
+  case CL_DEVICE_PIPE_SUPPORT:                         return false;
   case CL_DEVICE_MAX_PIPE_ARGS:
   case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
   case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
@@ -186,18 +225,7 @@ std::optional<Answer> absentFeatures(const Device& /*device*/, cl_device_info na
   case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
   case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
   case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-  case CL_DEVICE_MAX_NUM_SUB_GROUPS:
   case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:            return cl_uint{0};
-  case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-  case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
-  case CL_DEVICE_IMAGE3D_MAX_WIDTH:
-  case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-  case CL_DEVICE_IMAGE3D_MAX_DEPTH:
-  case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-  case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
-  case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
-  case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return std::size_t{0};
-  case CL_DEVICE_SVM_CAPABILITIES:
   case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
   case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
   case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:            return cl_bitfield{0};
@@ -215,7 +243,7 @@ std::optional<Answer> absentFeatures(const Device& /*device*/, cl_device_info na
 // clang-format on
 
 Answer getDeviceInfo(Device& device, cl_device_info name) {
-  for (const auto table : {identity, execution, memory, arithmetic, absentFeatures})
+  for (const auto table : {identity, execution, memory, arithmetic, images, absentFeatures})
     if (std::optional<Answer> answer = table(device, name))
       return *std::move(answer);
   fail(CL_INVALID_VALUE);
@@ -224,7 +252,27 @@ Answer getDeviceInfo(Device& device, cl_device_info name) {
 /// Only sub-devices count their references.
 void retainOrRelease(Device& /*device*/) {}
 
+/// Every device's events are timed on the host's clock.
+void getHostTimer(Device& /*device*/, cl_ulong* host) {
+  require(host, CL_INVALID_VALUE);
+  *host = trace::now();
+}
+
+void getBothTimers(Device& device, cl_ulong* onDevice, cl_ulong* host) {
+  require(onDevice, CL_INVALID_VALUE);
+  getHostTimer(device, host);
+  *onDevice = *host;
+}
+
 } // namespace
+
+bool offers(const DeviceProperties& device, const frontend::opencl::Extension& extension) {
+  using namespace frontend::opencl;
+  const unsigned has = (device.hasDouble ? kNeedsDouble : 0) | (device.hasHalf ? kNeedsHalf : 0) |
+                       (device.hasInt64Atomics ? kNeedsLongAtomics : 0) |
+                       (hasForwardProgress(device) ? kNeedsForwardProgress : 0);
+  return (extension.needs & ~has) == 0;
+}
 
 std::size_t indexOf(const Devices& devices, const Device& device) {
   const auto found = std::ranges::find(devices, &device);
@@ -241,6 +289,8 @@ Devices selectDevices(std::span<const cl_device_id> handles, const Devices& allo
 
 void addDeviceCalls(cl_icd_dispatch& table) {
   table.clGetDeviceInfo = entry<getDeviceInfo>;
+  table.clGetHostTimer = entry<getHostTimer>;
+  table.clGetDeviceAndHostTimer = entry<getBothTimers>;
   table.clRetainDevice = table.clReleaseDevice = entry<retainOrRelease>;
   table.clRetainDeviceEXT = table.clReleaseDeviceEXT = entry<retainOrRelease>;
 }

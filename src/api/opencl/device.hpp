@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/opencl/object.hpp"
+#include "frontend/opencl/extensions.hpp"
 #include "runtime/device.hpp"
 
 #include <span>
@@ -24,9 +25,14 @@ public:
     return properties().kind == runtime::DeviceKind::Cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
   }
 
+  /// Whether it has shared virtual memory.
+  [[nodiscard]] bool sharesMemory() const { return core_.usesHostMemory(); }
+
 private:
   runtime::Device& core_;
 };
+
+bool offers(const runtime::DeviceProperties& device, const frontend::opencl::Extension& extension);
 
 using Devices = std::vector<Device*>;
 

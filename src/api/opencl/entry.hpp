@@ -132,9 +132,14 @@ void addQueueCalls(cl_icd_dispatch& table);
 void addEventCalls(cl_icd_dispatch& table);
 void addBufferCalls(cl_icd_dispatch& table);
 void addTransferCalls(cl_icd_dispatch& table);
+void addImageCalls(cl_icd_dispatch& table);
+void addImageTransferCalls(cl_icd_dispatch& table);
+void addSamplerCalls(cl_icd_dispatch& table);
+void addSharedMemoryCalls(cl_icd_dispatch& table);
 void addProgramCalls(cl_icd_dispatch& table);
 void addBuildCalls(cl_icd_dispatch& table);
 void addKernelCalls(cl_icd_dispatch& table);
+void addKernelQueries(cl_icd_dispatch& table);
 void addLaunchCalls(cl_icd_dispatch& table);
 void addAbsentCalls(cl_icd_dispatch& table);
 

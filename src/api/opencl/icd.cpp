@@ -6,9 +6,11 @@ namespace cw::opencl {
 const cl_icd_dispatch& dispatchTable() {
   static const cl_icd_dispatch kTable = [] {
     cl_icd_dispatch table{};
-    for (const auto add : {addPlatformCalls, addDeviceCalls, addContextCalls, addQueueCalls,
-                           addEventCalls, addBufferCalls, addTransferCalls, addProgramCalls,
-                           addBuildCalls, addKernelCalls, addLaunchCalls, addAbsentCalls})
+    for (const auto add :
+         {addPlatformCalls, addDeviceCalls, addContextCalls, addQueueCalls, addEventCalls,
+          addBufferCalls, addTransferCalls, addImageCalls, addImageTransferCalls, addSamplerCalls,
+          addSharedMemoryCalls, addProgramCalls, addBuildCalls, addKernelCalls, addKernelQueries,
+          addLaunchCalls, addAbsentCalls})
       add(table);
     return table;
   }();

@@ -1,6 +1,7 @@
 #include "api/opencl/kernel.hpp"
 
 #include "api/opencl/entry.hpp"
+#include "api/opencl/sampler.hpp"
 
 #include <cstring>
 
@@ -15,6 +16,15 @@ bool sameArguments(const ir::KernelInfo& a, const ir::KernelInfo& b) {
     return std::tie(argument.kind, argument.space, argument.typeName, argument.size);
   };
   return std::ranges::equal(a.arguments, b.arguments, {}, type, type);
+}
+
+template <typename Handle>
+Handle handleIn(const void* value, std::size_t size) {
+  require(size == sizeof(void*), CL_INVALID_ARG_SIZE);
+  Handle handle = nullptr;
+  if (value)
+    std::memcpy(&handle, value, size); // Bindings pass it from packed byte strings.
+  return handle;
 }
 
 cl_kernel createKernel(Program& program, const char* name) {
@@ -45,71 +55,6 @@ void setKernelArgument(Kernel& kernel, cl_uint index, std::size_t size, const vo
   kernel.setArgument(index, size, value);
 }
 
-Answer getKernelInfo(Kernel& kernel, cl_kernel_info name) {
-  // clang-format off
-  switch (name) {
-  case CL_KERNEL_FUNCTION_NAME:   return kernel.info().name;
-  case CL_KERNEL_NUM_ARGS:        return static_cast<cl_uint>(kernel.info().arguments.size());
-  case CL_KERNEL_ATTRIBUTES:      return kernel.info().attributes;
-  case CL_KERNEL_REFERENCE_COUNT: return kernel.referenceCount();
-  case CL_KERNEL_CONTEXT:         return kernel.context().handle();
-  case CL_KERNEL_PROGRAM:         return kernel.program().handle();
-  }
-  // clang-format on
-  fail(CL_INVALID_VALUE);
-}
-
-Answer getWorkGroupInfo(Kernel& kernel, cl_device_id handle, cl_kernel_work_group_info name) {
-  const Devices& devices = kernel.program().devices();
-  const Device& device = !handle && devices.size() == 1 ? *devices.front() : Device::from(handle);
-  const runtime::Kernel& built = kernel.builtFor(device, CL_INVALID_DEVICE);
-  const runtime::DeviceProperties& limits = device.properties();
-  const ir::GroupSize required = built.info().requiredGroupSize.value_or(ir::GroupSize{});
-  // clang-format off
-  switch (name) {
-  case CL_KERNEL_WORK_GROUP_SIZE:                    return std::size_t{limits.maxGroupSize};
-  case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return std::size_t{limits.groupMultiple};
-  case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:            return Answer::sizes(required);
-  case CL_KERNEL_LOCAL_MEM_SIZE:                     return cl_ulong{built.localBytes()};
-  case CL_KERNEL_PRIVATE_MEM_SIZE:                   return cl_ulong{built.info().privateBytes};
-  }
-  // clang-format on
-  fail(CL_INVALID_VALUE);
-}
-
-cl_kernel_arg_address_qualifier addressQualifierOf(const ArgumentInfo& argument) {
-  if (argument.kind == ArgumentKind::Local)
-    return CL_KERNEL_ARG_ADDRESS_LOCAL;
-  if (argument.kind != ArgumentKind::Buffer)
-    return CL_KERNEL_ARG_ADDRESS_PRIVATE;
-  return argument.space == ir::AddressSpace::Constant ? CL_KERNEL_ARG_ADDRESS_CONSTANT
-                                                      : CL_KERNEL_ARG_ADDRESS_GLOBAL;
-}
-
-cl_kernel_arg_type_qualifier typeQualifierOf(const ArgumentInfo& argument) {
-  if (argument.kind == ArgumentKind::Value)
-    return CL_KERNEL_ARG_TYPE_NONE;
-  const bool isConst = argument.isConst || argument.space == ir::AddressSpace::Constant;
-  return (isConst ? CL_KERNEL_ARG_TYPE_CONST : 0) |
-         (argument.isRestrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
-         (argument.isVolatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
-}
-
-Answer getArgumentInfo(Kernel& kernel, cl_uint index, cl_kernel_arg_info name) {
-  const ArgumentInfo& argument = kernel.argument(index);
-  require(kernel.program().describesArguments(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
-  // clang-format off
-  switch (name) {
-  case CL_KERNEL_ARG_NAME:              return argument.name;
-  case CL_KERNEL_ARG_TYPE_NAME:         return argument.typeName;
-  case CL_KERNEL_ARG_TYPE_QUALIFIER:    return typeQualifierOf(argument);
-  case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return addressQualifierOf(argument);
-  case CL_KERNEL_ARG_ACCESS_QUALIFIER:  return cl_uint{CL_KERNEL_ARG_ACCESS_NONE};
-  }
-  // clang-format on
-  fail(CL_INVALID_VALUE);
-}
-
 } // namespace
 
 Kernel::Kernel(Program& program, std::string_view name) : program_(program.attach()) {
@@ -127,7 +72,8 @@ Kernel::Kernel(Program& program, std::string_view name) : program_(program.attac
 }
 
 Kernel::Kernel(const Kernel& other)
-    : ObjectOf(), program_(other.program_), builds_(other.builds_), buffers_(other.buffers_) {}
+    : ObjectOf(), program_(other.program_), builds_(other.builds_), buffers_(other.buffers_),
+      pointers_(other.pointers_) {}
 
 const ArgumentInfo& Kernel::argument(cl_uint index) const {
   require(index < info().arguments.size(), CL_INVALID_ARG_INDEX);
@@ -157,27 +103,56 @@ void Kernel::setArgument(cl_uint index, std::size_t size, const void* value) {
       build.setLocal(index, size);
     return;
   case ArgumentKind::Buffer: {
-    require(size == sizeof(cl_mem), CL_INVALID_ARG_SIZE);
-    cl_mem handle = nullptr;
-    if (value)
-      std::memcpy(&handle, value, size); // Bindings pass it from packed byte strings.
+    auto* handle = handleIn<cl_mem>(value, size);
+    require(!handle || !Buffer::from(handle).image(), CL_INVALID_MEM_OBJECT);
+    pointers_.erase(index);
     buffers_[index] = handle ? Weak(context().member(Buffer::from(handle))) : Weak<Buffer>();
     for (runtime::Kernel& build : builds_)
       build.setBuffer(index, {});
     return;
   }
-  case ArgumentKind::Image:
-    fail(CL_INVALID_MEM_OBJECT);
-  case ArgumentKind::Sampler:
-    fail(CL_INVALID_SAMPLER);
+  case ArgumentKind::Image: {
+    require(value, CL_INVALID_ARG_VALUE);
+    const Buffer& image = context().member(Buffer::from(handleIn<cl_mem>(value, size)));
+    require(image.image(), CL_INVALID_MEM_OBJECT);
+    const cl_kernel_arg_access_qualifier access = accessQualifierOf(declared);
+    require(!(access == CL_KERNEL_ARG_ACCESS_READ_ONLY && (image.flags() & CL_MEM_WRITE_ONLY)) &&
+                !(access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && (image.flags() & CL_MEM_READ_ONLY)),
+            CL_INVALID_ARG_VALUE);
+    buffers_[index] = image;
+    return;
   }
+  case ArgumentKind::Sampler: {
+    require(value, CL_INVALID_ARG_VALUE);
+    const Sampler& sampler = Sampler::from(handleIn<cl_sampler>(value, size));
+    for (runtime::Kernel& build : builds_)
+      build.setSampler(index, sampler.core());
+  }
+  }
+}
+
+void Kernel::setPointer(cl_uint index, const void* pointer) {
+  require(argument(index).kind == ArgumentKind::Buffer, CL_INVALID_ARG_VALUE);
+  buffers_[index] = {};
+  pointers_[index] = pointer;
 }
 
 runtime::Kernel Kernel::bind(const Device& device) const {
   runtime::Kernel bound = builtFor(device, CL_INVALID_PROGRAM_EXECUTABLE);
-  for (std::size_t index = 0; index < buffers_.size(); ++index)
-    if (buffers_[index])
-      bound.setBuffer(index, buffers_[index].get(CL_INVALID_KERNEL_ARGS).core());
+  for (std::size_t index = 0; index < buffers_.size(); ++index) {
+    if (!buffers_[index])
+      continue;
+    const Buffer& buffer = buffers_[index].get(CL_INVALID_KERNEL_ARGS);
+    if (buffer.image())
+      bound.setImage(index, buffer.image()->core);
+    else
+      bound.setBuffer(index, buffer.core());
+  }
+  for (const auto& [index, pointer] : pointers_) {
+    require(device.sharesMemory(), CL_INVALID_OPERATION);
+    bound.setPointer(index, context().sharedMemory().find(pointer),
+                     reinterpret_cast<std::uintptr_t>(pointer));
+  }
   return bound;
 }
 
@@ -188,9 +163,6 @@ void addKernelCalls(cl_icd_dispatch& table) {
   table.clRetainKernel = entry<retain<Kernel>>;
   table.clReleaseKernel = entry<release<Kernel>>;
   table.clSetKernelArg = entry<setKernelArgument>;
-  table.clGetKernelInfo = entry<getKernelInfo>;
-  table.clGetKernelWorkGroupInfo = entry<getWorkGroupInfo>;
-  table.clGetKernelArgInfo = entry<getArgumentInfo>;
 }
 
 } // namespace cw::opencl

@@ -6,6 +6,8 @@
 
 namespace cw::opencl {
 
+cl_kernel_arg_access_qualifier accessQualifierOf(const ir::ArgumentInfo& argument);
+
 /// As the specification says, only one thread at a time may set a kernel's arguments.
 class Kernel final : public ObjectOf<Kernel, cl_kernel, CL_INVALID_KERNEL> {
 public:
@@ -22,10 +24,14 @@ public:
   /// Throws CL_INVALID_ARG_INDEX.
   [[nodiscard]] const ir::ArgumentInfo& argument(cl_uint index) const;
 
-  /// Its buffer arguments are null. Throws `absentCode` if it was not built for `device`.
+  /// Its buffers are null and its images unset. Throws `absentCode` if it was not built for
+  /// `device`.
   [[nodiscard]] const runtime::Kernel& builtFor(const Device& device, cl_int absentCode) const;
 
   void setArgument(cl_uint index, std::size_t size, const void* value);
+
+  /// For shared virtual memory.
+  void setPointer(cl_uint index, const void* pointer);
 
   /// The kernel to launch on `device`, with all its arguments.
   [[nodiscard]] runtime::Kernel bind(const Device& device) const;
@@ -35,6 +41,7 @@ private:
   std::vector<runtime::Kernel> builds_; ///< One for each device that has it.
   /// By argument. The specification forbids a kernel to keep them alive.
   std::vector<Weak<Buffer>> buffers_;
+  std::map<cl_uint, const void*> pointers_;
 };
 
 } // namespace cw::opencl

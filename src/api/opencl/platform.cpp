@@ -52,7 +52,7 @@ Answer getPlatformInfo(Platform& /*platform*/, cl_platform_info name) {
   case CL_PLATFORM_NUMERIC_VERSION:         return kVersion;
   case CL_PLATFORM_EXTENSIONS:              return joinNames(kExtensions, ' ');
   case CL_PLATFORM_EXTENSIONS_WITH_VERSION: return Answer::array(kExtensions);
-  case CL_PLATFORM_HOST_TIMER_RESOLUTION:   return cl_ulong{0};
+  case CL_PLATFORM_HOST_TIMER_RESOLUTION:   return cl_ulong{1};
   case CL_PLATFORM_ICD_SUFFIX_KHR:          return "CW";
   }
   // clang-format on
@@ -60,8 +60,16 @@ Answer getPlatformInfo(Platform& /*platform*/, cl_platform_info name) {
 }
 
 void* CL_API_CALL extensionFunction(const char* name) {
-  const bool known = name && std::string_view(name) == "clIcdGetPlatformIDsKHR";
-  return known ? reinterpret_cast<void*>(dispatchTable().clGetPlatformIDs) : nullptr;
+  const std::string_view wanted = name ? name : "";
+  if (wanted == "clGetKernelSubGroupInfoKHR")
+    return reinterpret_cast<void*>(dispatchTable().clGetKernelSubGroupInfoKHR);
+  if (wanted == "clCreateCommandQueueWithPropertiesKHR")
+    return reinterpret_cast<void*>(dispatchTable().clCreateCommandQueueWithProperties);
+  if (wanted == "clCreateProgramWithILKHR")
+    return reinterpret_cast<void*>(dispatchTable().clCreateProgramWithIL);
+  return wanted == "clIcdGetPlatformIDsKHR"
+             ? reinterpret_cast<void*>(dispatchTable().clGetPlatformIDs)
+             : nullptr;
 }
 
 void* CL_API_CALL extensionFunctionForPlatform(cl_platform_id platform, const char* name) {

@@ -119,7 +119,7 @@ Answer getBuildInfo(Program& program, Device& device, cl_program_build_info name
   case CL_PROGRAM_BUILD_OPTIONS:                    return build.options;
   case CL_PROGRAM_BUILD_LOG:                        return build.log;
   case CL_PROGRAM_BINARY_TYPE:                      return typeOf(build.binary);
-  case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return std::size_t{0};
+  case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return build.binary ? build.binary->variables.size : 0;
   }
   // clang-format on
   fail(CL_INVALID_VALUE);

@@ -1,16 +1,10 @@
 // The commands that read, write, copy, fill, map and migrate buffers.
-#include "api/opencl/buffer.hpp"
-#include "api/opencl/command.hpp"
+#include "api/opencl/transfer.hpp"
 
 namespace cw::opencl {
-namespace {
-
 using runtime::Extent;
 using runtime::Place;
-
-const runtime::Buffer& coreOf(const Queue& queue, const Buffer& buffer) {
-  return queue.context().member(buffer).core();
-}
+namespace {
 
 /// The parameters that the three rectangular copies share. Side 0 is the first that the call names.
 struct Rectangles {
@@ -49,11 +43,6 @@ private:
   }
 };
 
-Place hostPlace(const void* pointer) {
-  require(pointer, CL_INVALID_VALUE);
-  return pointer;
-}
-
 /// Throws if the box leaves its buffer.
 std::uint64_t offsetInAllocation(const Place& place, const Extent& extent) {
   const runtime::Pitch pitch = runtime::resolvePitch(place.pitch, extent);
@@ -67,13 +56,6 @@ void requireApart(const Place& from, const Place& to, const Extent& extent) {
               extent, offsetInAllocation(from, extent), runtime::resolvePitch(from.pitch, extent),
               offsetInAllocation(to, extent), runtime::resolvePitch(to.pitch, extent)),
           CL_MEM_COPY_OVERLAP);
-}
-
-void copy(Queue& queue, cl_command_type type, const Place& from, const Place& to,
-          const Extent& extent, bool blocking, const Ordering& ordering) {
-  const Command command(queue, type, ordering);
-  requireApart(from, to, extent);
-  command.conclude(queue.core().copy(from, to, extent, command.after()), blocking);
 }
 
 void read(Queue& queue, Buffer& buffer, cl_bool blocking, std::size_t offset, std::size_t size,
@@ -128,18 +110,6 @@ void fill(Queue& queue, Buffer& buffer, const void* pattern, std::size_t pattern
                                      command.after()));
 }
 
-runtime::MapAccess mapAccess(const Buffer& buffer, cl_map_flags flags) {
-  const bool overwrites = flags == CL_MAP_WRITE_INVALIDATE_REGION;
-  require(overwrites || (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0, CL_INVALID_VALUE);
-  if (flags & CL_MAP_READ)
-    buffer.requireHostReadable();
-  if (overwrites || (flags & CL_MAP_WRITE))
-    buffer.requireHostWritable();
-  if (overwrites)
-    return runtime::MapAccess::Overwrite;
-  return flags == CL_MAP_READ ? runtime::MapAccess::Read : runtime::MapAccess::ReadWrite;
-}
-
 void* map(Queue& queue, Buffer& buffer, cl_bool blocking, cl_map_flags flags, std::size_t offset,
           std::size_t size, Ordering ordering) {
   const runtime::Buffer range = coreOf(queue, buffer).slice(offset, size);
@@ -161,7 +131,7 @@ void unmap(Queue& queue, Buffer& buffer, void* pointer, Ordering ordering) {
 void migrate(Queue& queue, Array<cl_mem> handles, cl_mem_migration_flags flags, Ordering ordering) {
   std::vector<runtime::Buffer> buffers;
   for (cl_mem handle : handles.nonEmptyItems())
-    buffers.push_back(coreOf(queue, Buffer::from(handle)));
+    buffers.push_back(queue.context().member(Buffer::from(handle)).core());
   constexpr cl_mem_migration_flags kKnown =
       CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
   require((flags & ~kKnown) == 0, CL_INVALID_VALUE);
@@ -174,6 +144,35 @@ void migrate(Queue& queue, Array<cl_mem> handles, cl_mem_migration_flags flags, 
 }
 
 } // namespace
+
+const runtime::Buffer& coreOf(const Queue& queue, const Buffer& buffer) {
+  require(!buffer.image(), CL_INVALID_MEM_OBJECT);
+  return queue.context().member(buffer).core();
+}
+
+Place hostPlace(const void* pointer) {
+  require(pointer, CL_INVALID_VALUE);
+  return pointer;
+}
+
+void copy(Queue& queue, cl_command_type type, const Place& from, const Place& to,
+          const Extent& extent, bool blocking, const Ordering& ordering) {
+  const Command command(queue, type, ordering);
+  requireApart(from, to, extent);
+  command.conclude(queue.core().copy(from, to, extent, command.after()), blocking);
+}
+
+runtime::MapAccess mapAccess(const Buffer& buffer, cl_map_flags flags) {
+  const bool overwrites = flags == CL_MAP_WRITE_INVALIDATE_REGION;
+  require(overwrites || (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0, CL_INVALID_VALUE);
+  if (flags & CL_MAP_READ)
+    buffer.requireHostReadable();
+  if (overwrites || (flags & CL_MAP_WRITE))
+    buffer.requireHostWritable();
+  if (overwrites)
+    return runtime::MapAccess::Overwrite;
+  return flags == CL_MAP_READ ? runtime::MapAccess::Read : runtime::MapAccess::ReadWrite;
+}
 
 void addTransferCalls(cl_icd_dispatch& table) {
   table.clEnqueueReadBuffer = entry<read>;

@@ -91,6 +91,8 @@ ir::ArgumentInfo describeArgument(const ParmVarDecl& parameter, const ASTContext
   ir::ArgumentInfo info{.name = parameter.getNameAsString(), .typeName = nameOf(type, ast)};
   if (type->isImageType() || type->isSamplerT()) {
     info.kind = type->isImageType() ? ir::ArgumentKind::Image : ir::ArgumentKind::Sampler;
+    if (type->isImageType()) // "__read_only image2d_t", whatever the source calls it.
+      info.typeName = nameOf(type.getCanonicalType(), ast).substr(2);
     return info;
   }
   if (!type->isPointerType()) {

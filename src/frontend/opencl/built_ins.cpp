@@ -24,6 +24,9 @@ namespace {
 
 constexpr ir::BitcodeLibrary kLibrary(kOpenClLibraryBytes);
 
+/// In the largest group of any device.
+constexpr unsigned kMostSubgroups = 4096 / ir::kSubgroupSize;
+
 class Lowering {
 public:
   Lowering(Module& module, const std::set<std::string>& declared)
@@ -42,6 +45,7 @@ public:
     do
       lowerCalls();
     while (inlineLibrary());
+    defineCollectiveSlots();
     reportUnsupported();
   }
 
@@ -73,8 +77,8 @@ private:
   }
 
   static Value* lowerCall(const BuiltInCall& site) {
-    for (const auto family :
-         {lowerWorkItemFunction, lowerSynchronisation, lowerAtomic, lowerPerComponent, lowerMaths})
+    for (const auto family : {lowerWorkItemFunction, lowerSynchronisation, lowerAtomic,
+                              lowerImageFunction, lowerPerComponent, lowerMaths})
       if (Value* result = family(site))
         return result;
     return nullptr;
@@ -102,6 +106,23 @@ private:
       }
   }
 
+  /// OpenCL C cannot declare the memory that devlib/opencl/collectives.cl works in.
+  void defineCollectiveSlots() {
+    Function* function = module_.getFunction("__collective_slots");
+    if (!function)
+      return;
+    Type* type = ArrayType::get(Type::getInt64Ty(module_.getContext()), kMostSubgroups);
+    auto* slots = new GlobalVariable(module_, type, false, GlobalValue::InternalLinkage,
+                                     UndefValue::get(type), "collective.slots", nullptr,
+                                     GlobalValue::NotThreadLocal,
+                                     static_cast<unsigned>(ir::AddressSpace::Local));
+    for (CallInst* call : callsOf(*function)) {
+      call->replaceAllUsesWith(slots);
+      call->eraseFromParent();
+    }
+    function->eraseFromParent();
+  }
+
   void reportUnsupported() {
     std::string problems;
     for (Function& function : module_) {
@@ -109,11 +130,9 @@ private:
         continue;
       const std::optional<Signature> signature = parseSignature(function.getName());
       const StringRef name = signature ? signature->name : function.getName().ltrim('_');
-      const std::string problem = name.contains("image") || name.contains("sampler")
-                                      ? "images and samplers are not supported"
-                                      : "this built-in function is not supported";
       for (const CallInst* call : reverse(callsOf(function)))
-        problems += fmt::format("{}error: {} ('{}')\n", ir::locationOf(*call), problem, name.str());
+        problems += fmt::format("{}error: this built-in function is not supported ('{}')\n",
+                                ir::locationOf(*call), name.str());
     }
     if (!problems.empty())
       throw Error(ErrorKind::InvalidSource, problems);
@@ -136,6 +155,7 @@ SmallVector<CallInst*> callsOf(Function& function) {
 }
 
 void lowerBuiltIns(Module& module, const std::set<std::string>& declared) {
+  lowerSamplerConstants(module);
   Lowering(module, declared).run();
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frontend/opencl/signature.hpp"
+#include "ir/kernel_info.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -16,6 +17,12 @@ void lowerBuiltIns(llvm::Module& module, const std::set<std::string>& declared);
 /// Replaces to_global, to_local and to_private. Throws ErrorKind::InvalidSource if one's answer
 /// cannot be told from the code.
 void lowerSpaceQueries(llvm::Module& module);
+
+/// Replaces the calls with which Clang makes a sampler from its bits.
+void lowerSamplerConstants(llvm::Module& module);
+
+/// Replaces `kernel` by one whose image and sampler arguments are `i64`, if it has any.
+void takeHandlesAsIntegers(llvm::Function& kernel, const ir::KernelInfo& info);
 
 llvm::SmallVector<llvm::CallInst*> callsOf(llvm::Function& function);
 
@@ -33,6 +40,7 @@ struct BuiltInCall {
 llvm::Value* lowerWorkItemFunction(const BuiltInCall& site);
 llvm::Value* lowerSynchronisation(const BuiltInCall& site);
 llvm::Value* lowerAtomic(const BuiltInCall& site);
+llvm::Value* lowerImageFunction(const BuiltInCall& site);
 llvm::Value* lowerMaths(const BuiltInCall& site);
 llvm::Value* lowerPerComponent(const BuiltInCall& site);
 

@@ -45,7 +45,7 @@ Value* lowerPerComponent(const BuiltInCall& site) {
   const auto* type = dyn_cast<FixedVectorType>(site.call.getType());
   const auto& parameters = site.signature.parameters;
   // Images, samplers and events are mangled by name.
-  const auto isNumber = [](const Parameter& parameter) { return parameter.scalar.size() == 1; };
+  const auto isNumber = [](const Parameter& parameter) { return parameter.scalar.size() <= 2; };
   const auto isVector = [](const Parameter& parameter) { return parameter.width > 1; };
   if (!type || !all_of(parameters, isNumber) || none_of(parameters, isVector))
     return nullptr;

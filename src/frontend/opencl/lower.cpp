@@ -48,22 +48,14 @@ void markKernel(Module& module, const ir::KernelInfo& info) {
   Function* kernel = module.getFunction(info.name);
   if (!kernel || kernel->isDeclaration() || kernel->arg_size() != info.arguments.size())
     refuse(kernel, fmt::format("kernel '{}' must be a plain external function", info.name));
-  for (const ir::ArgumentInfo& argument : info.arguments)
-    if (argument.kind == ir::ArgumentKind::Image || argument.kind == ir::ArgumentKind::Sampler)
-      refuse(kernel, fmt::format("images and samplers are not supported (argument '{}' of '{}')",
-                                 argument.name, info.name));
   kernel->addFnAttr(ir::kKernelAttribute);
   kernel->setLinkage(GlobalValue::ExternalLinkage);
+  takeHandlesAsIntegers(*kernel, info);
 }
 
-/// Only -cl-std=CL2.0 lets one be declared.
-void refuseProgramScopeVariables(const Module& module) {
-  for (const GlobalVariable& variable : module.globals())
-    if (variable.getAddressSpace() == static_cast<unsigned>(ir::AddressSpace::Global) &&
-        !variable.isConstant())
-      refuse(nullptr, fmt::format("program-scope variables that are not constant are not "
-                                  "supported ('{}')",
-                                  variable.getName().str()));
+/// Clang works it out from the language version and the options.
+bool allowsRaggedGroups(const Function* stub) {
+  return stub && stub->getFnAttribute("uniform-work-group-size").getValueAsString() == "false";
 }
 
 } // namespace
@@ -72,6 +64,11 @@ void lower(Parsed& parsed, ir::ProgramKind kind) {
   Module& module = *parsed.module;
   ir::PassRunner passes(module, module.getName());
   passes.run("normalise", [&] {
+    if (module.getNamedGlobal("llvm.global_ctors") || module.getNamedGlobal("llvm.global_dtors"))
+      refuse(nullptr,
+             "a program-scope variable must have a constant initialiser and no destructor");
+    for (ir::KernelInfo& kernel : parsed.kernels)
+      kernel.allowsRaggedGroups = allowsRaggedGroups(module.getFunction(kernel.name));
     removeKernelStubs(module);
     normaliseClangOutput(module);
     for (const ir::KernelInfo& kernel : parsed.kernels)
@@ -83,7 +80,6 @@ void lower(Parsed& parsed, ir::ProgramKind kind) {
   // Arguments of built-ins become constants, and pointers can be followed. Only private memory is
   // touched, so every race is still there for the checker.
   passes.runLlvm("promote", "globaldce,function(sroa<preserve-cfg>)");
-  refuseProgramScopeVariables(module);
   passes.run("space-queries", [&] { lowerSpaceQueries(module); });
   passes.run("built-ins", [&] { lowerBuiltIns(module, parsed.builtIns); });
   passes.run("freeze-conversions", [&] { freezeConversions(module); });

@@ -44,8 +44,17 @@ bool servesHalf(StringRef function) {
 
 Value* emit(const BuiltInCall& site, StringRef name, ArrayRef<Value*> operands, bool mayBeFast) {
   Type* type = operands.front()->getType();
+  if (type->isHalfTy() && ir::findMathOperation(name, false)) {
+    SmallVector<Value*> wide(operands);
+    for (Value*& operand : wide)
+      if (operand->getType() == type)
+        operand = site.builder.CreateFPExt(operand, site.builder.getFloatTy());
+    Value* result = emit(site, name, wide, mayBeFast);
+    return result && result->getType()->isFloatTy() ? site.builder.CreateFPTrunc(result, type)
+                                                    : result;
+  }
   std::optional<ir::MathOperation> operation;
-  if (mayBeFast)
+  if (mayBeFast && !type->isHalfTy())
     operation = ir::findMathOperation(name, type->isDoubleTy(), true);
   if (!operation)
     operation = ir::findMathOperation(name, type->isDoubleTy());
@@ -60,8 +69,7 @@ Value* emit(const BuiltInCall& site, StringRef name, ArrayRef<Value*> operands, 
 
 Value* lowerMaths(const BuiltInCall& site) {
   const SmallVector<Value*> operands(site.call.args());
-  if (operands.empty() ||
-      !(operands[0]->getType()->isFloatTy() || operands[0]->getType()->isDoubleTy()))
+  if (operands.empty() || !operands[0]->getType()->isFloatingPointTy())
     return nullptr;
 
   StringRef name = site.signature.name;

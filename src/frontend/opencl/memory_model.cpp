@@ -123,7 +123,14 @@ private:
   SyncScope::ID scope_;
 };
 
-AtomicRMWInst::BinOp modificationNamed(StringRef name, bool isSigned) {
+AtomicRMWInst::BinOp modificationNamed(StringRef name, bool isSigned, bool isFloat) {
+  if (isFloat)
+    return StringSwitch<AtomicRMWInst::BinOp>(name)
+        .Case("add", AtomicRMWInst::FAdd)
+        .Case("sub", AtomicRMWInst::FSub)
+        .Case("min", AtomicRMWInst::FMin)
+        .Case("max", AtomicRMWInst::FMax)
+        .Default(AtomicRMWInst::Xchg);
   return StringSwitch<AtomicRMWInst::BinOp>(name)
       .Cases({"add", "inc"}, AtomicRMWInst::Add)
       .Cases({"sub", "dec"}, AtomicRMWInst::Sub)
@@ -182,7 +189,8 @@ Value* lowerAtomic(const BuiltInCall& site) {
     builder.CreateStore(builder.CreateBitCast(old, expected->getType()), site.operand(1));
     return replaced;
   }
-  const AtomicRMWInst::BinOp operation = modificationNamed(name, target.isSigned());
+  const AtomicRMWInst::BinOp operation =
+      modificationNamed(name, target.isSigned(), site.call.getType()->isFloatingPointTy());
   if (operation == AtomicRMWInst::BAD_BINOP)
     return nullptr;
   return atomic.modify(operation, site.call.arg_size() == 1

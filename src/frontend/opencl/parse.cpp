@@ -1,4 +1,5 @@
 // What Clang is told of OpenCL C: the language that Crosswarp offers, and the user's options.
+#include "frontend/opencl/extensions.hpp"
 #include "frontend/opencl/translate.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
@@ -17,15 +18,10 @@ namespace {
 
 constexpr std::array kLanguage{
     "-x", "cl", "-finclude-default-header", "-fdeclare-opencl-builtins", "-ffp-contract=on",
-    "-internal-isystem", "/<crosswarp>",
-    "-cl-ext=-all,+cl_khr_byte_addressable_store,+cl_khr_fp64,+__opencl_c_fp64,"
-    "+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics,"
-    "+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics,"
-    "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,"
-    "+cl_clang_storage_class_specifiers,+__opencl_c_generic_address_space,"
-    "+__opencl_c_atomic_order_acq_rel,+__opencl_c_atomic_order_seq_cst,"
-    "+__opencl_c_atomic_scope_device,+__opencl_c_atomic_scope_all_devices",
-    "-D__OPENCL_VERSION__=300", "-D__CROSSWARP__=1",
+    "-internal-isystem", "/<crosswarp>", "-D__OPENCL_VERSION__=300", "-D__CROSSWARP__=1",
+    "-D__IMAGE_SUPPORT__=1",
+    // Clang does not know this one.
+    "-Dcl_khr_image2d_from_buffer=1",
     // Built-ins keep their overloads for named spaces beside the generic ones.
     "-D__opencl_c_named_address_space_builtins=1",
     // Code that sees these would use PTX assembly.
@@ -40,6 +36,10 @@ constexpr std::array kPassedOn{"-cl-std=CL1.0",
                                "-cl-std=CL1.2",
                                "-cl-std=CL2.0",
                                "-cl-std=CL3.0",
+                               "-cl-std=CLC++",
+                               "-cl-std=CLC++1.0",
+                               "-cl-std=CLC++2021",
+                               "-cl-uniform-work-group-size",
                                "-cl-single-precision-constant",
                                "-cl-fp32-correctly-rounded-divide-sqrt",
                                "-cl-mad-enable",
@@ -52,8 +52,8 @@ constexpr std::array kPassedOn{"-cl-std=CL1.0",
 
 /// Each asks for what is always so, or permits what no result may depend on.
 constexpr std::array kWithoutEffect{
-    "-cl-denorms-are-zero", "-cl-strict-aliasing",         "-cl-opt-disable",
-    "-cl-kernel-arg-info",  "-cl-uniform-work-group-size", "-cl-no-subgroup-ifp",
+    "-cl-denorms-are-zero", "-cl-strict-aliasing", "-cl-opt-disable",
+    "-cl-kernel-arg-info",  "-cl-no-subgroup-ifp",
 };
 
 bool isAmong(std::string_view option, std::span<const char* const> options) {
@@ -61,7 +61,9 @@ bool isAmong(std::string_view option, std::span<const char* const> options) {
 }
 
 std::vector<std::string> argumentsFor(const std::vector<std::string>& options) {
-  std::vector<std::string> arguments;
+  std::vector<std::string> arguments{"-cl-ext=-all,+cl_clang_storage_class_specifiers"};
+  for (const Extension& extension : kExtensions)
+    arguments.front() += fmt::format(",+{}", extension.name);
   for (auto option = options.begin(); option != options.end(); ++option) {
     if (*option == "-D" || *option == "-U" || *option == "-I") {
       arguments.push_back(*option);
