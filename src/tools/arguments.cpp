@@ -1,5 +1,6 @@
 #include "tools/arguments.hpp"
 
+#include "tools/images.hpp"
 #include "tools/usage.hpp"
 #include "tools/values.hpp"
 
@@ -33,6 +34,16 @@ bool takesNumbers(const ir::ArgumentInfo& argument) {
   return argument.kind == ir::ArgumentKind::Value ||
          (argument.kind == ir::ArgumentKind::Buffer &&
           argument.space == ir::AddressSpace::Constant && argument.type.size > 0);
+}
+
+/// A picture becomes RGBA.
+ArrayValue parseTexels(const std::string& value, const std::string& seed) {
+  const bool isPicture =
+      looksLikeArray(value) && value.find('[') == std::string::npos && !value.ends_with(".npy");
+  return parseArray(value,
+                    isPicture ? ir::DataType{.kind = Kind::Numbers, .count = 4, .size = 4}
+                              : ir::DataType{},
+                    seed);
 }
 
 class Binder {
@@ -98,10 +109,14 @@ private:
       kernel_.setLocal(index, parseAs(argument, argument.name, parseLocal));
       return;
     case ir::ArgumentKind::Image:
+      kernel_.setImage(index, parseAs(argument, argument.name, [&](const std::string& value) {
+                         const BoundBuffer& bound = buffers_[argument.name] =
+                             upload(argument, parseTexels(value, argument.name));
+                         return imageOf(bound.type, bound.buffer, argument.typeName);
+                       }));
+      return;
     case ir::ArgumentKind::Sampler:
-      throw Error(ErrorKind::Unsupported,
-                  fmt::format("argument '{}' is {}, and this release has no images", argument.name,
-                              argument.typeName));
+      kernel_.setSampler(index, parseAs(argument, argument.name, parseSampler));
     }
   }
 

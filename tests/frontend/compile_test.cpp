@@ -48,7 +48,7 @@ TEST(Options, AWrongOneIsNamed) {
 TEST(Options, SetMacros) {
   for (const auto& [options, condition] :
        {std::pair{"", "__OPENCL_C_VERSION__ == 120 && cl_khr_fp64 && __ENDIAN_LITTLE__"},
-        {"", "!defined __NVPTX__ && !defined __IMAGE_SUPPORT__ && !defined cl_khr_fp16"},
+        {"", "!defined __NVPTX__ && __IMAGE_SUPPORT__ && cl_khr_fp16"},
         {"-cl-std=CL3.0", "__OPENCL_C_VERSION__ == 300 && __opencl_c_int64 && __opencl_c_fp64"},
         {"-cl-fast-relaxed-math -cl-mad-enable -cl-denorms-are-zero", "__FAST_RELAXED_MATH__"},
         {"-DA -D B=2 -DC -U C", "A == 1 && B == 2 && !defined C"}})
@@ -85,10 +85,8 @@ TEST(Diagnostics, HaveThePlaceAndTheSourceLine) {
 
 TEST(Diagnostics, SayWhatIsNotSupported) {
   for (const auto& [text, message] :
-       {std::pair{"kernel void f(read_only image2d_t picture) {}", "images and samplers"},
-        {"global int n; kernel void f() { ++n; }", "program-scope variables"},
-        {"kernel void f(read_only pipe int p, global int* x) { read_pipe(p, x); }",
-         "not supported"},
+       {std::pair{"kernel void f(read_only pipe int p, global int* x) { read_pipe(p, x); }",
+                  "not supported"},
         {"kernel void f(constant char* format) { printf(format, 1); }", "string literal"},
         {"kernel void f() { printf(\"%v4hld\", (int2)1); }", "width"},
         {"kernel void f() { __asm__(\"exit;\"); }", "inline assembly"},

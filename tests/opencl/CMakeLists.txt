@@ -12,4 +12,4 @@ piglit_test(opencl-cases "${CMAKE_CURRENT_SOURCE_DIR}/cases")
 # docs/opencl.md says why each of these fails.
 piglit_test(piglit-api --group api --exclude
             cl-api-create-program-with-binary cl-api-get-command-queue-info cl-api-get-device-info
-            cl-api-get-extension-function-address-for-platform cl-api-set-kernel-arg)
+            cl-api-get-extension-function-address-for-platform)

@@ -58,7 +58,7 @@ TEST_P(Devices, AreNamedByKind) {
 TEST_P(Devices, AnswerEveryCoreQuery) {
   // The core's names are consecutive, but for these ranges of gaps and extensions.
   const auto isCore = [](cl_device_info name) {
-    return name != CL_DEVICE_HALF_FP_CONFIG && name != 0x105F && (name < 0x106A || name > 0x106E);
+    return name != 0x105F && (name < 0x106A || name > 0x106E);
   };
   for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED;
        ++name)
@@ -91,12 +91,13 @@ TEST_P(Devices, ListWhatTheCompilerDefines) {
     std::string word;
     words >> word;
     EXPECT_EQ(word, extension.name);
-    need(word);
+    if (word != "cl_khr_create_command_queue" && word != "cl_ext_cxx_for_opencl") // Of the host.
+      need(word);
   }
   for (const auto& feature :
        listOf<cl_name_version>(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_FEATURES))
     need(feature.name);
-  source += "#if defined(__IMAGE_SUPPORT__) || defined(cl_khr_fp16) || __OPENCL_VERSION__ != 300\n"
+  source += "#if !__IMAGE_SUPPORT__ || defined(__opencl_c_pipes) || __OPENCL_VERSION__ != 300\n"
             "#error the compiler and the device disagree\n#endif\n";
   EXPECT_NO_THROW(build(source.c_str(), "-cl-std=CL3.0"));
 }
@@ -224,23 +225,12 @@ TEST_P(Handles, AreNotLimitedInNumber) {
 }
 
 TEST_P(AbsentFeatures, GiveTheSpecificationsErrors) {
-  const cl_image_format format{CL_RGBA, CL_FLOAT};
   const cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
   cl_uint count = 1;
-  cl_ulong time = 0;
-  EXPECT_EQ(createError(clCreateImage2D, context, 0, &format, 4, 4, 0, nullptr),
-            CL_INVALID_OPERATION);
-  EXPECT_EQ(createError(clCreateSampler, context, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST),
-            CL_INVALID_OPERATION);
-  EXPECT_OK(clGetSupportedImageFormats(context, 0, CL_MEM_OBJECT_IMAGE2D, 0, nullptr, &count));
-  EXPECT_EQ(count, 0U);
   EXPECT_EQ(createError(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_EQ(createError(clCreateProgramWithIL, context, "spir", 4), CL_INVALID_OPERATION);
   EXPECT_EQ(createError(clCreateProgramWithBuiltInKernels, context, 1, &device, "fft"),
             CL_INVALID_VALUE);
-  EXPECT_EQ(clSVMAlloc(context, 0, 4, 0), nullptr);
-  EXPECT_EQ(clEnqueueSVMUnmap(queue, &time, 0, nullptr, nullptr), CL_INVALID_OPERATION);
-  EXPECT_EQ(clGetHostTimer(device, &time), CL_INVALID_OPERATION);
   EXPECT_EQ(clCreateSubDevices(device, equally, 0, nullptr, &count), CL_INVALID_VALUE);
   EXPECT_EQ(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);
   EXPECT_EQ(queryError(clGetCommandQueueInfo, queue, CL_QUEUE_SIZE), CL_INVALID_COMMAND_QUEUE);

@@ -126,3 +126,16 @@ def test_a_faulty_kernel_is_an_error_and_not_a_crash(body, message):
     source = f"kernel void k(global int* p) {{ {body} }}"
     words = ("--device", "cpu", "--global", "4096", "p=i32[1]")
     assert message in run(source, *words, status=1).stderr
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_takes_images_and_samplers(device):
+    source = """
+        kernel void k(image2d_t in, sampler_t how, write_only image1d_array_t out) {
+          int x = get_global_id(0);
+          write_imagef(out, (int2)(x, 1), read_imagef(in, how, (float2)(x, 1.5f)));
+        }
+    """
+    words = ("in=f32[2,3]:iota", "how=linear,border", "out=f32[2,3]", "--print", "out")
+    result = run(source, "--global", "3", "--device", device, *words)
+    assert [float(word) for word in result.stdout.split()] == [0, 0, 0, 1.5, 3.5, 4.5]
