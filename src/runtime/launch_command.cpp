@@ -98,6 +98,7 @@ Command launchCommand(Device& device, const Kernel& kernel, const LaunchShape& s
 
   LaunchWork& launch = command.work.action.emplace<LaunchWork>();
   launch.info = &info;
+  launch.maxThreads = shape.maxThreads;
   launch.grid = device.regroup(info, grid);
   setArguments(device, kernel, launch, command);
   command.work.touchesAnything |= info.touchesUnknownMemory;

@@ -15,6 +15,7 @@ struct LaunchShape {
   ir::GridSize size{1, 1, 1}; ///< In work-items.
   ir::GridSize offset{0, 0, 0};
   std::optional<ir::GroupSize> group; ///< If absent, the kernel's required size, or one is chosen.
+  std::uint32_t maxThreads = UINT32_MAX; ///< Of the CPU that work on it at once.
 };
 
 /// A launch that is refused. The reason is for APIs that have a code for each.

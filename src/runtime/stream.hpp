@@ -19,9 +19,10 @@ struct MarkerWork {};
 struct LaunchWork {
   const ir::KernelInfo* info = nullptr;
   const LoadedKernel* kernel = nullptr;
-  ir::Grid grid;                       ///< Never empty.
-  Bytes arguments;                     ///< The argument block, with this device's addresses.
-  std::uint64_t dynamicLocalBytes = 0; ///< What the Local arguments' offsets point into.
+  ir::Grid grid;                         ///< Never empty.
+  Bytes arguments;                       ///< The argument block, with this device's addresses.
+  std::uint64_t dynamicLocalBytes = 0;   ///< What the Local arguments' offsets point into.
+  std::uint32_t maxThreads = UINT32_MAX; ///< On the CPU.
 };
 
 /// At least one side is on the device, and no byte is on both sides.

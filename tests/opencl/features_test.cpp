@@ -97,6 +97,33 @@ TEST_P(Features, CxxForOpenClHasTemplatesAndMethods) {
   EXPECT_EQ(read(data), (Ints{1, 4, 7}));
 }
 
+TEST_P(Features, ASubDeviceLivesAsLongAsItsContext) {
+  const std::vector<cl_device_partition_property> counts{CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
+  cl_device_id part = nullptr;
+  const cl_int code = clCreateSubDevices(device, counts.data(), 1, &part, nullptr);
+  if (valueOf<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) == 0) {
+    EXPECT_EQ(code, CL_INVALID_VALUE);
+    return;
+  }
+  context = makeContext({part});
+  ASSERT_OK(clReleaseDevice(part));
+  EXPECT_EQ(valueOf<cl_device_id>(clGetDeviceInfo, part, CL_DEVICE_PARENT_DEVICE), device);
+  EXPECT_EQ(listOf<cl_device_partition_property>(clGetDeviceInfo, part, CL_DEVICE_PARTITION_TYPE),
+            counts);
+  device = part;
+  queue = makeQueue();
+  // On one thread the groups run in order.
+  cl_kernel kernel = makeKernel(
+      "kernel void k(global int* data) { data[get_global_id(0) + 1] = atomic_inc(data); }");
+  constexpr int kItems = 100'000;
+  cl_mem data = makeBuffer(Ints(kItems + 1));
+  setArguments(kernel, data);
+  ASSERT_OK(launch(kernel, kItems, 1));
+  Ints expected = iota(kItems + 1, -1);
+  expected[0] = kItems;
+  EXPECT_EQ(read(data), expected);
+}
+
 TEST_P(Features, SharedMemoryHoldsPointers) {
   if (valueOf<cl_bitfield>(clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES) == 0) {
     EXPECT_EQ(clSVMAlloc(context, 0, 4, 0), nullptr);

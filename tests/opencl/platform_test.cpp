@@ -85,13 +85,15 @@ TEST_P(Devices, ListWhatTheCompilerDefines) {
   const auto need = [&](const std::string& macro) {
     source += "#ifndef " + macro + "\n#error " + macro + "\n#endif\n";
   };
+  bool inLanguage = true;
   std::istringstream words(textOf(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS));
   for (const auto& extension :
        listOf<cl_name_version>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS_WITH_VERSION)) {
     std::string word;
     words >> word;
     EXPECT_EQ(word, extension.name);
-    if (word != "cl_khr_create_command_queue" && word != "cl_ext_cxx_for_opencl") // Of the host.
+    inLanguage &= word != "cl_khr_image2d_from_buffer"; // The first that only the host sees.
+    if (inLanguage)
       need(word);
   }
   for (const auto& feature :
@@ -225,13 +227,10 @@ TEST_P(Handles, AreNotLimitedInNumber) {
 }
 
 TEST_P(AbsentFeatures, GiveTheSpecificationsErrors) {
-  const cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
-  cl_uint count = 1;
   EXPECT_EQ(createError(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_EQ(createError(clCreateProgramWithIL, context, "spir", 4), CL_INVALID_OPERATION);
   EXPECT_EQ(createError(clCreateProgramWithBuiltInKernels, context, 1, &device, "fft"),
             CL_INVALID_VALUE);
-  EXPECT_EQ(clCreateSubDevices(device, equally, 0, nullptr, &count), CL_INVALID_VALUE);
   EXPECT_EQ(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);
   EXPECT_EQ(queryError(clGetCommandQueueInfo, queue, CL_QUEUE_SIZE), CL_INVALID_COMMAND_QUEUE);
   EXPECT_EQ(queryError(clGetPipeInfo, makeBuffer({1}), CL_PIPE_PACKET_SIZE), CL_INVALID_MEM_OBJECT);

@@ -79,8 +79,7 @@ void addAbsentCalls(cl_icd_dispatch& t) {
       t.clCreatePipe, t.clSetDefaultDeviceCommandQueue, t.clEnqueueNativeKernel,
       t.clCreateProgramWithIL, t.clSetProgramSpecializationConstant, t.clSetProgramReleaseCallback);
   refuseWith<CL_INVALID_MEM_OBJECT>(t.clGetPipeInfo);
-  // No way to partition a device is supported, so every property list is wrong.
-  refuseWith<CL_INVALID_VALUE>(t.clCreateSubDevices, t.clCreateSubDevicesEXT);
+  refuseWith<CL_INVALID_VALUE>(t.clCreateSubDevicesEXT);
 }
 
 } // namespace cw::opencl

@@ -29,7 +29,10 @@ public:
   using OnError = Notification<const char*, const void*, std::size_t>;
 
   Context(Devices devices, Properties<cl_context_properties> properties, OnError onError)
-      : devices_(std::move(devices)), properties_(std::move(properties)), onError_(onError) {}
+      : devices_(std::move(devices)), properties_(std::move(properties)), onError_(onError) {
+    for (Device* device : devices_)
+      held_.emplace_back(*device);
+  }
 
   [[nodiscard]] const Devices& devices() const { return devices_; }
   [[nodiscard]] const Properties<cl_context_properties>& properties() const { return properties_; }
@@ -48,6 +51,7 @@ public:
 
 private:
   Devices devices_;
+  std::vector<Ref<Device>> held_;
   Properties<cl_context_properties> properties_;
   OnError onError_;
   DestructorCallbacks destructorCallbacks_;

@@ -25,6 +25,9 @@ constexpr cl_device_info kDoubleAtomicsQuery = 0x4232;
 constexpr cl_device_info kHalfAtomicsQuery = 0x4233;
 constexpr cl_bitfield kFloatAtomics = 0x70007; ///< Every operation, in global and local memory.
 
+constexpr std::array<cl_device_partition_property, 2> kPartitions{CL_DEVICE_PARTITION_EQUALLY,
+                                                                  CL_DEVICE_PARTITION_BY_COUNTS};
+
 /// An initialiser is part of the program's binary.
 constexpr std::uint64_t kMaxVariableBytes = 16 << 20;
 
@@ -51,8 +54,9 @@ Names namesOf(const DeviceProperties& device, bool features) {
 
 Names extensionsOf(const DeviceProperties& device) {
   Names names = namesOf(device, /*features=*/false);
-  names.push_back({kFirstVersion, "cl_khr_create_command_queue"});
-  names.push_back({kFirstVersion, "cl_ext_cxx_for_opencl"});
+  names.insert(names.end(), {{kFirstVersion, "cl_khr_image2d_from_buffer"},
+                             {kFirstVersion, "cl_khr_create_command_queue"},
+                             {kFirstVersion, "cl_ext_cxx_for_opencl"}});
   return names;
 }
 
@@ -89,7 +93,12 @@ std::optional<Answer> identity(const Device& device, cl_device_info name) {
   case CL_DEVICE_OPENCL_C_FEATURES:       return Answer::array(namesOf(p, /*features=*/true));
   case CL_DEVICE_EXTENSIONS:              return joinNames(extensionsOf(p), ' ');
   case CL_DEVICE_EXTENSIONS_WITH_VERSION: return Answer::array(extensionsOf(p));
-  case CL_DEVICE_REFERENCE_COUNT:         return cl_uint{1};
+  case CL_DEVICE_REFERENCE_COUNT:         return device.referenceCount();
+  case CL_DEVICE_PARENT_DEVICE:           return device.parent().handle();
+  case CL_DEVICE_PARTITION_TYPE:          return Answer::array(device.partition());
+  case CL_DEVICE_PARTITION_MAX_SUB_DEVICES: return device.maxSubDevices();
+  case CL_DEVICE_PARTITION_PROPERTIES:
+    return device.maxSubDevices() == 0 ? cl_device_partition_property{0} : Answer::array(kPartitions);
   case CL_DEVICE_AVAILABLE:
   case CL_DEVICE_COMPILER_AVAILABLE:
   case CL_DEVICE_LINKER_AVAILABLE:        return true;
@@ -106,7 +115,7 @@ std::optional<Answer> execution(const Device& device, cl_device_info name) {
       CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
       CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
   switch (name) {
-  case CL_DEVICE_MAX_COMPUTE_UNITS:           return cl_uint{p.computeUnits};
+  case CL_DEVICE_MAX_COMPUTE_UNITS:           return device.computeUnits();
   case CL_DEVICE_MAX_CLOCK_FREQUENCY:         return cl_uint{p.clockMegahertz};
   case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS:    return kMaxDimensions;
   case CL_DEVICE_MAX_WORK_GROUP_SIZE:         return std::size_t{p.maxGroupSize};
@@ -224,14 +233,10 @@ std::optional<Answer> absentFeatures(const Device& /*device*/, cl_device_info na
   case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
   case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE:
   case CL_DEVICE_MAX_ON_DEVICE_QUEUES:
-  case CL_DEVICE_MAX_ON_DEVICE_EVENTS:
-  case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:            return cl_uint{0};
+  case CL_DEVICE_MAX_ON_DEVICE_EVENTS:                 return cl_uint{0};
   case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
   case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
   case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:            return cl_bitfield{0};
-  case CL_DEVICE_PARTITION_PROPERTIES:
-  case CL_DEVICE_PARTITION_TYPE:                       return cl_device_partition_property{0};
-  case CL_DEVICE_PARENT_DEVICE:                        return cl_device_id{};
   case CL_DEVICE_IL_VERSION:
   case CL_DEVICE_BUILT_IN_KERNELS:                     return "";
   case CL_DEVICE_ILS_WITH_VERSION:
@@ -248,9 +253,6 @@ Answer getDeviceInfo(Device& device, cl_device_info name) {
       return *std::move(answer);
   fail(CL_INVALID_VALUE);
 }
-
-/// Only sub-devices count their references.
-void retainOrRelease(Device& /*device*/) {}
 
 /// Every device's events are timed on the host's clock.
 void getHostTimer(Device& /*device*/, cl_ulong* host) {
@@ -291,8 +293,6 @@ void addDeviceCalls(cl_icd_dispatch& table) {
   table.clGetDeviceInfo = entry<getDeviceInfo>;
   table.clGetHostTimer = entry<getHostTimer>;
   table.clGetDeviceAndHostTimer = entry<getBothTimers>;
-  table.clRetainDevice = table.clReleaseDevice = entry<retainOrRelease>;
-  table.clRetainDeviceEXT = table.clReleaseDeviceEXT = entry<retainOrRelease>;
 }
 
 } // namespace cw::opencl

@@ -16,7 +16,23 @@ inline constexpr cl_command_queue_properties kSupportedQueueFlags =
 
 class Device final : public ObjectOf<Device, cl_device_id, CL_INVALID_DEVICE> {
 public:
-  explicit Device(runtime::Device& core) : core_(core) {}
+  /// It is never destroyed.
+  explicit Device(runtime::Device& core)
+      : core_(core), computeUnits_(core.properties().computeUnits) {
+    retain();
+  }
+
+  /// A sub-device.
+  Device(Device& parent, cl_uint computeUnits, std::vector<cl_device_partition_property> partition)
+      : core_(parent.core_), computeUnits_(computeUnits), parent_(parent),
+        partition_(std::move(partition)) {}
+
+  [[nodiscard]] cl_uint computeUnits() const { return computeUnits_; }
+  [[nodiscard]] const Ref<Device>& parent() const { return parent_; }
+  [[nodiscard]] const auto& partition() const { return partition_; }
+  [[nodiscard]] cl_uint maxSubDevices() const {
+    return type() == CL_DEVICE_TYPE_CPU && computeUnits_ > 1 ? computeUnits_ : 0;
+  }
 
   [[nodiscard]] runtime::Device& core() const { return core_; }
   [[nodiscard]] const runtime::DeviceProperties& properties() const { return core_.properties(); }
@@ -30,6 +46,9 @@ public:
 
 private:
   runtime::Device& core_;
+  cl_uint computeUnits_;
+  Ref<Device> parent_;
+  std::vector<cl_device_partition_property> partition_{0};
 };
 
 bool offers(const runtime::DeviceProperties& device, const frontend::opencl::Extension& extension);

@@ -127,6 +127,7 @@ inline constexpr boundary::Entry<kFunction> entry; // NOLINT(*-naming): used as 
 // Each file fills the slots of the calls that it implements.
 void addPlatformCalls(cl_icd_dispatch& table);
 void addDeviceCalls(cl_icd_dispatch& table);
+void addSubDeviceCalls(cl_icd_dispatch& table);
 void addContextCalls(cl_icd_dispatch& table);
 void addQueueCalls(cl_icd_dispatch& table);
 void addEventCalls(cl_icd_dispatch& table);

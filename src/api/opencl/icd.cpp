@@ -7,10 +7,10 @@ const cl_icd_dispatch& dispatchTable() {
   static const cl_icd_dispatch kTable = [] {
     cl_icd_dispatch table{};
     for (const auto add :
-         {addPlatformCalls, addDeviceCalls, addContextCalls, addQueueCalls, addEventCalls,
-          addBufferCalls, addTransferCalls, addImageCalls, addImageTransferCalls, addSamplerCalls,
-          addSharedMemoryCalls, addProgramCalls, addBuildCalls, addKernelCalls, addKernelQueries,
-          addLaunchCalls, addAbsentCalls})
+         {addPlatformCalls, addDeviceCalls, addSubDeviceCalls, addContextCalls, addQueueCalls,
+          addEventCalls, addBufferCalls, addTransferCalls, addImageCalls, addImageTransferCalls,
+          addSamplerCalls, addSharedMemoryCalls, addProgramCalls, addBuildCalls, addKernelCalls,
+          addKernelQueries, addLaunchCalls, addAbsentCalls})
       add(table);
     return table;
   }();

@@ -34,8 +34,9 @@ runtime::LaunchShape shapeOf(const Range& range) {
   return shape;
 }
 
-void launch(Queue& queue, const Kernel& kernel, cl_command_type type,
-            const runtime::LaunchShape& shape, const Ordering& ordering) {
+void launch(Queue& queue, const Kernel& kernel, cl_command_type type, runtime::LaunchShape shape,
+            const Ordering& ordering) {
+  shape.maxThreads = queue.device().computeUnits();
   const runtime::Kernel bound = queue.context().member(kernel).bind(queue.device());
   const Command command(queue, type, ordering);
   command.conclude(queue.core().launch(bound, shape, command.after()));

@@ -32,7 +32,6 @@ inline constexpr auto kExtensions = std::to_array<Extension>({
     {"cl_khr_fp64", kNeedsDouble},
     {"cl_khr_3d_image_writes"},
     {"cl_khr_depth_images"},
-    {"cl_khr_image2d_from_buffer"},
     {"cl_khr_extended_bit_ops"},
     {"cl_khr_integer_dot_product", 0, 2},
     {"cl_khr_subgroups", kNeedsForwardProgress},

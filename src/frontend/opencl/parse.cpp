@@ -20,8 +20,7 @@ constexpr std::array kLanguage{
     "-x", "cl", "-finclude-default-header", "-fdeclare-opencl-builtins", "-ffp-contract=on",
     "-internal-isystem", "/<crosswarp>", "-D__OPENCL_VERSION__=300", "-D__CROSSWARP__=1",
     "-D__IMAGE_SUPPORT__=1",
-    // Clang does not know this one.
-    "-Dcl_khr_image2d_from_buffer=1",
+
     // Built-ins keep their overloads for named spaces beside the generic ones.
     "-D__opencl_c_named_address_space_builtins=1",
     // Code that sees these would use PTX assembly.

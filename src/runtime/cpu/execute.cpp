@@ -71,6 +71,7 @@ void perform(const LaunchWork& work) {
         pool().run({.count = groups,
                     .nanosecondsEach = kernel.nanosecondsPerItem * itemsPerGroup,
                     .inOrder = work.info->communicates,
+                    .maxThreads = work.maxThreads,
                     .body = [&](std::uint64_t first, std::uint64_t last) {
                       kernel.executable.runGroups(launch, first, last);
                     }});

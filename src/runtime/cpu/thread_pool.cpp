@@ -62,6 +62,8 @@ public:
 
   /// Runs chunks until none is left to begin. Returns the number of iterations.
   std::uint64_t takePart(unsigned thread) noexcept {
+    if (thread != 0 && ++helpers_ >= loop_.maxThreads)
+      return 0;
     const std::size_t own = loop_.inOrder ? 0 : thread;
     std::uint64_t iterations = 0;
     try {
@@ -125,6 +127,7 @@ private:
   std::uint64_t first_;
   std::uint64_t chunkSize_;
   std::vector<Share> shares_;
+  std::atomic<unsigned> helpers_ = 0;
   std::atomic<bool> failed_ = false;
   std::exception_ptr error_;
 };
@@ -137,7 +140,7 @@ double ThreadPool::run(const Loop& loop) {
   };
   if (loop.count == 0)
     return 0;
-  if (loop.count == 1 || threads_ == 1)
+  if (loop.count == 1 || std::min(threads_, loop.maxThreads) == 1)
     return runAlone(0, loop.count);
 
   const auto count = static_cast<double>(loop.count);

@@ -21,6 +21,7 @@ struct Loop {
   /// Iterations start in order, so one may wait for an earlier one. If there are no more of them
   /// than threads, they run at the same time, and one may wait for any other.
   bool inOrder = false;
+  unsigned maxThreads = ~0U; ///< With the caller.
   /// Runs the iterations [first, last).
   std::function<void(std::uint64_t first, std::uint64_t last)> body;
 };
