@@ -2,7 +2,7 @@
 // and gives the error that the specification sets for a platform without the feature.
 #include "api/opencl/buffer.hpp"
 #include "api/opencl/entry.hpp"
-#include "api/opencl/kernel.hpp"
+#include "api/opencl/program.hpp"
 #include "api/opencl/queue.hpp"
 
 namespace cw::opencl {
@@ -19,9 +19,6 @@ void check(cl_command_queue queue) {
 }
 void check(cl_program program) {
   Program::from(program);
-}
-void check(cl_kernel kernel) {
-  Kernel::from(kernel);
 }
 void check(cl_mem buffer) {
   Buffer::from(buffer);
