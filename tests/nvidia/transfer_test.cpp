@@ -87,9 +87,9 @@ TEST_P(Transfers, AnUploadSeesWhatAnEarlierDownloadWrote) {
 }
 
 TEST_P(Transfers, ThreadsShareAQueue) {
-  std::vector<std::jthread> threads;
+  std::array<std::jthread, 4> threads;
   for (int thread = 0; thread < 4; ++thread)
-    threads.emplace_back([this, thread] {
+    threads[thread] = std::jthread([this, thread] {
       const Buffer buffer = upload(std::vector{0});
       for (int value = thread; value < 1000; value += 4) {
         queue().copy(&value, buffer, {sizeof value});

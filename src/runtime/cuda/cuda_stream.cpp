@@ -1,4 +1,4 @@
-// Work goes straight to one of the driver's streams. A launch and a wait are one call each.
+// Work goes straight to one of the driver's streams.
 #include "runtime/cuda/cuda_stream.hpp"
 
 #include "runtime/cuda/cuda_kernel.hpp"
