@@ -38,7 +38,7 @@ def test_each_setting_is_in_the_manual():
 
 
 @pytest.mark.parametrize(
-    "words", ["", "frobnicate", "exec", "trace --", "check -- true", "compile k.cl --emit ptx"]
+    "words", ["", "frobnicate", "exec", "trace --", "check", "compile k.cl --emit ptx"]
 )
 def test_wrong_usage_exits_with_2(words):
     assert crosswarp(*words.split(), status=2).stderr.startswith("crosswarp: ")

@@ -6,7 +6,7 @@
 namespace cw::runtime::cuda {
 namespace {
 
-/// Asking again and again sees the end of short work up to 2 µs sooner than the driver's own wait.
+/// Asking again and again can see the end of short work sooner than the driver's own wait.
 Result waitUntilIdle(const Driver& driver, StreamHandle stream) {
   constexpr int kQueries = 100;
   for (int query = 0; query < kQueries; ++query)
