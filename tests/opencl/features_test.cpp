@@ -76,7 +76,7 @@ TEST_P(Features, HalfRoundsAsTheStandardSays) {
     #pragma OPENCL EXTENSION cl_khr_fp16 : enable
     kernel void k(global int* data) {
       const half one = data[0];
-      const half4 results = (half4)(exp(one), nextafter(one, 0.0h), convert_half_rtp(2048 + data[0]),
+      const half4 results = (half4)(clamp(exp(one), one, 3.0h), nextafter(one, 0.0h), convert_half_rtp(2048 + data[0]),
                                     length((half2)(300, 400) * one));
       vstore4(convert_int4(as_ushort4(results)), 0, data);
     })");

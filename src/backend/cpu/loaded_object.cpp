@@ -12,6 +12,7 @@
 #include <llvm/ExecutionEngine/SectionMemoryManager.h>
 #include <llvm/Object/ObjectFile.h>
 
+#include <cmath>
 #include <cstdio>
 
 namespace cw::cpu {
@@ -56,7 +57,10 @@ public:
                                 {kBarrierSymbol, addressOf(reference::barrier)},
                                 {kNowSymbol, addressOf(trace::now)},
                                 {kPollSymbol, addressOf(reference::poll)},
-                                {kMeetSymbol, addressOf(reference::meet)}};
+                                {kMeetSymbol, addressOf(reference::meet)},
+                                // x86 has no instruction for these on half.
+                                {"fminf", addressOf(::fminf)},
+                                {"fmaxf", addressOf(::fmaxf)}};
     void* address = host.lookup(name);
     if (!address)
       address = findCompilerSupport(name);
