@@ -176,6 +176,7 @@ struct Layout {
     field = asWords(clamp(__builtin_bit_cast(Integers, field), ~high, high));
   } else {
     const bool isSigned = format.encoding == Encoding::Snorm;
+    // NOLINTNEXTLINE(misc-redundant-expression): a NaN becomes 0
     const Floats unit = isSigned ? clamp<Floats>(value == value ? value : Floats(0), -1, 1)
                                  : clamp<Floats>(value, 0, 1);
     field = asWords(__builtin_convertvector(
