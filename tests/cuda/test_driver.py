@@ -21,10 +21,15 @@ def test_makefile():
     assert call("./static").stdout == PROJECT_OUTPUT
 
 
-def test_cmake():
-    log = call("cmake", "-GNinja", "-S", HERE / "projects", f"-DCMAKE_CUDA_COMPILER={NVCC}").stdout
-    toolkits = re.search("Toolkits: (.*)", log)[1].split(";")
+def test_cmake_under_exec():
+    log = call(CROSSWARP, "exec", "--", "cmake", "-GNinja", "-DOLD_MODULE=ON", HERE / "projects")
+    toolkits = re.search("Toolkits: (.*)", log.stdout)[1].split(";")
     assert [Path(folder).is_relative_to(TREE) for folder in toolkits] == [True, True]
+
+
+def test_cmake_with_the_compiler_named():
+    log = call("cmake", "-GNinja", "-S", HERE / "projects", f"-DCMAKE_CUDA_COMPILER={NVCC}").stdout
+    assert Path(re.search("Toolkits: (.*);", log)[1]).is_relative_to(TREE)
     call("ninja")
     assert call("./program").stdout == PROJECT_OUTPUT
 
