@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from toolkit import DEVICES, HERE, NVCC, call
+from toolkit import CROSSWARP, DEVICES, HERE, NVCC, call
 
 CASES = [
     (source.stem, case)
@@ -16,6 +16,8 @@ OUTPUT = {
 }
 REFUSED_ON_VULKAN = {"recursion": "recurs"}
 WAITS_WITHIN_A_BLOCK = {"pipelines"}
+NEEDS_SUBNORMALS = {"roundingModes", "sixteenBitFloats"}
+LAVAPIPES = re.findall(r"^(vulkan:\d+) +llvmpipe", call(CROSSWARP, "devices").stdout, re.M)
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +37,8 @@ def build(tmp_path_factory):
 def test_case(build, program, case, device):
     if device.startswith("vulkan") and case in WAITS_WITHIN_A_BLOCK:
         pytest.skip("Vulkan does not promise that one warp runs while another waits for it")
+    if device.startswith("vulkan") and device not in LAVAPIPES and case in NEEDS_SUBNORMALS:
+        pytest.skip("Vulkan lets a driver flush subnormal floats")
     if device.startswith("vulkan") and case in REFUSED_ON_VULKAN:
         refusal = call(build(program), case, status=1, CROSSWARP_DEVICE=device).stderr
         assert REFUSED_ON_VULKAN[case] in refusal

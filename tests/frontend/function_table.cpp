@@ -72,11 +72,6 @@ bool isAcceptable(const Function& function, Number actual, Number exact) {
           std::fabs(actual - exact) <= function.ulps * type.ulp(exact));
 }
 
-/// Whether it would be subnormal as a float.
-bool isTiny(Number value) {
-  return value != 0 && std::fabs(value) < std::numeric_limits<float>::min();
-}
-
 void checkResults(const Function& function, const std::vector<Number>& results, int width,
                   Inputs& inputs, bool flushes) {
   std::size_t checked = 0;

@@ -60,4 +60,9 @@ std::vector<Number> unpack(const NumberType& type, const std::vector<std::byte>&
 /// Equal with the same sign, or both NaN.
 bool isSame(Number a, Number b);
 
+/// Whether it would be subnormal as a float, which some devices flush.
+inline bool isTiny(Number value) {
+  return value != 0 && value > -0x1p-126L && value < 0x1p-126L;
+}
+
 } // namespace cw::test

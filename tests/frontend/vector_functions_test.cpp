@@ -72,6 +72,9 @@ TEST_P(VectorFunctions, LengthAndNormalizeHoldOverTheWholeRange) {
       for (int item = 0; item < kItems; ++item) {
         const std::vector<Number> p(in.begin() + item * width, in.begin() + (item + 1) * width);
         std::vector<Number> exact = normalised(p);
+        if (!device().properties().hasFloatDenormals &&
+            (std::ranges::any_of(p, isTiny) || std::ranges::any_of(exact, isTiny)))
+          continue;
         exact.insert(exact.begin(),
                      std::sqrt(std::inner_product(p.begin(), p.end(), p.begin(), 0.0L)));
         for (int index = 0; index <= width; ++index) {
@@ -193,6 +196,8 @@ TEST_P(VectorFunctions, HalvesAreRoundedOnceInEachMode) {
       for (const Number point : {half, half + kHalf.ulp(half) / 2})
         for (const int step : {-1, 0, 1})
           in.push_back(type.round(point + step * type.ulp(point)));
+    if (!device().properties().hasFloatDenormals)
+      std::erase_if(in, isTiny);
     std::vector<Number> expected;
     for (const Number value : in)
       for (const Rounding mode : {Nearest, Nearest, TowardsZero, Up, Down})

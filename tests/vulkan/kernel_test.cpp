@@ -94,6 +94,17 @@ TEST_P(Kernels, BytesOfWorkGroupAndPrivateMemory) {
                     grid(64).groups(64), 64, Local{128});
 }
 
+TEST_P(Kernels, IntegerOperationsThatADriverGotWrong) {
+  expectAsReference(R"(kernel void f(global ulong* p, ulong m, uint n) {
+        size_t i = get_global_id(0);
+        ulong x = p[i] >> i, y = (p[i] * 69069 >> 2 * i % 64) | 1;
+        p[i] = x / y + 3 * (x % y) + 5 * ((long)-x / (long)y) + 7 * ((long)-x % (long)y) +
+               11 * (i % (m + 1)) + 13 * (112 % ((ulong)n + 1)) + as_uint((float)(char)x) +
+               sub_sat(0x1000100010001UL, m % n) + add_sat(x, y << 1);
+      })",
+                    grid(64), 128, std::uint64_t{54}, 20U);
+}
+
 TEST_P(Kernels, AtomicsThatNeedALoop) {
   expectAsReference(R"(@bytes = internal addrspace(3) global [8 x i8] undef, align 8
       define void @f(ptr addrspace(1) %p) "cw-kernel" {

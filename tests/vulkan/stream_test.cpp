@@ -136,6 +136,16 @@ TEST_P(Streams, AnUploadSeesAnEarlierDownload) {
   EXPECT_EQ(runner().download<int>(b), Ints(kCount, 2));
 }
 
+TEST_P(Streams, CopiesOfPinnedMemoryKeepTheirPlaceAmongKernels) {
+  const Buffer a = filled(1);
+  const Buffer pinned(a.size(),
+                      {.device = &runner().device(), .sharing = runtime::Sharing::Pinned});
+  queue().copy(a, pinned.hostPointer(runner().device()), {a.size()});
+  addOne(pinned, pinned);
+  queue().copy(pinned.hostPointer(runner().device()), a, {a.size()});
+  EXPECT_EQ(first(a), 2);
+}
+
 TEST_P(Streams, RandomFillsAndCopiesMatchTheHost) {
   constexpr std::size_t kSize = 4096;
   std::mt19937 random(1);

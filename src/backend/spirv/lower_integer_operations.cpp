@@ -95,8 +95,13 @@ Value* overflows(Builder& builder, BinaryOpIntrinsic& call, Value* result) {
     };
     return builder.CreateICmpNE(builder.CreateMul(wide(a), wide(b)), wide(result));
   }
-  if (!call.isSigned())
-    return adds ? builder.CreateICmpULT(result, a) : builder.CreateICmpULT(a, b);
+  // A comparison would be shorter, but NVIDIA's driver gets that form of a 64-bit sub_sat wrong.
+  if (!call.isSigned()) {
+    Value* x = adds ? a : builder.CreateNot(a);
+    Value* carried =
+        builder.CreateAnd(builder.CreateOr(x, b), adds ? builder.CreateNot(result) : result);
+    return builder.CreateIsNeg(builder.CreateOr(builder.CreateAnd(x, b), carried));
+  }
   return builder.CreateIsNeg(
       builder.CreateAnd(builder.CreateXor(a, result), builder.CreateXor(b, adds ? result : a)));
 }
@@ -175,6 +180,23 @@ Value* safeDivision(Builder& builder, Instruction& division) {
                            builder.CreateMul(builder.CreateSDiv(dividend, divisor), divisor));
 }
 
+/// NVIDIA's driver loses the sign of a byte that it converts, so conversions go through 32 bits.
+void widenConversion(Builder& builder, CastInst& cast) {
+  const auto isNarrow = [](const Type* type) {
+    return type->isIntegerTy(8) || type->isIntegerTy(16);
+  };
+  Value* source = cast.getOperand(0);
+  if (isa<SIToFPInst>(cast) && isNarrow(source->getType())) {
+    // A plain extension could be folded back into the conversion.
+    Value* wide = builder.CreateAdd(createOpaqueZero(builder, builder.getInt32Ty()),
+                                    builder.CreateSExt(source, builder.getInt32Ty()));
+    cast.setOperand(0, wide);
+  } else if (isa<FPToSIInst, FPToUIInst>(cast) && isNarrow(cast.getType())) {
+    replace(cast, builder.CreateTrunc(builder.CreateFPToSI(source, builder.getInt32Ty()),
+                                      cast.getType()));
+  }
+}
+
 } // namespace
 
 void lowerIntegerOperations(Function& kernel) {
@@ -182,6 +204,8 @@ void lowerIntegerOperations(Function& kernel) {
     Builder builder(instruction);
     if (instruction->isIntDivRem())
       replace(*instruction, safeDivision(builder, *instruction));
+    else if (auto* cast = dyn_cast<CastInst>(instruction))
+      widenConversion(builder, *cast);
     else if (auto* call = dyn_cast<IntrinsicInst>(instruction))
       if (Value* result = expand(builder, *call))
         replace(*call, result);

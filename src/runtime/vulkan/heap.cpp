@@ -93,6 +93,13 @@ std::unique_ptr<Slice> Heap::allocate(std::uint64_t bytes) {
                bytes);
 }
 
+bool Heap::holds(const std::byte* pointer) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(blocks_, [&](const Block& block) {
+    return block.host && block.host <= pointer && pointer < block.host + block.size;
+  });
+}
+
 void Heap::release(Block& block, std::uint64_t offset, std::uint64_t bytes) {
   const std::scoped_lock lock(mutex_);
   auto gap = block.gaps.emplace(offset, bytes).first;

@@ -22,6 +22,9 @@ public:
   /// Throws ErrorKind::OutOfMemory.
   [[nodiscard]] std::unique_ptr<Slice> allocate(std::uint64_t bytes);
 
+  /// Whether the host sees one of the blocks at `pointer`.
+  [[nodiscard]] bool holds(const std::byte* pointer);
+
 private:
   friend class Slice;
 

@@ -76,7 +76,10 @@ private:
     if (copy && (!copy->from.memory || !copy->to.memory))
       facingHost = copy->from.memory ? copy->from.memory : copy->to.memory;
     const bool isDirect = facingHost && facingHost->hostPointer();
-    if (isDirect || (facingHost && !copy->from.memory && awaitsDownload(*copy)))
+    // Kernels use pinned memory in place, so staging may not move such a copy past them.
+    const bool isPinned =
+        facingHost && staging_.holds(copy->from.memory ? copy->to.host : copy->from.host);
+    if (isDirect || isPinned || (facingHost && !copy->from.memory && awaitsDownload(*copy)))
       drain(lock);
 
     const bool isMarker = std::holds_alternative<MarkerWork>(work.action);
@@ -102,6 +105,8 @@ private:
       record(lock, *copy, facingHost ? kStagedBytesPerBatch : bytesOf(*copy));
     if (work.timed)
       batch().stamp(work.end);
+    if (isPinned && copy->from.memory)
+      drain(lock);
   }
 
   void order(const Work& work) {
