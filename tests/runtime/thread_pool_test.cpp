@@ -65,7 +65,10 @@ TEST(ThreadPool, StealsTheShareOfAThreadThatIsStuck) {
 TEST(ThreadPool, InOrderAnIterationMayWaitForTheOneBefore) {
   for (const double estimate : {0.0, 1.0, 500.0}) {
     std::atomic<std::uint64_t> next = 0;
-    pool().run({300, estimate, /*inOrder=*/true, [&](std::uint64_t first, std::uint64_t last) {
+    pool().run({.count = 300,
+                .nanosecondsEach = estimate,
+                .inOrder = true,
+                .body = [&](std::uint64_t first, std::uint64_t last) {
                   while (next != first)
                     std::this_thread::yield();
                   next = last;
