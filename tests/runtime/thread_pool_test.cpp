@@ -79,7 +79,10 @@ TEST(ThreadPool, InOrderAnIterationMayWaitForTheOneBefore) {
 
 TEST(ThreadPool, InOrderOneIterationForEachThreadRunsAtOnce) {
   std::atomic<std::uint64_t> arrived = 0;
-  pool().run({kThreads, 1.0, /*inOrder=*/true, [&](std::uint64_t, std::uint64_t) {
+  pool().run({.count = kThreads,
+              .nanosecondsEach = 1.0,
+              .inOrder = true,
+              .body = [&](std::uint64_t, std::uint64_t) {
                 for (++arrived; arrived != kThreads;)
                   std::this_thread::yield();
               }});
