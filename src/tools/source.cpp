@@ -21,7 +21,7 @@ std::shared_ptr<const ir::Program> compileSource(const SourceOptions& options) {
   source.text = asText(readFile(options.file));
   // No flag picks a version, so the newest is taken. It accepts 1.2's programs too.
   if (source.dialect == frontend::Dialect::OpenCl)
-    source.options.emplace_back("-cl-std=CL3.0");
+    source.options = {"-cl-std=CL3.0", "-cl-uniform-work-group-size"};
   if (options.debug)
     source.options.emplace_back("-g");
   if (source.dialect == frontend::Dialect::Cuda && options.kernel.ends_with('>'))
