@@ -162,7 +162,8 @@ public:
   __CW_D unsigned meta_group_rank() const { return metaRank_; }
   __CW_D unsigned meta_group_size() const { return metaSize_; }
 
-  /* Each warp gives a value from its lane `source`, and `use` sees those of all the tile's warps. */
+  /* Each warp gives a value from its lane `source`, and `use` sees those of all the tile's
+     warps. */
   template <class T, class Use> __CW_D T __exchange(T value, unsigned source, Use use) const {
     __shared__ T slots[32];
     if (__cw_lane() == source) slots[__cw_rank() / 32] = value;

@@ -24,7 +24,9 @@ typedef double2 cuDoubleComplex;
   }
 __CW_COMPLEX(cuFloatComplex, float, f)
 __CW_COMPLEX(cuDoubleComplex, double, )
-__CW_HD cuComplex make_cuComplex(float real, float imaginary) { return make_float2(real, imaginary); }
+__CW_HD cuComplex make_cuComplex(float real, float imaginary) {
+  return make_float2(real, imaginary);
+}
 __CW_HD cuDoubleComplex cuComplexFloatToDouble(cuComplex a) { return make_double2(a.x, a.y); }
 __CW_HD cuComplex cuComplexDoubleToFloat(cuDoubleComplex a) { return make_float2(a.x, a.y); }
 /* clang-format on */

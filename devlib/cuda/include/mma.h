@@ -24,7 +24,8 @@ template <class Use, int M, int N, int K, class T, class Layout = void>
 struct fragment {
   typedef typename __stored<T>::type element_type, storage_element_type;
   enum {
-    num_elements = (__is_same(Use, matrix_a) ? M * K : __is_same(Use, matrix_b) ? N * K : M * N) / 32,
+    num_elements =
+        (__is_same(Use, matrix_a) ? M * K : __is_same(Use, matrix_b) ? N * K : M * N) / 32,
     num_storage_elements = num_elements
   };
   alignas(4) alignas(element_type) element_type x[num_elements];
@@ -139,7 +140,8 @@ __CW_D void mma_sync(fragment<accumulator, M, N, K, D>& d,
   __CW_EACH(i, d.num_elements) sums[i] = clamps ? Sum(0) : Sum(c.x[i]);
   if (__cw_has_ptx()) {
     __CW_EACH(n, N / 8) __CW_EACH(m, (M + 15) / 16)
-      __mma((T*)nullptr, sums + n * (M / 4) + m * 4, a.x + m * K / 2, b.x + n * K / 4, M > 8 ? 2 : 1);
+      __mma((T*)nullptr, sums + n * (M / 4) + m * 4, a.x + m * K / 2, b.x + n * K / 4,
+            M > 8 ? 2 : 1);
   } else {
     __multiply<M, N, K>(sums, a.x, b.x);
   }

@@ -123,7 +123,8 @@ const std::array kFlags{
            append(o.hostOnly, split(v, v.starts_with("-Wl,") ? " " : ", ")); }},
     Flag{"-pg -pthread", false, [](Options& o, Value v) { o.hostOnly.push_back(v); }},
 
-    Flag{"-L --library-path", true, [](Options& o, Value v) { append(o.linker, split(v, ","), "-L"); }},
+    Flag{"-L --library-path", true,
+         [](Options& o, Value v) { append(o.linker, split(v, ","), "-L"); }},
     Flag{"-l --library", true, addLibraries},
     Flag{"-Xlinker --linker-options", true,
          [](Options& o, Value v) { append(o.linker, split(v, ", "), "-Wl,"); }},

@@ -74,8 +74,10 @@ CASE(roundingModes) {
   }
 
 CASE(maths) {
-  NEAR(float, std::sin(x) + pow(x, 2) + max(x, .5f), y / (sinl(x) + x * x + fmaxl(x, .5)), 0, 3, 1e-6)
-  NEAR(float, rsqrtf(x) * fmodf(x, 2) * lround(x), y * sqrtl(x) / fmodl(x, 2) / lroundl(x), 1, 9, 1e-6)
+  NEAR(float, std::sin(x) + pow(x, 2) + max(x, .5f), y / (sinl(x) + x * x + fmaxl(x, .5)), 0, 3,
+      1e-6)
+  NEAR(float, rsqrtf(x) * fmodf(x, 2) * lround(x), y * sqrtl(x) / fmodl(x, 2) / lroundl(x), 1,
+      9, 1e-6)
   NEAR(float, __expf(x), y / expl(x), -4, 4, 2e-6)
   NEAR(float, erfinvf(x), erfl(y) / x, -1, 1, 1e-6)
   NEAR(double, erfinv(x), erfl(y) / x, -1, 1, 2e-15)
@@ -176,7 +178,8 @@ __host__ __device__ double4 draw(int i) {
   curand_init(0x123456789abcull, i * 1000003ull, i * 7, &state);
   const double word = curand(&state), uniform = curand_uniform(&state);
   const double wide = curand_uniform_double(&state), first = curand_normal(&state);
-  return {word, uniform, wide, first + 2 * curand_normal(&state) + 4 * curand_normal_double(&state)};
+  return {word, uniform, wide,
+          first + 2 * curand_normal(&state) + 4 * curand_normal_double(&state)};
 }
 
 CASE(randomNumbers) {

@@ -157,7 +157,8 @@ CASE(conditionalNodes) {
   cudaGraphExec_t executable;
   cudaGraphNodeParams loop = {cudaGraphNodeTypeConditional};
   OK(cudaGraphCreate(&graph, 0));
-  OK(cudaGraphConditionalHandleCreate(&loop.conditional.handle, graph, 1, cudaGraphCondAssignDefault));
+  OK(cudaGraphConditionalHandleCreate(&loop.conditional.handle, graph, 1,
+      cudaGraphCondAssignDefault));
   loop.conditional.type = cudaGraphCondTypeWhile;
   loop.conditional.size = 1;
   OK(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &loop));

@@ -34,7 +34,8 @@ CASE(sampling) {
   cudaTextureDesc how = {{cudaAddressModeClamp, cudaAddressModeBorder}, cudaFilterModeLinear};
   CHECK(FETCH(textureOf(plane, how), tex2D<float>(t, 1.75f, 2)) == 16.25f);
   CHECK(FETCH(textureOf(plane, how), tex2D<float>(t, 9, 4)) == 16.5f);
-  CHECK(FETCH(textureOf(filledArray<float>({4, 4, 6}, 0), how), tex3D<float>(t, .5f, .5f, 2)) == 150);
+  CHECK(FETCH(textureOf(filledArray<float>({4, 4, 6}, 0), how),
+              tex3D<float>(t, .5f, .5f, 2)) == 150);
   how = {{cudaAddressModeWrap, cudaAddressModeMirror}};
   how.normalizedCoords = 1;
   CHECK(FETCH(textureOf(plane, how), tex2D<float>(t, 1.3f, 1.3f)) == 21);
@@ -49,7 +50,8 @@ CASE(linearMemory) {
   uchar2* pairs = run<uchar2>(8, [] __device__(int i) { return make_uchar2(i, 51); });
   resource.res.linear = {pairs, cudaCreateChannelDesc<uchar2>(), 8 * sizeof(uchar2)};
   cudaTextureDesc how = {};
-  CHECK(FETCH(textureOf(resource, how), tex1Dfetch<uchar2>(t, 5).x + tex1Dfetch<uchar2>(t, 8).y) == 5);
+  CHECK(FETCH(textureOf(resource, how),
+              tex1Dfetch<uchar2>(t, 5).x + tex1Dfetch<uchar2>(t, 8).y) == 5);
   how.readMode = cudaReadModeNormalizedFloat;
   const float fifth = FETCH(textureOf(resource, how), tex1Dfetch<float2>(t, 0).y);
   CHECK(std::abs(fifth - .2f) < 1e-6);

@@ -139,7 +139,8 @@ CASE(inlinePtx) {
   EXPECT(unsigned low = -32; unsigned high = 7; long long r;
          asm volatile("add.cc.u32 %0, %0, %1;" : "+r"(low) : "r"(i));
          asm volatile("addc.u32 %0, %0, 0;" : "+r"(high));
-         asm("mov.b64 %0, {%1, %2};" : "=l"(r) : "r"(low), "r"(high)); return r, (8LL << 32) - 32 + i)
+         asm("mov.b64 %0, {%1, %2};" : "=l"(r) : "r"(low), "r"(high)); return r,
+             (8LL << 32) - 32 + i)
   EXPECT(int r; asm("lop3.b32 %0, %1, 12, 5, 0x6a;" : "=r"(r) : "r"(i)); return r, (i & 12) ^ 5)
   EXPECT(float r; asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(i % 8 * 1.f)); return r + .5f,
          1 << i % 8)

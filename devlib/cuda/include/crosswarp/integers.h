@@ -5,10 +5,13 @@
 /* They are templates so that a program's own functions of these names take their place. */
 #define __CW_MIN_MAX(Result, A, B, least, greatest)                                                \
   template <class R = Result> __CW_HD Result least(A a, B b) { return R(a) < R(b) ? R(a) : R(b); } \
-  template <class R = Result> __CW_HD Result greatest(A a, B b) { return R(a) > R(b) ? R(a) : R(b); }
+  template <class R = Result> __CW_HD Result greatest(A a, B b) {                                  \
+    return R(a) > R(b) ? R(a) : R(b);                                                              \
+  }
 #define __CW_INTEGER_MIN_MAX(T)                                                                    \
   __CW_MIN_MAX(T, T, T, min, max) __CW_MIN_MAX(unsigned T, unsigned T, unsigned T, min, max)       \
-  __CW_MIN_MAX(unsigned T, T, unsigned T, min, max) __CW_MIN_MAX(unsigned T, unsigned T, T, min, max)
+  __CW_MIN_MAX(unsigned T, T, unsigned T, min, max)                                                \
+  __CW_MIN_MAX(unsigned T, unsigned T, T, min, max)
 #define __CW_REAL_MIN_MAX(Result, A, B, f)                                                         \
   template <class = void> __CW_HD Result min(A a, B b) { return __builtin_fmin##f(a, b); }         \
   template <class = void> __CW_HD Result max(A a, B b) { return __builtin_fmax##f(a, b); }
@@ -103,8 +106,12 @@ __CW_D unsigned __fns(unsigned mask, unsigned base, int offset) {
   __CW_D T __dp4a(Bytes a, Bytes b, T c) { return __dp4a(__cw_bits<T>(a), __cw_bits<T>(b), c); }   \
   __CW_D T __dp2a_lo(Shorts a, Bytes b, T c) { return unsigned(c) + a.x * b.x + a.y * b.y; }       \
   __CW_D T __dp2a_hi(Shorts a, Bytes b, T c) { return unsigned(c) + a.x * b.z + a.y * b.w; }       \
-  __CW_D T __dp2a_lo(T a, T b, T c) { return __dp2a_lo(__cw_bits<Shorts>(a), __cw_bits<Bytes>(b), c); } \
-  __CW_D T __dp2a_hi(T a, T b, T c) { return __dp2a_hi(__cw_bits<Shorts>(a), __cw_bits<Bytes>(b), c); }
+  __CW_D T __dp2a_lo(T a, T b, T c) {                                                              \
+    return __dp2a_lo(__cw_bits<Shorts>(a), __cw_bits<Bytes>(b), c);                                \
+  }                                                                                                \
+  __CW_D T __dp2a_hi(T a, T b, T c) {                                                              \
+    return __dp2a_hi(__cw_bits<Shorts>(a), __cw_bits<Bytes>(b), c);                                \
+  }
 __CW_DOT(int, s32, char4, short2)
 __CW_DOT(unsigned, u32, uchar4, ushort2)
 /* clang-format on */
@@ -137,10 +144,13 @@ __CW_D unsigned __cw_each_part(unsigned x, unsigned y, Operation operation) {
 __CW_UNSIGNED_PARTS(add, a + b) __CW_UNSIGNED_PARTS(sub, a - b)
 __CW_UNSIGNED_PARTS(cmpeq, -(a == b)) __CW_UNSIGNED_PARTS(cmpne, -(a != b))
 __CW_UNSIGNED_PARTS(avgu, (a + b + 1) >> 1) __CW_UNSIGNED_PARTS(haddu, (a + b) >> 1)
-__CW_BOTH_PARTS(add, s, min(max(a + b, low), high)) __CW_BOTH_PARTS(sub, s, min(max(a - b, low), high))
+__CW_BOTH_PARTS(add, s, min(max(a + b, low), high))
+__CW_BOTH_PARTS(sub, s, min(max(a - b, low), high))
 __CW_BOTH_PARTS(min, , min(a, b)) __CW_BOTH_PARTS(max, , max(a, b))
 __CW_BOTH_PARTS(absdiff, , abs(a - b))
 __CW_BOTH_PARTS(cmpgt, , -(a > b)) __CW_BOTH_PARTS(cmpge, , -(a >= b))
 __CW_BOTH_PARTS(cmplt, , -(a < b)) __CW_BOTH_PARTS(cmple, , -(a <= b))
-__CW_D unsigned __vsadu4(unsigned x, unsigned y) { return __dp4a(__vabsdiffu4(x, y), 0x01010101u, 0u); }
+__CW_D unsigned __vsadu4(unsigned x, unsigned y) {
+  return __dp4a(__vabsdiffu4(x, y), 0x01010101u, 0u);
+}
 /* clang-format on */

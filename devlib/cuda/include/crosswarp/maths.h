@@ -74,7 +74,9 @@ __CW_D long long __double_as_longlong(double x) { return __cw_bits<long long>(x)
 __CW_D double __longlong_as_double(long long x) { return __cw_bits<double>(x); }
 __CW_D int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
 __CW_D int __double2loint(double x) { return __double_as_longlong(x); }
-__CW_D double __hiloint2double(int high, int low) { return __cw_bits<double>(__cw_join(low, high)); }
+__CW_D double __hiloint2double(int high, int low) {
+  return __cw_bits<double>(__cw_join(low, high));
+}
 __CW_D int __isnanf(float x) { return __builtin_isnan(x); }
 __CW_D int __isinff(float x) { return __builtin_isinf(x); }
 __CW_D int __finitef(float x) { return __builtin_isfinite(x); }

@@ -132,7 +132,8 @@ __CW_HD To __cw_from_integer(From x) {
     __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_div(a, b)),                                         \
                   "div." __CW_PTX_##m type " %0, %1, %2;", c, c(a), c(b)) }                        \
   template <class = void> __CW_D T __##p##sqrt_##m(T a) {                                          \
-    __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_sqrt(a)), "sqrt." __CW_PTX_##m type " %0, %1;", c, c(a)) } \
+    __CW_DIRECTED(T, __cw_round<__cw_##m>(__cw_sqrt(a)), "sqrt." __CW_PTX_##m type " %0, %1;",     \
+        c, c(a)) }                                                                                 \
   template <class = void> __CW_D T __fma##f##_##m(T a, T b, T d) {                                 \
     __CW_DIRECTED(T, __cw_round_sum<__cw_##m>(__cw_fma(a, b, d), a * b, d),                        \
                   "fma." __CW_PTX_##m type " %0, %1, %2, %3;", c, c(a), c(b), c(d)) }              \

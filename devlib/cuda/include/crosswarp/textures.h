@@ -40,7 +40,8 @@ template <class T, int Dimensions> __CW_D T __cw_filtered(__cw_image image, __cw
 __CW_TEXTURE(tex1Dfetch, (int x), (x), __cw_texel<T>(__cw_read(t, 0, 1, x, 0, 0)))
 __CW_TEXTURE(tex1D, (float x), (x), __cw_filtered<T, 1>(t, __cw_point{x, 0, 0, 0}))
 __CW_TEXTURE(tex2D, (float x, float y), (x, y), __cw_filtered<T, 2>(t, __cw_point{x, y, 0, 0}))
-__CW_TEXTURE(tex3D, (float x, float y, float z), (x, y, z), __cw_filtered<T, 3>(t, __cw_point{x, y, z, 0}))
+__CW_TEXTURE(tex3D, (float x, float y, float z), (x, y, z),
+             __cw_filtered<T, 3>(t, __cw_point{x, y, z, 0}))
 __CW_TEXTURE(tex1DLayered, (float x, int layer), (x, layer),
              __cw_filtered<T, 1>(t, __cw_point{x, 0, float(layer), 0}))
 __CW_TEXTURE(tex2DLayered, (float x, float y, int layer), (x, y, layer),
