@@ -1,4 +1,4 @@
-# lib/crosswarp/cuda, which is laid out as NVIDIA's toolkit is, so that build systems take it as one.
+# lib/crosswarp/cuda is laid out as NVIDIA's toolkit is, so that build systems take it as one.
 set(CUDA_TOOLKIT "${PROJECT_BINARY_DIR}/lib/crosswarp/cuda")
 set(CUDA_TOOLKIT "${CUDA_TOOLKIT}" PARENT_SCOPE)
 file(MAKE_DIRECTORY "${CUDA_TOOLKIT}/bin" "${CUDA_TOOLKIT}/lib64" "${CUDA_TOOLKIT}/nvvm/libdevice")
@@ -32,8 +32,10 @@ alias_headers(cuda/std/type_traits ${standard})
 alias_headers(nvtx3/nvToolsExt.h
   nvToolsExt.h nvToolsExtCudaRt.h nvtx3/nvToolsExtCuda.h nvtx3/nvToolsExtCudaRt.h)
 
-# Programs link with it, but NVTX is all in its header.
-file(WRITE "${CUDA_TOOLKIT}/lib64/libnvToolsExt.a" "!<arch>\n")
+# Makefiles link with these. NVTX is all in its header, and nothing declares the driver API.
+foreach(library cuda nvToolsExt)
+  file(WRITE "${CUDA_TOOLKIT}/lib64/lib${library}.a" "!<arch>\n")
+endforeach()
 
 # Clang's own headers, such as <stddef.h> and <immintrin.h>.
 execute_process(COMMAND "${DEVICE_COMPILER}" -print-resource-dir OUTPUT_VARIABLE resources

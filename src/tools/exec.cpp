@@ -52,12 +52,15 @@ void prepareEnvironment(const ExecOptions& options) {
   setVariable("OCL_ICD_VENDORS", driver);
   setVariable("OCL_ICD_FILENAMES", driver);
 
-  // Where make, CMake's three ways of finding CUDA, and the loader look.
+  // Where make, CMake's three ways of finding CUDA, GCC and the loader look.
   const fs::path toolkit = tree / "lib" / "crosswarp" / "cuda";
   setVariable("CUDACXX", toolkit / "bin" / "nvcc");
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDA_BIN_PATH", "CUDAToolkit_ROOT"})
     setVariable(name, toolkit);
-  for (const auto& [name, folder] : {std::pair{"PATH", "bin"}, {"LD_LIBRARY_PATH", "lib64"}}) {
+  for (const auto& [name, folder] : {std::pair{"PATH", "bin"},
+                                     {"CPATH", "include"},
+                                     {"LIBRARY_PATH", "lib64"},
+                                     {"LD_LIBRARY_PATH", "lib64"}}) {
     const char* rest = std::getenv(name);
     setVariable(name, (toolkit / folder).string() + (rest && *rest ? ':' + std::string(rest) : ""));
   }

@@ -1,6 +1,6 @@
-#include "frontend/cuda/hidden_headers.hpp"
-
+// Keeps an installed toolkit's headers from being found.
 #include "frontend/cuda/cuda.hpp"
+#include "frontend/cuda/file_systems.hpp"
 
 #include <fmt/format.h>
 #include <llvm/Support/VirtualFileSystem.h>

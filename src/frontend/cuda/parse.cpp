@@ -1,7 +1,7 @@
 // Clang's two passes over a CUDA file. Its driver works out their arguments, since it knows where
 // the system's headers are and what GCC's options mean.
 #include "frontend/clang/describe_kernel.hpp"
-#include "frontend/cuda/hidden_headers.hpp"
+#include "frontend/cuda/file_systems.hpp"
 #include "frontend/cuda/translate.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
@@ -145,7 +145,7 @@ std::string run(const Pass& pass, llvm::LLVMContext& context, const Finisher& fi
   if (const auto output = llvm::find(pass.arguments, "-o"); output != pass.arguments.end())
     invocation->getFrontendOpts().OutputFile = output[1];
   CompilerInstance compiler(std::move(invocation));
-  compiler.setVirtualFileSystem(files);
+  compiler.setVirtualFileSystem(withLaunchesClosedUp(files));
   compiler.createDiagnostics(new TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
   std::unique_ptr<FrontendAction> action = std::make_unique<Action>(context, finisher);

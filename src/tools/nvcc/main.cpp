@@ -68,6 +68,13 @@ public:
     if (phase == Phase::DeviceLink) // Device code is linked when the program starts.
       return call({compiler("c"), "-c", "-x", "c", "/dev/null", "-o", outputOr("a_dlink.o")});
 
+    if (phase == Phase::HostSource) { // Some Makefiles make this file, and then leave it unused.
+      fmt::print(stderr, "crosswarp-nvcc: warning: what -cuda writes cannot be compiled\n");
+      return writeFileAtomically(
+          outputOr(fs::path(options_.inputs.front()).filename().string() + ".cpp.ii"),
+          asBytes("static_assert(false, \"crosswarp-nvcc has no -cuda: use -c\");\n"));
+    }
+
     Words objects;
     for (const std::string& input : options_.inputs)
       objects.push_back(languageOf(input).empty() ? input : compile(input, objects.size()));

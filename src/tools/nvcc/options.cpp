@@ -87,6 +87,7 @@ const std::array kFlags{
     Flag{"-dlink --device-link", false, setPhase<Phase::DeviceLink>},
     Flag{"-lib --lib", false, setPhase<Phase::Archive>},
     Flag{"-link --link", false, setPhase<Phase::Link>},
+    Flag{"-cuda --cuda", false, setPhase<Phase::HostSource>},
     Flag{"-V --version", false, setPhase<Phase::Version>},
     Flag{"-h --help", false, setPhase<Phase::Help>},
     Flag{"-dc --device-c", false,
@@ -136,7 +137,7 @@ const std::array kFlags{
          [](Options& o, Value) { o.device.fastMath = true; }},
     Flag{"-G --device-debug", false, [](Options& o, Value) { o.device.debug = true; }},
     Flag{"-fmad --fmad", true, [](Options& o, Value v) { o.device.fuse = truthOf(v); }},
-    Flag{"-ptx --ptx -cubin --cubin -fatbin --fatbin -cuda --cuda", false, [](Options&, Value v) {
+    Flag{"-ptx --ptx -cubin --cubin -fatbin --fatbin", false, [](Options&, Value v) {
            refuse("'{}' is not supported: `crosswarp compile --target cuda` shows the PTX", v); }},
 
     // Kernels are compiled for the device that runs them, as they run. So these ask for what is

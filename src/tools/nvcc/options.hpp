@@ -13,6 +13,7 @@ enum class Phase : std::uint8_t {
   DeviceLink,
   Archive,
   Preprocess, ///< With -E, -M or -MM among `dependencies`.
+  HostSource,
   Version,
   Help,
 };

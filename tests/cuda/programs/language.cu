@@ -132,7 +132,8 @@ CASE(functionPointers) {
   int (*function)(int) = nullptr;
   OK(cudaMemcpyFromSymbol(&function, twiceAddress, sizeof function));
   int* data = managed<int>(1);
-  apply<<<1, 1>>>(function, data);
+  apply << <1, 1>> >(function, data);
+  CHECK("<< <"[2] == ' ');
   finish();
   CHECK(*data == 42);
 }
