@@ -21,17 +21,25 @@ def test_makefile():
     assert call("./static").stdout == PROJECT_OUTPUT
 
 
-def test_cmake_under_exec():
-    log = call(CROSSWARP, "exec", "--", "cmake", "-GNinja", "-DOLD_MODULE=ON", HERE / "projects")
-    toolkits = re.search("Toolkits: (.*)", log.stdout)[1].split(";")
-    assert [Path(folder).is_relative_to(TREE) for folder in toolkits] == [True, True]
-
-
-def test_cmake_with_the_compiler_named():
+def test_cmake():
     log = call("cmake", "-GNinja", "-S", HERE / "projects", f"-DCMAKE_CUDA_COMPILER={NVCC}").stdout
-    assert Path(re.search("Toolkits: (.*);", log)[1]).is_relative_to(TREE)
+    assert Path(re.search("Toolkit: (.*)", log)[1]).is_relative_to(TREE)
     call("ninja")
     assert call("./program").stdout == PROJECT_OUTPUT
+
+
+def test_the_old_find_module_under_exec():
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.10)\nproject(Old CXX)\nfind_package(CUDA REQUIRED)\n"
+        "cuda_add_executable(program main.cu)\n"
+    )
+    Path("main.cu").write_text(
+        '__global__ void k() { printf("%d", __CROSSWARP__); }\n'
+        "int main() { k<<<1, 2>>>(); return cudaDeviceSynchronize(); }\n"
+    )
+    call(CROSSWARP, "exec", "--", "cmake", "-GNinja", ".")
+    call("ninja")
+    assert call("./program").stdout == "11"
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(Example LANGUAGES CXX CUDA)
 find_package(CUDAToolkit REQUIRED)
-if(OLD_MODULE)
-  find_package(CUDA REQUIRED)
-endif()
-message(STATUS "Toolkits: ${CUDAToolkit_BIN_DIR};${CUDA_TOOLKIT_ROOT_DIR}")
+message(STATUS "Toolkit: ${CUDAToolkit_BIN_DIR}")
 
 add_library(scale STATIC scale.cu)
 add_executable(program main.cu host.cc)
