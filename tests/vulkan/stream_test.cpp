@@ -182,6 +182,7 @@ TEST_P(Streams, SmallBuffersShareAnAllocationAndLargeOnesAreReturned) {
   const Buffer keepsABlock = filled(0);
   const int before = driver().allocations;
   std::vector<Buffer> buffers;
+  buffers.reserve(5001);
   for (int index = 0; index < 5000; ++index)
     buffers.emplace_back(1 + index, runtime::BufferOptions{&runner().device()});
   EXPECT_EQ(driver().allocations, before);
