@@ -51,6 +51,7 @@ std::mutex& apiMutex() {
 }
 
 cudaError_t recordFailure() noexcept {
+  // NOLINTNEXTLINE(*-exception-at-new): it must outlive static destructors.
   static auto& lastExplanation = *new std::string; // A loop of launches would repeat it.
   const auto [code, explanation] = currentFailure();
   if (!explanation.empty() && std::exchange(lastExplanation, explanation) != explanation)

@@ -43,6 +43,7 @@ void runBody(Context& context, const Executable& body) {
 Action conditional(const Node& node, const Conditions& visible) {
   require(visible.contains(node.conditional.handle));
   std::vector<Executable> bodies;
+  bodies.reserve(node.bodies.size());
   for (const std::shared_ptr<Graph>& body : node.bodies)
     bodies.push_back(instantiate(*body, visible));
   const auto choose = [bodies = std::move(bodies), type = node.conditional.type,

@@ -67,6 +67,7 @@ Module* addModule(const Wrapper& wrapper, bool isRelocatable) {
 const std::shared_ptr<const ir::Program>& codeOf(Module& module) {
   if (!module.code) {
     std::vector<std::shared_ptr<const ir::Program>> parts;
+    parts.reserve(module.binaries.size());
     for (const ByteView binary : module.binaries)
       parts.push_back(std::make_shared<ir::Program>(ir::deserialise(binary)));
     module.code = module.isOpen ? frontend::cuda::linkDevice(parts) : parts.front();

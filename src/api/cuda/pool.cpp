@@ -17,9 +17,12 @@ void charge(Block& block, const std::shared_ptr<Pool>& pool) {
 
 void* allocateInOrder(Stream& stream, std::uint64_t bytes, const std::shared_ptr<Pool>& pool) {
   void* pointer = nullptr;
-  if (bytes != 0 && stream.point.isActive())
+  if (bytes != 0 && stream.point.isActive()) {
     stream.submit(graphAllocation(stream.context, bytes, pointer));
-  else if ((pointer = allocate(stream.context, bytes, cudaMemoryTypeDevice)))
+    return pointer;
+  }
+  pointer = allocate(stream.context, bytes, cudaMemoryTypeDevice);
+  if (pointer)
     charge(*locate(pointer).block, pool);
   return pointer;
 }
