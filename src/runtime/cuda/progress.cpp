@@ -4,18 +4,6 @@
 #include <utility>
 
 namespace cw::runtime::cuda {
-namespace {
-
-/// Asking again and again can see the end of short work sooner than the driver's own wait.
-Result waitUntilIdle(const Driver& driver, StreamHandle stream) {
-  constexpr int kQueries = 100;
-  for (int query = 0; query < kQueries; ++query)
-    if (const Result result = driver.streamQuery(stream); result != Result::NotReady)
-      return result;
-  return driver.streamSynchronize(stream);
-}
-
-} // namespace
 
 Progress::Progress(Context& context) : context_(context) {
   const Context::Scope scope(context);
@@ -102,7 +90,8 @@ void Progress::waitForNext(std::unique_lock<std::mutex>* lock) {
   const Ticket submitted = submitted_;
   if (lock)
     lock->unlock();
-  const Result result = event ? driver().eventSynchronize(event) : waitUntilIdle(driver(), stream_);
+  const Result result =
+      event ? driver().eventSynchronize(event) : driver().streamSynchronize(stream_);
   if (lock)
     lock->lock();
   checkWait(result);
