@@ -105,6 +105,35 @@ TEST_P(Kernels, IntegerOperationsThatADriverGotWrong) {
                     grid(64), 128, std::uint64_t{54}, 20U);
 }
 
+TEST_P(Kernels, WideDivisionsByConstants) {
+  expectAsReference(R"(
+      #define BY(d) h = h * 31 + x / (ulong)(d) + 3 * (x % (ulong)(d)) + \
+                        5 * ((long)x / (long)(d)) + 7 * ((long)x % (long)(d));
+      kernel void f(global ulong* p) {
+        size_t i = get_global_id(0);
+        ulong x = i < 4 ? i - 2 : i < 8 ? LONG_MAX + i - 5 : (long)p[i] >> i, h = 0;
+        BY(3) BY(7) BY(14) BY(-7) BY(251) BY(1024) BY(-1024) BY(0x100000001) BY(LONG_MAX)
+        BY(LONG_MIN) BY(LONG_MIN + 1)
+        p[i] = h;
+      })",
+                    grid(64), 128);
+}
+
+TEST_P(Kernels, PrivateIndicesWithTwoValuesAndBitsOfNarrowNumbers) {
+  expectAsReference(R"(kernel void f(global uint* p, uint n) {
+        size_t i = get_global_id(0);
+        uint a[3][10] = {0}, sum = 0;
+        a[0][8] = p[i];
+        a[n & 1][4] = a[i & 1][8] + 1;
+        for (int j = 0; j < 30; j++)
+          sum = sum * 31 + a[j / 10][j % 10];
+        if (p[i] & 1)
+          sum += popcount((short)(p[i] >> 3)) + 32 * popcount((char)p[i]) + clz((uchar)p[i]);
+        p[i] = sum;
+      })",
+                    grid(64), 64, 66U);
+}
+
 TEST_P(Kernels, AtomicsThatNeedALoop) {
   expectAsReference(R"(@bytes = internal addrspace(3) global [8 x i8] undef, align 8
       define void @f(ptr addrspace(1) %p) "cw-kernel" {

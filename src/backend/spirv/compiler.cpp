@@ -12,8 +12,6 @@
 #include "support/trace.hpp"
 
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BypassSlowDivision.h>
-#include <llvm/Transforms/Utils/IntegerDivision.h>
 
 namespace cw::spirv {
 using namespace llvm;
@@ -87,28 +85,11 @@ void lowerOperations(Job& job, ir::PassRunner& passes) {
   passes.run("synchronisation", [&] { lowerSynchronisation(job); });
 }
 
-/// No GPU divides 64 bits in hardware, and NVIDIA's routine for it can give another call's result.
-/// This divides in 32 bits if the operands fit, and otherwise in a loop.
-void expandWideDivisions(Function& kernel) {
-  for (BasicBlock* block : to_vector(make_pointer_range(kernel)))
-    bypassSlowDivision(block, {{64, 32}});
-  for (BinaryOperator* division : collect<BinaryOperator>(kernel)) {
-    if (!division->isIntDivRem() || !division->getType()->isIntegerTy(64) ||
-        isa<Constant>(division->getOperand(1)))
-      continue;
-    if (is_contained({Instruction::UDiv, Instruction::SDiv}, division->getOpcode()))
-      expandDivision(division);
-    else
-      expandRemainder(division);
-  }
-}
-
 /// Leaves only the types and the arithmetic that SPIR-V has.
 void lowerTypes(Job& job, ir::PassRunner& passes) {
   Function& kernel = job.kernel;
   passes.run("flatten", [&] { flatten(kernel); });
-  if (!job.target.limitsLoops)
-    passes.run("wide-divisions", [&] { expandWideDivisions(kernel); });
+  passes.run("wide-divisions", [&] { expandWideDivisions(kernel, job.target); });
   passes.run("small-floats", [&] { lowerSmallFloats(kernel); });
   passes.run("divisions", [&] { correctDivisions(kernel, job.target); });
   passes.run("float-operations", [&] { lowerFloatOperations(kernel); });

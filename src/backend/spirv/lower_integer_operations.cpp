@@ -26,6 +26,10 @@ Values wordsOf(Builder& builder, Value* value) {
   Values words;
   for (unsigned offset = 0; offset < widthOf(value); offset += 32)
     words.push_back(extractBits(builder, value, offset, 32));
+  // NVIDIA's driver would narrow the instruction again, and then count bits beyond the value.
+  if (widthOf(value) < 32)
+    words.front() =
+        builder.CreateOr(words.front(), createOpaqueZero(builder, builder.getInt32Ty()));
   return words;
 }
 

@@ -39,6 +39,7 @@ void hideFloatZeros(llvm::Function& kernel);
 void bindParameters(Job& job);
 
 void flatten(llvm::Function& kernel);
+void expandWideDivisions(llvm::Function& kernel, const Target& target);
 void lowerSmallFloats(llvm::Function& kernel);
 void correctDivisions(llvm::Function& kernel, const Target& target);
 void lowerFloatOperations(llvm::Function& kernel);

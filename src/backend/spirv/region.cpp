@@ -11,7 +11,7 @@ namespace {
 /// A pointer's offset into its region, as a sum in 32 bits.
 class Offset {
 public:
-  Offset(Builder& builder, Value* pointer, unsigned extra)
+  Offset(Builder& builder, Value* pointer, unsigned extra, bool isPrivate)
       : builder_(builder), constant_(64, extra) {
     while (isa<GEPOperator, AddrSpaceCastOperator>(pointer)) {
       if (auto* gep = dyn_cast<GEPOperator>(pointer))
@@ -22,6 +22,10 @@ public:
                                           ? cast<User>(pointer)->getOperand(0)
                                           : builder.CreatePtrToInt(pointer, builder.getInt64Ty()),
                                       builder.getInt32Ty());
+    // NVIDIA's driver picks the wrong element of a private array if it sees that the index can have
+    // only two values.
+    if (isPrivate && !(terms_.empty() && isa<Constant>(base_)))
+      base_ = builder.CreateAdd(base_, createOpaqueZero(builder, builder.getInt32Ty()));
   }
 
   /// The offset, which is a multiple of 2 to the `shift`, divided by that. Dividing term by term
@@ -78,15 +82,16 @@ GlobalVariable* Region::view(Builder& builder, Type* element) {
 Place Region::locate(Builder& builder, Value* pointer, unsigned offset, Type* element) {
   if (isGlobal())
     return {nullptr, addressOf(builder, pointer, offset)};
-  return {view(builder, element),
-          Offset(builder, pointer, offset).dividedBy(Log2_32(sizeOf(builder, element)))};
+  return {
+      view(builder, element),
+      Offset(builder, pointer, offset, isPrivate()).dividedBy(Log2_32(sizeOf(builder, element)))};
 }
 
 std::pair<Place, Value*> Region::locateWithin(Builder& builder, Value* pointer, unsigned offset,
                                               Type* container) {
   const std::uint64_t size = sizeOf(builder, container);
   Value* byte = isGlobal() ? addressOf(builder, pointer, offset)
-                           : Offset(builder, pointer, offset).dividedBy(0);
+                           : Offset(builder, pointer, offset, isPrivate()).dividedBy(0);
   Value* bit = builder.CreateShl(builder.CreateAnd(byte, size - 1), 3);
   const Place place =
       isGlobal() ? Place{nullptr, builder.CreateAnd(byte, ~(size - 1))}
