@@ -1,0 +1,183 @@
+/* What ahead-of-time pipelines and their callers share. This header is C as well as C++. */
+#ifndef CROSSWARP_HALIDE_RUNTIME_H
+#define CROSSWARP_HALIDE_RUNTIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define HALIDE_VERSION_MAJOR 21
+#define HALIDE_VERSION_MINOR 0
+#define HALIDE_VERSION_PATCH 0
+#define HALIDE_EXPORT_SYMBOL __attribute__((visibility("default")))
+
+typedef enum halide_type_code_t {
+  halide_type_int,
+  halide_type_uint,
+  halide_type_float,
+  halide_type_handle
+} halide_type_code_t;
+
+typedef struct halide_type_t {
+  uint8_t code;
+  uint8_t bits;
+  uint16_t lanes;
+#ifdef __cplusplus
+  constexpr halide_type_t(halide_type_code_t c = halide_type_int, int b = 0, int l = 1)
+      : code(static_cast<uint8_t>(c)), bits(static_cast<uint8_t>(b)),
+        lanes(static_cast<uint16_t>(l)) {}
+  constexpr int bytes() const { return (bits + 7) / 8; }
+  constexpr bool operator==(const halide_type_t& other) const {
+    return code == other.code && bits == other.bits && lanes == other.lanes;
+  }
+  constexpr bool operator!=(const halide_type_t& other) const { return !(*this == other); }
+#endif
+} halide_type_t;
+
+typedef struct halide_dimension_t {
+  int32_t min, extent, stride;
+  uint32_t flags;
+#ifdef __cplusplus
+  constexpr halide_dimension_t(int32_t m = 0, int32_t e = 0, int32_t s = 0, uint32_t f = 0)
+      : min(m), extent(e), stride(s), flags(f) {}
+#endif
+} halide_dimension_t;
+
+enum halide_buffer_flags { halide_buffer_flag_host_dirty = 1, halide_buffer_flag_device_dirty = 2 };
+
+struct halide_buffer_t;
+
+/* Set by the first pipeline that uses a buffer on a device. Each function returns an error code. */
+typedef struct halide_device_interface_t {
+  int (*device_retain)(void* user_context, struct halide_buffer_t* buffer);
+  int (*device_free)(void* user_context, struct halide_buffer_t* buffer);
+  int (*device_sync)(void* user_context, struct halide_buffer_t* buffer);
+  int (*copy_to_host)(void* user_context, struct halide_buffer_t* buffer);
+} halide_device_interface_t;
+
+typedef struct halide_buffer_t {
+  uint64_t device;
+  const halide_device_interface_t* device_interface;
+  uint8_t* host; /* The element at the least coordinates. */
+  uint64_t flags;
+  halide_type_t type;
+  int32_t dimensions;
+  halide_dimension_t* dim;
+  void* padding;
+#ifdef __cplusplus
+  bool host_dirty() const { return flags & halide_buffer_flag_host_dirty; }
+  bool device_dirty() const { return flags & halide_buffer_flag_device_dirty; }
+  void set_host_dirty(bool dirty = true) { set_flag(halide_buffer_flag_host_dirty, dirty); }
+  void set_device_dirty(bool dirty = true) { set_flag(halide_buffer_flag_device_dirty, dirty); }
+  void set_flag(uint64_t flag, bool value) { flags = value ? flags | flag : flags & ~flag; }
+  bool is_bounds_query() const { return !host && !device; }
+
+  size_t number_of_elements() const {
+    size_t count = 1;
+    for (int d = 0; d < dimensions; ++d)
+      count *= static_cast<size_t>(dim[d].extent);
+    return count;
+  }
+
+  /* The offsets from `host`, in elements, of the lowest element and of one past the highest. */
+  ptrdiff_t begin_offset() const { return reach(-1); }
+  ptrdiff_t end_offset() const { return number_of_elements() ? reach(1) + 1 : begin_offset(); }
+  uint8_t* begin() const { return host + begin_offset() * type.bytes(); }
+  uint8_t* end() const { return host + end_offset() * type.bytes(); }
+  size_t size_in_bytes() const {
+    return static_cast<size_t>((end_offset() - begin_offset()) * type.bytes());
+  }
+
+  ptrdiff_t reach(int direction) const {
+    ptrdiff_t offset = 0;
+    for (int d = 0; d < dimensions; ++d)
+      if (dim[d].extent > 0 && (dim[d].stride > 0) == (direction > 0))
+        offset += static_cast<ptrdiff_t>(dim[d].stride) * (dim[d].extent - 1);
+    return offset;
+  }
+#endif
+} halide_buffer_t;
+
+enum halide_error_code_t {
+  halide_error_code_success = 0,
+  halide_error_code_generic_error = -1,
+  halide_error_code_explicit_bounds_too_small = -2,
+  halide_error_code_bad_type = -3,
+  halide_error_code_access_out_of_bounds = -4,
+  halide_error_code_buffer_allocation_too_large = -5,
+  halide_error_code_constraint_violated = -8,
+  halide_error_code_param_too_small = -9,
+  halide_error_code_param_too_large = -10,
+  halide_error_code_out_of_memory = -11,
+  halide_error_code_buffer_argument_is_null = -12,
+  halide_error_code_device_run_failed = -23,
+  halide_error_code_requirement_failed = -27
+};
+
+enum halide_argument_kind_t {
+  halide_argument_kind_input_scalar,
+  halide_argument_kind_input_buffer,
+  halide_argument_kind_output_buffer
+};
+
+typedef struct halide_filter_argument_t {
+  const char* name;
+  int32_t kind;
+  int32_t dimensions;
+  halide_type_t type;
+} halide_filter_argument_t;
+
+typedef struct halide_filter_metadata_t {
+  int32_t version;
+  int32_t num_arguments;
+  const halide_filter_argument_t* arguments;
+  const char* target;
+  const char* name;
+} halide_filter_metadata_t;
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A static library defines these weakly, so a program may define its own. Each setter returns the
+   previous value. */
+typedef void (*halide_print_t)(void* user_context, const char* text);
+typedef void (*halide_error_handler_t)(void* user_context, const char* message);
+typedef void* (*halide_malloc_t)(void* user_context, size_t bytes);
+typedef void (*halide_free_t)(void* user_context, void* memory);
+typedef int (*halide_task_t)(void* user_context, int index, uint8_t* closure);
+
+void halide_print(void* user_context, const char* text);
+void halide_error(void* user_context, const char* message);
+void* halide_malloc(void* user_context, size_t bytes);
+void halide_free(void* user_context, void* memory);
+void* halide_default_malloc(void* user_context, size_t bytes);
+void halide_default_free(void* user_context, void* memory);
+int halide_do_par_for(void* user_context, halide_task_t task, int min, int size, uint8_t* closure);
+halide_print_t halide_set_custom_print(halide_print_t print);
+halide_error_handler_t halide_set_error_handler(halide_error_handler_t handler);
+halide_malloc_t halide_set_custom_malloc(halide_malloc_t allocate);
+halide_free_t halide_set_custom_free(halide_free_t release);
+int halide_set_num_threads(int threads);
+
+#ifdef __cplusplus
+}
+
+#include <type_traits>
+
+template <class T>
+constexpr halide_type_t halide_type_of() {
+  static_assert(std::is_arithmetic_v<T> || std::is_pointer_v<T>, "pipelines have no such type");
+  if constexpr (std::is_pointer_v<T>)
+    return {halide_type_handle, 64};
+  else if constexpr (std::is_same_v<std::remove_cv_t<T>, bool>)
+    return {halide_type_uint, 1};
+  else if constexpr (std::is_floating_point_v<T>)
+    return {halide_type_float, sizeof(T) * 8};
+  else
+    return {std::is_signed_v<T> ? halide_type_int : halide_type_uint, sizeof(T) * 8};
+}
+#endif
+
+#endif

@@ -1,0 +1,293 @@
+#include "pipeline/interval.hpp"
+
+#include "pipeline/simplify.hpp"
+
+#include <algorithm>
+
+namespace cw::pipeline {
+namespace {
+
+bool wraps(Type type) {
+  return type.is_uint() || (type.is_int() && type.bits() < 32);
+}
+
+Interval everything(Type type) {
+  return wraps(type) ? Interval{lowest(type), highest(type)} : Interval{};
+}
+
+/// Undefined if either operand is.
+Expr both(Op op, const Expr& a, const Expr& b) {
+  if (!a || !b)
+    return {};
+  const Expr e = binary(op, a, b);
+  const Expr folded = fold(e);
+  return folded ? folded : e;
+}
+
+/// Undefined only if both operands are.
+Expr either(Op op, const Expr& a, const Expr& b) {
+  return a && b ? both(op, a, b) : a ? a : b;
+}
+
+std::optional<double> numberAt(const Expr& end) {
+  const Expr value = end && !end->variables ? simplify(end) : end;
+  return value && value->op == Op::Const ? std::optional(asNumber(value)) : std::nullopt;
+}
+
+bool isNonNegative(const Interval& a) {
+  return a.min && (a.min->type.is_uint() || numberAt(a.min).value_or(-1) >= 0);
+}
+
+/// The hull of a function that is monotonic in each operand, from its corners.
+Interval corners(const Interval& a, const Interval& b,
+                 const std::function<Expr(const Expr&, const Expr&)>& function) {
+  if (!a.isBounded() || !b.isBounded())
+    return {};
+  Interval hull;
+  for (const Expr& x : a.isPoint() ? Exprs{a.min} : Exprs{a.min, a.max})
+    for (const Expr& y : b.isPoint() ? Exprs{b.min} : Exprs{b.min, b.max}) {
+      const Expr corner = function(x, y);
+      hull = {either(Op::Min, hull.min, corner), either(Op::Max, hull.max, corner)};
+    }
+  return hull;
+}
+
+Interval scale(Op op, const Interval& a, const Interval& b) {
+  if (const std::optional<double> factor = b.isPoint() ? numberAt(b.min) : std::nullopt) {
+    const Interval scaled{both(op, a.min, b.min), both(op, a.max, b.min)};
+    return *factor >= 0 ? scaled : Interval{scaled.max, scaled.min};
+  }
+  if (op == Op::Mul && a.isPoint() && numberAt(a.min))
+    return scale(op, b, a);
+  if (op == Op::Mul || b.isPoint() || numberAt(b.min).value_or(0) > 0)
+    return corners(a, b, [&](const Expr& x, const Expr& y) { return both(op, x, y); });
+  if (!a.isBounded() || a.min->type.is_float())
+    return {};
+  const Expr zero = constant(a.min->type, 0);
+  if (isNonNegative(a) && isNonNegative(b))
+    return {zero, a.max};
+  const Expr size = max(a.max, zero - a.min);
+  return {zero - size, size};
+}
+
+Interval arithmetic(Op op, const Interval& a, const Interval& b) {
+  if (op == Op::Add)
+    return {both(op, a.min, b.min), both(op, a.max, b.max)};
+  if (op == Op::Sub)
+    return {both(op, a.min, b.max), both(op, a.max, b.min)};
+  return scale(op, a, b);
+}
+
+Interval convert(Type type, const Interval& a) {
+  return {a.min ? cast(type, a.min) : Expr(), a.max ? cast(type, a.max) : Expr()};
+}
+
+/// `a`, which has another type, if all of it is sure to fit.
+Interval narrow(Type type, const Interval& a) {
+  const bool fits = numberAt(a.min).value_or(-kUnbounded) >= asNumber(lowest(type)) &&
+                    numberAt(a.max).value_or(kUnbounded) <= asNumber(highest(type));
+  return fits ? convert(type, {simplify(a.min), simplify(a.max)}) : everything(type);
+}
+
+class Bounds {
+public:
+  explicit Bounds(const Intervals& scope) : scope_(scope) {}
+
+  Interval operator()(const Expr& e) {
+    if (e->op == Op::Var) {
+      const auto found = scope_.find(e->name);
+      return found == scope_.end() ? Interval{e, e} : found->second;
+    }
+    if (const auto found = done_.find(e->id); found != done_.end())
+      return found->second;
+    Interval result = ofOperation(e);
+    if (wraps(e->type) && !result.isBounded())
+      result = everything(e->type);
+    return done_[e->id] = result;
+  }
+
+private:
+  Interval ofOperation(const Expr& e) {
+    if (e->op == Op::Likely || e->op == Op::Print || e->op == Op::Require)
+      return (*this)(e[0]);
+    if (e->op == Op::AtMost || e->op == Op::AtLeast)
+      return (*this)(binary(e->op == Op::AtMost ? Op::Min : Op::Max, e[0], e[1]));
+    if ((e->op >= Op::Undef && e->op <= Op::Extern) || e->op == Op::Load)
+      return {};
+    std::vector<Interval> in;
+    Exprs points;
+    for (const Expr& arg : e->args)
+      if (in.emplace_back((*this)(arg)).isPoint())
+        points.push_back(in.back().min);
+    if (points.size() == in.size()) {
+      const Expr point = remake(e, std::move(points));
+      return {point, point};
+    }
+    return ofRanges(e, in);
+  }
+
+  static Interval ofCast(Type type, Type from, const Interval& a) {
+    if (type.is_bool())
+      return {};
+    if (type.is_float() || type.can_represent(from) || (from.is_float() && !wraps(type)))
+      return convert(type, a);
+    return narrow(type, a);
+  }
+
+  static Interval ofRanges(const Expr& e, const std::vector<Interval>& in) {
+    const Type type = e->type;
+    const Interval& a = in[0];
+    const Interval& b = in.back();
+    const Expr zero = type.is_handle() ? Expr() : constant(type, 0);
+    switch (e->op) {
+    case Op::Cast:
+      return ofCast(type, e[0]->type, a);
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul:
+    case Op::Div:
+      if (!wraps(type))
+        return arithmetic(e->op, a, b);
+      if (type.bits() == 64 || (type.bits() == 32 && e->op == Op::Mul))
+        return {};
+      return narrow(type, arithmetic(e->op, convert(kLong, a), convert(kLong, b)));
+    case Op::Mod:
+      if (type.is_float() || !b.isBounded())
+        return {zero, {}};
+      if (numberAt(b.min).value_or(0) > 0)
+        return {zero, both(Op::Sub, b.max, constant(type, 1))};
+      return {zero, type.is_uint() ? b.max
+                                   : max(max(b.max, zero - b.min), constant(type, 1)) -
+                                         constant(type, 1)};
+    case Op::Min:
+      return {both(Op::Min, a.min, b.min), either(Op::Min, a.max, b.max)};
+    case Op::Max:
+      return {either(Op::Max, a.min, b.min), both(Op::Max, a.max, b.max)};
+    case Op::Select:
+      if (a.isPoint() && in[1].isBounded() && b.isBounded())
+        return {select(a.min, in[1].min, b.min), select(a.min, in[1].max, b.max)};
+      return {both(Op::Min, in[1].min, b.min), both(Op::Max, in[1].max, b.max)};
+    case Op::And:
+      if (!isNonNegative(a) && !isNonNegative(b))
+        return {};
+      return {zero, either(Op::Min, isNonNegative(a) ? a.max : Expr(),
+                           isNonNegative(b) ? b.max : Expr())};
+    case Op::Shl:
+    case Op::Shr:
+      if (numberAt(b.min).value_or(-1) < 0 || numberAt(b.max).value_or(64) >= type.bits())
+        return {};
+      if (e->op == Op::Shl && wraps(type))
+        return type.bits() > 16 ? Interval{}
+                                : narrow(type, ofRanges(make(Op::Shl, kLong, e->args),
+                                                        {convert(kLong, a), convert(kLong, b)}));
+      return corners(a, b, [&](const Expr& x, const Expr& y) { return both(e->op, x, y); });
+    case Op::MulAdd: {
+      const auto with = [&](const Expr& addend) {
+        return !addend ? Interval{} : corners(a, in[1], [&](const Expr& x, const Expr& y) {
+          // Either rounding may be the device's; they agree when both are exact.
+          const Expr fused = make(Op::MulAdd, type, {x, y, addend});
+          const auto [p, q, r] = std::tuple(numberAt(x), numberAt(y), numberAt(addend));
+          const bool isExact = p && q && r && type.bits() == 32 && asNumber(real(type, *p * *q)) == *p * *q;
+          return isExact ? real(type, (*p * *q) + *r) : fused;
+        });
+      };
+      return {with(b.min).min, with(b.max).max};
+    }
+    case Op::Math:
+      return ofMath(e, a);
+    default:
+      return {};
+    }
+  }
+
+  static Interval ofMath(const Expr& e, const Interval& a) {
+    const std::string& name = e->name;
+    const auto at = [&](const Expr& end) { return end ? remake(e, {end}) : Expr(); };
+    if (name == "floor" || name == "ceil" || name == "rint" || name == "trunc")
+      return {at(a.min), at(a.max)};
+    if (name == "sqrt")
+      return {real(e->type, 0), at(a.max)};
+    if (name == "fabs")
+      return {real(e->type, 0), both(Op::Max, at(a.min), at(a.max))};
+    if (name == "sin" || name == "cos")
+      return {real(e->type, -1), real(e->type, 1)};
+    if (!e->type.is_float())
+      return {constant(e->type, 0), constant(e->type, e->type.bits())}; // It counts bits.
+    return {};
+  }
+
+  const Intervals& scope_;
+  IdMap<Interval> done_;
+};
+
+/// 1 if `e` never falls, -1 if it never rises, 0 if it is constant.
+std::optional<int> trend(const Expr& e, const std::string& name, IdMap<std::optional<int>>& done) {
+  if (!uses(e, name))
+    return 0;
+  if (e->op == Op::Var)
+    return 1;
+  if (const auto found = done.find(e->id); found != done.end())
+    return found->second;
+  std::optional<int> result;
+  if (e->type == kInt && e->args.size() == 2) {
+    const std::optional<int> a = trend(e[0], name, done);
+    const std::optional<int> b = trend(e[1], name, done);
+    const int sign = e->op == Op::Sub ? -1 : 1;
+    const bool joins = e->op == Op::Add || e->op == Op::Sub || e->op == Op::Min || e->op == Op::Max;
+    if (a && b && joins && *a * *b * sign >= 0)
+      result = *a ? *a : *b * sign;
+    else if (a && (e->op == Op::Mul || e->op == Op::Div) && asInteger(e[1]))
+      result = e[1]->value < 0 ? -*a : *a;
+  }
+  return done[e->id] = result;
+}
+
+} // namespace
+
+Interval boundsOf(const Expr& e, const Intervals& scope) {
+  return Bounds(scope)(e);
+}
+
+Interval widen(const Interval& interval, const Intervals& scope) {
+  const auto varies = [&](const Expr& end) {
+    return std::ranges::any_of(scope, [&](const auto& entry) { return uses(end, entry.first); });
+  };
+  Bounds bounds(scope);
+  Simplifier simplifier;
+  return {varies(interval.min) ? simplifier(bounds(interval.min).min) : interval.min,
+          varies(interval.max) ? simplifier(bounds(interval.max).max) : interval.max};
+}
+
+void include(std::optional<Box>& box, const Box& other) {
+  if (!box) {
+    box = other;
+    return;
+  }
+  Simplifier simplifier;
+  const auto merge = [&](Op op, Expr& end, const Expr& more) {
+    if (!same(end, more))
+      end = simplifier(both(op, end, more));
+  };
+  for (std::size_t d = 0; d < other.size(); ++d) {
+    merge(Op::Min, (*box)[d].min, other[d].min);
+    merge(Op::Max, (*box)[d].max, other[d].max);
+  }
+}
+
+Box boxOf(const Exprs& coordinates, const Intervals& scope) {
+  Bounds bounds(scope);
+  Simplifier simplifier;
+  Box box;
+  for (const Expr& coordinate : coordinates) {
+    const Interval interval = bounds(coordinate);
+    box.push_back({simplifier(interval.min), simplifier(interval.max)});
+  }
+  return box;
+}
+
+bool neverFalls(const Expr& e, const std::string& variable) {
+  IdMap<std::optional<int>> done;
+  return trend(e, variable, done).value_or(-1) >= 0;
+}
+
+} // namespace cw::pipeline
