@@ -59,7 +59,7 @@ enum class Op : std::uint8_t {
   Ramp,       ///< `value` lanes: (base, stride).
   Interleave, ///< A lane of each operand in turn; each has `value` lanes.
   Descriptor, ///< The halide_buffer_t of the buffer `name`.
-  Query,      ///< A new halide_buffer_t with no memory: (zero of its type, min, extent, ...).
+  Query,      ///< A new halide_buffer_t: (a Descriptor to crop, or a zero, min, extent, ...).
   Field,      ///< Word `value` of the dimensions of a halide_buffer_t.
   GroupId,    ///< In dimension `value`.
   ThreadId,

@@ -1,0 +1,175 @@
+// Passes over the graph, after which every function that is left has storage and one place.
+#include "pipeline/lower/passes.hpp"
+#include "pipeline/simplify.hpp"
+
+#include <algorithm>
+
+namespace cw::pipeline {
+namespace {
+
+void renameCalls(Definition& stage, const std::string& from, const std::string& to) {
+  forEachExpr(stage, [&](Expr& e) {
+    e = rewrite(e, [&](const Expr& node) {
+      const bool matches = node->op == Op::Call && node->name == from;
+      return matches ? make(Op::Call, node->type, node->args, node->value, to) : node;
+    });
+  });
+}
+
+/// A copy of `name` that only `caller` calls.
+Function& cloneFor(Graph& graph, const std::string& name, Definition& caller, int number) {
+  Function copy = graph[name];
+  copy.name = cat(name, "$copy", number);
+  copy.computeLevel = std::make_shared<Level>(*copy.computeLevel);
+  copy.storeLevel = std::make_shared<Level>();
+  for (Definition& stage : copy.stages)
+    renameCalls(stage, name, copy.name);
+  renameCalls(caller, name, copy.name);
+  return graph.functions.emplace(copy.name, copy).first->second;
+}
+
+bool calls(const Definition& stage, const std::string& name) {
+  return std::ranges::count(calleesOf(stage), name) != 0;
+}
+
+void checkInlinable(const Function& function) {
+  const Definition& stage = function.stages[0];
+  if (function.storeLevel->kind != Level::Kind::Inline)
+    refuse(function.storeLevel->location, "'", function.name,
+           "' is inlined, so it has no storage to place; give it compute_at too");
+  for (const Loop& loop : stage.schedule.loops)
+    if (loop.kind != LoopKind::Serial)
+      refuse(stage.location, "'", function.name, "' is inlined, so it has no loop '", loop.name,
+             "' to schedule; give it compute_root or compute_at");
+}
+
+void checkLevel(const Graph& graph, const Function& function, const Level& level) {
+  if (level.kind != Level::Kind::Loop)
+    return;
+  const auto host = graph.functions.find(level.function);
+  if (host == graph.functions.end())
+    refuse(level.location, "'", function.name, "' is placed in a loop of '", level.function,
+           "', which is inlined or is not part of the pipeline");
+  const std::function<bool(const Schedule&)> hasLoop = [&](const Schedule& schedule) {
+    return level.loop == kOutermost || schedule.find(level.loop) >= 0 ||
+           std::ranges::any_of(schedule.specialisations, hasLoop);
+  };
+  if (std::ranges::none_of(host->second.stages, hasLoop, &Definition::schedule))
+    refuse(level.location, "'", function.name, "' is placed in the loop '", level.loop, "' of '",
+           level.function, "', which has no such loop");
+  if (std::ranges::find(graph.order, level.function) <=
+      std::ranges::find(graph.order, function.name))
+    refuse(level.location, "'", function.name, "' is placed in a loop of '", level.function,
+           "', which does not use it");
+}
+
+} // namespace
+
+void inlineFunctions(Graph& graph) {
+  for (auto& [name, function] : graph.functions) {
+    if (graph.isOutput(name) || function.external) {
+      if (function.external && function.computeLevel->kind == Level::Kind::Loop)
+        refuse(function.computeLevel->location, "'", name,
+               "' is external, so it can be computed only at the root");
+      *function.computeLevel = {.kind = Level::Kind::Root};
+      *function.storeLevel = {};
+    }
+    for (const std::string& callee : function.external ? calleesOf(function) : std::vector<std::string>())
+      if (Level& level = *graph[callee].computeLevel; level.kind == Level::Kind::Inline)
+        level.kind = Level::Kind::Root;
+  }
+  Simplifier simplifier;
+  for (const std::string& name : graph.order) {
+    Function& function = graph.functions.at(name);
+    if (function.isPure() && function.computeLevel->kind == Level::Kind::Inline)
+      checkInlinable(function);
+    for (Definition& stage : function.stages)
+      forEachExpr(stage, [&](Expr& e) {
+        // Arguments are simplified first, so that equal calls are inlined once.
+        e = simplifier(rewrite(simplifier(e), [&](const Expr& node) {
+          const Function* callee = node->op == Op::Call ? &graph[node->name] : nullptr;
+          const bool inlines =
+              callee && callee->isPure() && callee->computeLevel->kind == Level::Kind::Inline;
+          return inlines ? inlineCall(*callee, node) : node;
+        }));
+      });
+  }
+  graph.sort();
+}
+
+/// A function with updates cannot be inlined, so each caller gets its own in its innermost loop.
+/// Likewise, the two sides of a compute_with each get what is computed in their common loops.
+void settleLevels(Graph& graph) {
+  for (const auto& [name, function] : graph.functions) {
+    checkLevel(graph, function, *function.computeLevel);
+    checkLevel(graph, function, *function.storeLevel);
+  }
+  int copies = 0;
+  for (auto name = graph.order.rbegin(); name != graph.order.rend(); ++name) {
+    Function& function = graph.functions.at(*name);
+    const Level level = *function.computeLevel;
+    if (level.kind == Level::Kind::Root)
+      continue;
+    std::vector<std::pair<Function*, int>> callers;
+    for (auto& [other, caller] : graph.functions)
+      for (int stage = 0; other != *name && stage < std::ssize(caller.stages); ++stage)
+        if (calls(caller.stages[stage], *name))
+          callers.emplace_back(&caller, stage);
+    for (const auto& [caller, stage] : callers) {
+      Definition& definition = caller->stages[stage];
+      if (level.kind == Level::Kind::Inline) {
+        const bool isFirst = function.computeLevel->kind == Level::Kind::Inline;
+        Function& own = isFirst ? function : cloneFor(graph, *name, definition, ++copies);
+        *own.computeLevel = {Level::Kind::Innermost, caller->name, "", stage, function.location};
+      } else if (definition.schedule.partner == level.function ||
+                 graph[level.function].stages[0].schedule.partner == caller->name) {
+        cloneFor(graph, *name, definition, ++copies).computeLevel->function = caller->name;
+      }
+    }
+  }
+  graph.sort();
+}
+
+/// In g(f(x)), bounds inference may use what it knows of f's values. The clamp tells it, and keeps
+/// a consumer that computes more than it needs from indexing with what f never wrote.
+void clampIndirections(Graph& graph) {
+  std::map<std::string, std::vector<Interval>> values;
+  const auto clampCalls = [&](const Expr& e) {
+    return !e->readsMemory ? e : rewrite(e, [&](const Expr& node) {
+      const auto found = node->op == Op::Call ? values.find(node->name) : values.end();
+      if (found == values.end())
+        return node;
+      const auto& [least, most] = found->second[node->value];
+      const Expr below = most && !same(most, highest(node->type)) ? min(node, most) : node;
+      return least && !same(least, lowest(node->type)) ? max(below, least) : below;
+    });
+  };
+  for (const std::string& name : graph.order) {
+    Function& function = graph.functions.at(name);
+    for (Definition& stage : function.stages) {
+      forEachExpr(stage, [&](Expr& e) {
+        e = rewrite(e, [&](const Expr& node) {
+          if (node->op != Op::Call && node->op != Op::Image)
+            return node;
+          Exprs args;
+          std::ranges::transform(node->args, std::back_inserter(args), clampCalls);
+          return remake(node, std::move(args));
+        });
+      });
+      std::ranges::transform(stage.args, stage.args.begin(), clampCalls);
+    }
+    if (!function.isPure())
+      continue;
+    Intervals anywhere;
+    for (const Function::Dimension& dimension : function.dimensions)
+      anywhere[dimension.name] = {};
+    std::vector<Interval> found;
+    for (const Expr& value : function.stages[0].values) {
+      const bool isNumber = !value->type.is_bool() && !value->type.is_handle();
+      found.push_back(isNumber ? boxOf({clampCalls(value)}, anywhere)[0] : Interval());
+    }
+    values[name] = std::move(found);
+  }
+}
+
+} // namespace cw::pipeline

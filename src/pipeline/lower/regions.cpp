@@ -1,0 +1,288 @@
+#include "pipeline/lower/regions.hpp"
+
+#include "pipeline/simplify.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace cw::pipeline {
+namespace {
+
+Intervals rangesOf(const Function& function, std::size_t stage, const Box& region) {
+  Intervals ranges;
+  for (std::size_t d = 0; d < region.size(); ++d)
+    if (function.isPureIn(stage, d))
+      ranges[function.dimensions[d].name] = region[d];
+  const Domain& domain = function.stages[stage].domain;
+  for (const Domain::Variable& variable : domain.variables)
+    ranges[variable.name] = rangeOf(domain, variable);
+  return ranges;
+}
+
+void requireBounded(const Function& callee, const Box& box, const Function& caller,
+                    std::size_t stage) {
+  for (std::size_t d = 0; d < box.size(); ++d)
+    if (!box[d].isBounded())
+      refuse(caller.stages[stage].location, "'", caller.stageName(stage), "' may read '",
+             callee.name, "' anywhere in dimension ", d, "; clamp that coordinate");
+}
+
+Interval applyBounds(const Function::Dimension& dimension, Interval range, bool isComputedHere) {
+  if (dimension.min)
+    return {dimension.min, dimension.min + dimension.extent - 1};
+  if (!isComputedHere)
+    return range;
+  if (dimension.extent)
+    range.max = max(range.max, range.min + dimension.extent - 1);
+  if (const Expr& modulus = dimension.modulus) {
+    if (const Expr& remainder = dimension.remainder)
+      range.min = ((range.min - remainder) / modulus * modulus) + remainder;
+    range.max = range.min + ((range.extent() + modulus - 1) / modulus * modulus) - 1;
+  }
+  return range;
+}
+
+Expr queryName(const Function& function, std::size_t argument) {
+  return variable(cat(function.name, ".query.", argument), kHandle);
+}
+
+/// The name keeps apart two that start alike.
+Expr query(std::string name, Type type, const Box& box) {
+  Exprs args{constant(type, 0)};
+  for (const Interval& range : box)
+    args.insert(args.end(), {range.min, range.extent()});
+  return make(Op::Query, kHandle, std::move(args), 0, std::move(name));
+}
+
+std::size_t dimensionsOf(const Graph& graph, const Expr& buffer) {
+  return buffer->op == Op::Call ? graph[buffer->name].dimensions.size()
+                                : graph.inputs.at(buffer->name)->dimensions.size();
+}
+
+bool isBuffer(const Expr& argument) {
+  return argument->op == Op::Call || argument->op == Op::Image;
+}
+
+void addExternalNeeds(const Graph& graph, const Function& function, Needs& needs, Block& out) {
+  const std::vector<External::Argument>& arguments = function.external->arguments;
+  if (!function.external->isKernel()) {
+    const Box own = namedRegion(function, 0);
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (const Expr& buffer = arguments[i].value; isBuffer(buffer)) {
+        // A stage that reads only the region that it writes need not answer.
+        Box guess = own;
+        guess.resize(dimensionsOf(graph, buffer), {0, 0});
+        out.push_back(let(queryName(function, i)->name, query(queryName(function, i)->name, buffer->type, guess)));
+      }
+    }
+    if (std::ranges::any_of(arguments, isBuffer, &External::Argument::value))
+      out.push_back(callExternal(graph, function, true));
+  }
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    if (const Expr& buffer = arguments[i].value; buffer->op == Op::Call)
+      needs.add(buffer->name, queriedRegion(function, i, dimensionsOf(graph, buffer)));
+}
+
+void checkBounds(const Function& function, const Box& needed, Block& out) {
+  for (std::size_t d = 0; d < needed.size(); ++d) {
+    const Function::Dimension& dimension = function.dimensions[d];
+    if (!dimension.min)
+      continue;
+    const Expr last = dimension.min + dimension.extent - 1;
+    out.push_back(check(dimension.min <= needed[d].min && needed[d].max <= last,
+                        halide_error_code_explicit_bounds_too_small,
+                        {text(cat(function.location, "'", function.name, "' is bounded to [")),
+                         dimension.min, text(", "), last,
+                         text(cat("] in '", dimension.name, "', but [")), needed[d].min, text(", "),
+                         needed[d].max, text("] is needed")}));
+  }
+}
+
+} // namespace
+
+void Needs::addStage(const Function& function, std::size_t stage, const Intervals& ranges) {
+  // One call of boxOf shares the work between all accesses.
+  Exprs accesses = accessesOf(function.stages[stage]);
+  std::erase_if(accesses,
+                [&](const Expr& e) { return e->op != Op::Call || e->name == function.name; });
+  Exprs coordinates;
+  for (const Expr& access : accesses)
+    coordinates.insert(coordinates.end(), access->args.begin(), access->args.end());
+  const Box all = boxOf(coordinates, ranges);
+  auto next = all.begin();
+  for (const Expr& access : accesses) {
+    const Box box(next, next + std::ssize(access->args));
+    next += std::ssize(box);
+    requireBounded((*graph_)[access->name], box, function, stage);
+    add(access->name, box);
+  }
+}
+
+void Needs::addStages(const Function& function, const std::vector<Box>& regions) {
+  for (std::size_t stage = 0; stage < function.stages.size(); ++stage)
+    addStage(function, stage, rangesOf(function, stage, regions[stage]));
+}
+
+const Box& Needs::of(const std::string& function) const {
+  return *boxes_.at(function);
+}
+
+Interval rangeOf(const Domain& domain, const Domain::Variable& variable) {
+  Interval range{variable.min, variable.min + variable.extent - 1};
+  for (const Expr& predicate : domain.predicates) {
+    for (const Expr& part : conjuncts(predicate)) {
+      if ((part->op != Op::Lt && part->op != Op::Le) || part[0]->type != kInt)
+        continue;
+      // slack >= 0
+      const auto slack = affineIn(part[1] - part[0] - (part->op == Op::Lt), variable.name);
+      if (!slack || std::abs(slack->factor) != 1 || contains(slack->base, [](const Expr& e) {
+            return e->readsMemory || (e->op == Op::Var && !e->referent);
+          }))
+        continue;
+      if (slack->factor > 0)
+        range.min = max(range.min, 0 - slack->base);
+      else
+        range.max = min(range.max, slack->base);
+    }
+  }
+  return {simplify(range.min), simplify(range.max)};
+}
+
+std::vector<Box> stageRegions(const Function& function, const Box& needed, bool isComputedHere) {
+  std::vector<Box> regions(std::max<std::size_t>(function.stages.size(), 1));
+  std::optional<Box> region = needed;
+  for (std::size_t stage = regions.size(); stage-- > 0;) {
+    for (std::size_t d = 0; d < needed.size(); ++d) {
+      const Function::Dimension& dimension = function.dimensions[d];
+      Interval& range = (*region)[d];
+      if (dimension.min && stage + 1 < regions.size())
+        continue;
+      if (dimension.extent || dimension.modulus) {
+        range = applyBounds(dimension, range, isComputedHere);
+        range = {simplify(range.min), simplify(range.max)};
+      }
+    }
+    regions[stage] = *region;
+    if (stage == 0)
+      break;
+    const Intervals ranges = rangesOf(function, stage, *region);
+    for (const Expr& access : accessesOf(function.stages[stage])) {
+      if (access->op != Op::Call || access->name != function.name)
+        continue;
+      const Box box = boxOf(access->args, ranges);
+      for (std::size_t d = 0; d < box.size(); ++d)
+        if (!box[d].isBounded())
+          refuse(function.stages[stage].location, "'", function.stageName(stage),
+                 "' may read itself anywhere in dimension ", d, "; clamp that coordinate");
+      include(region, box);
+    }
+  }
+  return regions;
+}
+
+Box namedRegion(const Function& function, std::size_t stage) {
+  Box box;
+  for (const Function::Dimension& dimension : function.dimensions) {
+    const std::string prefix = cat(function.name, ".s", stage, ".", dimension.name);
+    box.push_back({variable(prefix + ".min"), variable(prefix + ".max")});
+  }
+  return box;
+}
+
+void nameRegions(const Function& function, const std::vector<Box>& regions, Block& out) {
+  for (std::size_t stage = 0; stage < regions.size(); ++stage) {
+    const Box names = namedRegion(function, stage);
+    for (std::size_t d = 0; d < names.size(); ++d) {
+      out.push_back(let(names[d].min->name, regions[stage][d].min));
+      out.push_back(let(names[d].max->name, regions[stage][d].max));
+    }
+  }
+}
+
+Block rootRegions(const Graph& graph) {
+  Block out;
+  Needs needs(graph);
+  for (const std::string& name : std::views::reverse(graph.order)) {
+    const Function& function = graph[name];
+    if (graph.isOutput(name)) {
+      Box buffer;
+      for (std::size_t d = 0; d < function.dimensions.size(); ++d) {
+        const Expr first = shapeOf(name, "min", d);
+        buffer.push_back({first, first + shapeOf(name, "extent", d) - 1});
+      }
+      needs.add(name, buffer);
+    }
+    checkBounds(function, needs.of(name), out);
+    const bool isRoot = function.computeLevel->kind == Level::Kind::Root;
+    std::vector<Box> regions = stageRegions(function, needs.of(name), isRoot);
+    if (isRoot) {
+      nameRegions(function, regions, out);
+      for (std::size_t stage = 0; stage < regions.size(); ++stage)
+        regions[stage] = namedRegion(function, stage);
+    }
+    if (function.external)
+      addExternalNeeds(graph, function, needs, out);
+    else
+      needs.addStages(function, regions);
+  }
+  return out;
+}
+
+Box queriedRegion(const Function& function, std::size_t argument, std::size_t dimensions) {
+  Box box;
+  for (std::size_t d = 0; d < dimensions; ++d) {
+    if (function.external->isKernel()) {
+      box.push_back({0, function.external->arguments[argument].extents[d] - 1});
+    } else {
+      const auto word = [&](std::size_t index) {
+        return make(Op::Field, kInt, {queryName(function, argument)},
+                    static_cast<std::int64_t>((d * 4) + index));
+      };
+      box.push_back({word(0), word(0) + word(1) - 1});
+    }
+  }
+  return box;
+}
+
+Statement callExternal(const Graph& graph, const Function& function, bool isQuery) {
+  const External& external = *function.external;
+  const auto descriptor = [](const std::string& name) {
+    return make(Op::Descriptor, kHandle, {}, 0, name);
+  };
+  Exprs args;
+  for (const External::Argument& argument : external.arguments) {
+    const Expr& value = argument.value;
+    if (!isBuffer(value))
+      args.push_back(value);
+    else if (isQuery)
+      args.push_back(queryName(function, args.size()));
+    else
+      args.push_back(descriptor(value->op == Op::Call ? graph[value->name].bufferName(value->value)
+                                                      : value->name));
+  }
+  for (std::size_t element = 0; element < function.types.size(); ++element) {
+    const Expr region = query(function.bufferName(element), function.types[element], namedRegion(function, 0));
+    const Expr buffer = descriptor(function.bufferName(element));
+    // The stage sees only the region that it must compute.
+    Exprs crop = region->args;
+    crop[0] = buffer;
+    args.push_back(external.isKernel() ? buffer : isQuery ? region : remake(region, crop));
+  }
+  if (external.isKernel()) {
+    Exprs shape = external.grid;
+    shape.resize(3, 1);
+    shape.insert(shape.end(), external.group.begin(), external.group.end());
+    shape.resize(6, external.group.empty() ? 0 : 1);
+    args.insert(args.begin(), shape.begin(), shape.end());
+    return {.kind = Kind::Launch, .name = function.name, .exprs = args, .stage = function.name};
+  }
+  Statement s = check(equal(make(Op::Extern, kInt, args, 0, external.name), 0),
+                      halide_error_code_generic_error,
+                      {text(cat(function.location, "'", external.name, "' failed",
+                                isQuery ? " to say what it needs for '" : " to compute '",
+                                function.name, "'"))});
+  s.stage = isQuery ? "" : function.name;
+  return s;
+}
+
+} // namespace cw::pipeline

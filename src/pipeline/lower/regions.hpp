@@ -1,0 +1,49 @@
+// Bounds inference: the region of each function that its consumers need.
+#pragma once
+
+#include "pipeline/interval.hpp"
+#include "pipeline/lower/graph.hpp"
+#include "pipeline/statement.hpp"
+
+namespace cw::pipeline {
+
+/// Gathers needs from consumers to producers, for one place in the loop nest.
+class Needs {
+public:
+  explicit Needs(const Graph& graph) : graph_(&graph) {}
+
+  /// Adds what a stage reads of other functions while its variables have these ranges.
+  void addStage(const Function& function, std::size_t stage, const Intervals& ranges);
+  /// The same for all stages, over the regions that stageRegions() gave.
+  void addStages(const Function& function, const std::vector<Box>& regions);
+  void add(const std::string& function, const Box& box) { include(boxes_[function], box); }
+
+  [[nodiscard]] bool has(const std::string& function) const { return boxes_.contains(function); }
+  [[nodiscard]] const Box& of(const std::string& function) const;
+
+private:
+  const Graph* graph_;
+  std::map<std::string, std::optional<Box>> boxes_;
+};
+
+/// The region of each stage, if `needed` is what consumers read: a stage also computes what later
+/// stages read. `isComputedHere` applies bound_extent and align_bounds as well as bound.
+std::vector<Box> stageRegions(const Function& function, const Box& needed, bool isComputedHere);
+
+/// The values of a domain's variable, narrowed by the simple comparisons among its predicates.
+Interval rangeOf(const Domain& domain, const Domain::Variable& variable);
+
+/// The variables that hold a stage's region where it is computed.
+Box namedRegion(const Function& function, std::size_t stage);
+void nameRegions(const Function& function, const std::vector<Box>& regions, Block& out);
+
+/// Settles the regions of all functions over the whole pipeline, and checks explicit bounds.
+Block rootRegions(const Graph& graph);
+
+/// The call of a C stage. With `isQuery`, it is given buffers with no memory and fills in what it
+/// needs.
+Statement callExternal(const Graph& graph, const Function& function, bool isQuery);
+/// What an external stage reads of one argument.
+Box queriedRegion(const Function& function, std::size_t argument, std::size_t dimensions);
+
+} // namespace cw::pipeline

@@ -1,0 +1,25 @@
+// Sliding windows: a function that is stored outside a serial loop computes, in each iteration,
+// only what the one before did not.
+//
+//   for y:                        store f, folded to 4 rows
+//     f over [y - 1, y + 1]   →   for y:
+//                                   f over [select(0 < y, y + 1, y - 1), y + 1]
+#pragma once
+
+#include "pipeline/lower/passes.hpp"
+
+namespace cw::pipeline {
+
+struct Window {
+  Box region;                  ///< What is left to compute.
+  std::string loop;            ///< The outermost loop that it slides on. Storage lies outside it.
+  std::vector<bool> isGuarded; ///< The dimensions in which it must compute no more than `region`.
+  std::optional<Fold> fold;
+};
+
+/// `loops` are the variables of the serial loops between the function's compute level and its
+/// store level, innermost first.
+std::optional<Window> slide(const Function& function, const Box& needed,
+                            const std::vector<std::string>& loops);
+
+} // namespace cw::pipeline

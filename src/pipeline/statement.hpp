@@ -1,0 +1,76 @@
+// The imperative form that a pipeline is lowered to. Passes change it in place.
+#pragma once
+
+#include "pipeline/function.hpp"
+
+namespace cw::pipeline {
+
+struct Statement;
+/// A Let, Realise or Allocate holds for the rest of its block.
+using Block = std::vector<Statement>;
+
+/// Where an allocation lies.
+enum class Space : std::uint8_t {
+  Stack,  ///< In a kernel, private memory.
+  Heap,
+  Shared, ///< Work-group memory.
+  Device, ///< Only kernels use it.
+  Both,   ///< The heap, with a copy on the device.
+};
+
+struct Statement {
+  enum class Kind : std::uint8_t {
+    Let,      ///< `name` = exprs[0].
+    For,      ///< `name` from 0 to exprs[0]. If there is an `otherwise`, it runs in place of `body`
+              ///< outside [exprs[1], exprs[2]).
+    If,       ///< exprs[0].
+    Check,    ///< Unless exprs[0], fails with the code `number` and the message exprs[1...].
+    Evaluate, ///< exprs[0], for its effect.
+    Produce,  ///< Marks `body` as computing the function `name`.
+    Realise,  ///< Storage for the function `name`; exprs are (min, extent) for each dimension.
+    Provide,  ///< exprs are (Call, value) for each element. All are evaluated, then stored.
+    // The rest arise in lowering.
+    Allocate, ///< The buffer `name`; exprs are (zero of its type, count, {min, extent, stride}...).
+    Free,
+    Store,    ///< As Provide, with Loads in place of Calls.
+    ToHost,   ///< Brings the buffer `name` from the device; `number` is 1 if it will be written.
+    Launch,   ///< The kernel `name`; exprs are (grid[3], group[3], arguments...), in work-items.
+    Barrier,
+  };
+
+  Kind kind;
+  std::string name;
+  Exprs exprs;
+  Block body;
+  Block otherwise;
+  std::string stage; ///< The stage that a For, Provide or Evaluate belongs to.
+  LoopKind loop = LoopKind::Serial;
+  Space space = Space::Heap;
+  int number = 0;
+  bool isAtomic = false;
+  bool mayPartition = true;
+};
+
+using Kind = Statement::Kind;
+
+Statement let(std::string name, Expr value);
+Statement branch(Expr condition, Block body, Block otherwise = {});
+/// The parts of the message are Exprs, with text() for words.
+Statement check(Expr condition, halide_error_code_t code, const Exprs& message);
+void append(Block& block, Block more);
+
+/// Outer statements first.
+void forEach(Block& block, const std::function<void(Statement&)>& action);
+void forEach(const Block& block, const std::function<void(const Statement&)>& action);
+bool any(const Block& block, const std::function<bool(const Statement&)>& test);
+/// Each distinct node of each expression.
+void forEachNode(const Block& block, const std::function<void(const Expr&)>& action);
+/// Applies rewrite() to every expression.
+void rewriteAll(Block& block, const std::function<Expr(const Expr&)>& rule);
+
+std::string textOf(const Block& block);
+/// Only the loops, as print_loop_nest shows them.
+std::string outlineOf(const Block& block);
+std::string htmlOf(const std::string& title, const Block& block);
+
+} // namespace cw::pipeline
