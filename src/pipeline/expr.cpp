@@ -124,6 +124,14 @@ Expr variable(std::string name, Type type, std::shared_ptr<Referent> referent) {
   return make(Op::Var, type, {}, 0, std::move(name), std::move(referent));
 }
 
+Expr descriptor(std::string buffer, Type type) {
+  return make(Op::Descriptor, kHandle, {}, std::bit_cast<std::uint32_t>(type), std::move(buffer));
+}
+
+Type describedType(const Expr& descriptor) {
+  return std::bit_cast<Type>(static_cast<std::uint32_t>(descriptor->value));
+}
+
 Expr lowest(Type type) {
   if (type.is_float())
     return real(type, -std::numeric_limits<double>::infinity());
@@ -173,10 +181,16 @@ CW_BINARY(operator/, Div)
 CW_BINARY(operator%, Mod)
 CW_BINARY(operator<, Lt)
 CW_BINARY(operator<=, Le)
-CW_BINARY(operator&&, And)
 CW_BINARY(equal, Eq)
 CW_BINARY(min, Min)
 CW_BINARY(max, Max)
+
+Expr allOf(const Exprs& conditions) {
+  Expr all;
+  for (const Expr& each : conditions)
+    all = all ? binary(Op::And, all, each) : each;
+  return all ? all : boolean(true);
+}
 
 Expr negation(const Expr& a) {
   return make(Op::Not, a->type, {a});

@@ -11,6 +11,7 @@
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 namespace cw::pipeline {
 
@@ -58,7 +59,7 @@ enum class Op : std::uint8_t {
   Load,       ///< An element of the buffer `name`.
   Ramp,       ///< `value` lanes: (base, stride).
   Interleave, ///< A lane of each operand in turn; each has `value` lanes.
-  Descriptor, ///< The halide_buffer_t of the buffer `name`.
+  Descriptor, ///< The halide_buffer_t of the buffer `name`. See describedType.
   Query,      ///< A new halide_buffer_t: (a Descriptor to crop, or a zero, min, extent, ...).
   Field,      ///< Word `value` of the dimensions of a halide_buffer_t.
   GroupId,    ///< In dimension `value`.
@@ -133,6 +134,8 @@ Expr real(Type type, double value);
 Expr boolean(bool value);
 Expr text(std::string words);
 Expr variable(std::string name, Type type = kInt, std::shared_ptr<Referent> referent = {});
+Expr descriptor(std::string buffer, Type type);
+Type describedType(const Expr& descriptor);
 Expr lowest(Type type);
 Expr highest(Type type);
 
@@ -150,7 +153,7 @@ Expr operator/(const Expr& a, const Expr& b);
 Expr operator%(const Expr& a, const Expr& b);
 Expr operator<(const Expr& a, const Expr& b);
 Expr operator<=(const Expr& a, const Expr& b);
-Expr operator&&(const Expr& a, const Expr& b);
+Expr allOf(const Exprs& conditions);
 Expr equal(const Expr& a, const Expr& b);
 Expr negation(const Expr& a);
 Expr min(const Expr& a, const Expr& b);

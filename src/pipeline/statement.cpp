@@ -23,8 +23,6 @@ std::string headOf(const Statement& s) {
     return cat("if ", s.exprs);
   case Kind::Check:
     return cat("check ", s.exprs[0], " or say ", from(1));
-  case Kind::Evaluate:
-    return textOf(s.exprs);
   case Kind::Produce:
     return "produce " + s.name;
   case Kind::Realise:

@@ -25,16 +25,17 @@ struct Statement {
               ///< outside [exprs[1], exprs[2]).
     If,       ///< exprs[0].
     Check,    ///< Unless exprs[0], fails with the code `number` and the message exprs[1...].
-    Evaluate, ///< exprs[0], for its effect.
     Produce,  ///< Marks `body` as computing the function `name`.
     Realise,  ///< Storage for the function `name`; exprs are (min, extent) for each dimension.
     Provide,  ///< exprs are (Call, value) for each element. All are evaluated, then stored.
     // The rest arise in lowering.
     Allocate, ///< The buffer `name`; exprs are (zero of its type, count, {min, extent, stride}...).
+              ///< `number` is 1 if it has a Descriptor.
     Free,
     Store,    ///< As Provide, with Loads in place of Calls.
     ToHost,   ///< Brings the buffer `name` from the device; `number` is 1 if it will be written.
-    Launch,   ///< The kernel `name`; exprs are (grid[3], group[3], arguments...), in work-items.
+    Launch,   ///< Runs `body` as a kernel; exprs are (grid[3], group[3]), in work-items. With no
+              ///< body, it runs the external stage `name`, and the arguments follow.
     Barrier,
   };
 
@@ -43,11 +44,13 @@ struct Statement {
   Exprs exprs;
   Block body;
   Block otherwise;
-  std::string stage; ///< The stage that a For, Provide or Evaluate belongs to.
+  std::string stage; ///< The stage that a For or a Provide belongs to.
   LoopKind loop = LoopKind::Serial;
   Space space = Space::Heap;
+  MemoryType memory = MemoryType::Auto; ///< What the schedule asked for.
   int number = 0;
   bool isAtomic = false;
+  bool isRVar = false;
   bool mayPartition = true;
 };
 

@@ -119,8 +119,8 @@ Statement checkCovers(const Parameter& buffer, const std::string& stage, const B
              "; clamp that coordinate");
     const Expr first = shapeOf(buffer.name, "min", d);
     held.push_back({first, first + shapeOf(buffer.name, "extent", d) - 1});
-    covers = covers && first <= range.min && range.max <= held[d].max;
-    isUsed = isUsed && range.min <= range.max;
+    covers = allOf({covers, first <= range.min, range.max <= held[d].max});
+    isUsed = allOf({isUsed, range.min <= range.max});
   }
   Exprs message{text(cat(stage, " needs '", buffer.label, "' over "))};
   describe(needed, message);
@@ -193,7 +193,7 @@ void checkArguments(const Graph& graph, Block& body) {
             constrain(*buffer, part, d, shapeOf(name, part, d));
       }
     }
-    isEmpty = isEmpty && isThisEmpty;
+    isEmpty = allOf({isEmpty, isThisEmpty});
   }
   append(checks, std::move(assumptions));
   append(checks, std::move(body));

@@ -106,9 +106,9 @@ private:
                              "' to be dense, from 0, with the extents"))};
       const Exprs& extents = dense_.at(name);
       for (std::size_t d = 0; d < extents.size(); ++d) {
-        isDense = isDense && equal(shapeOf(name, "min", d), 0) &&
-                  equal(shapeOf(name, "extent", d), extents[d]) &&
-                  equal(shapeOf(name, "stride", d), stride);
+        isDense = allOf({isDense, equal(shapeOf(name, "min", d), 0),
+                  equal(shapeOf(name, "extent", d), extents[d]),
+                  equal(shapeOf(name, "stride", d), stride)});
         stride = stride * extents[d];
         message.insert(message.end(), {text(" "), extents[d]});
       }
@@ -163,7 +163,7 @@ private:
       Statement allocation{.kind = Kind::Allocate,
                            .name = function.bufferName(element),
                            .exprs = {constant(function.types[element], 0), count},
-                           .number = static_cast<int>(function.memory)};
+                           .memory = function.memory};
       for (std::size_t d = 0; d < function.dimensions.size(); ++d)
         for (const std::string_view part : {"min", "extent", "stride"})
           allocation.exprs.push_back(shapeOf(s.name, part, d));

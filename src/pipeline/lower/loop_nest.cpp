@@ -238,6 +238,7 @@ private:
                   .body = std::exchange(block, {}),
                   .stage = cat(host.function.name, ".s", host.stage),
                   .loop = loop.kind,
+                  .isRVar = loop.isRVar,
                   .mayPartition = loop.mayPartition};
       std::erase_if(host.sliding, [&](const auto& entry) {
         if (entry.first == name)

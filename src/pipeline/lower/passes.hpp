@@ -34,4 +34,29 @@ void vectoriseLoops(Block& body);
 void outlineKernels(Block& body);
 void placeBuffers(const Graph& graph, Block& body);
 
+inline bool isGpuLoop(const Statement& s) {
+  return s.kind == Kind::For && (s.loop == LoopKind::GpuBlock || s.loop == LoopKind::GpuThread);
+}
+
+inline bool isVectorLoop(const Statement& s) {
+  return s.kind == Kind::For && s.loop == LoopKind::Vectorised;
+}
+
+/// The lets and loops between two places in a nest, outermost first.
+class Path {
+public:
+  void enter(const Statement& s);
+  /// leave(depth()) undoes what was entered in between.
+  [[nodiscard]] std::size_t depth() const { return steps_.size(); }
+  void leave(std::size_t depth) { steps_.resize(depth); }
+
+  /// `e` with the path's lets replaced by their values.
+  [[nodiscard]] Expr expand(Expr e) const;
+  /// The most that `e` can be, in terms of what lies outside the path. May be undefined.
+  [[nodiscard]] Expr most(const Expr& e) const;
+
+private:
+  std::vector<std::pair<std::string, Interval>> steps_;
+};
+
 } // namespace cw::pipeline

@@ -89,7 +89,7 @@ void checkBounds(const Function& function, const Box& needed, Block& out) {
     if (!dimension.min)
       continue;
     const Expr last = dimension.min + dimension.extent - 1;
-    out.push_back(check(dimension.min <= needed[d].min && needed[d].max <= last,
+    out.push_back(check(allOf({dimension.min <= needed[d].min, needed[d].max <= last}),
                         halide_error_code_explicit_bounds_too_small,
                         {text(cat(function.location, "'", function.name, "' is bounded to [")),
                          dimension.min, text(", "), last,
@@ -246,9 +246,6 @@ Box queriedRegion(const Function& function, std::size_t argument, std::size_t di
 
 Statement callExternal(const Graph& graph, const Function& function, bool isQuery) {
   const External& external = *function.external;
-  const auto descriptor = [](const std::string& name) {
-    return make(Op::Descriptor, kHandle, {}, 0, name);
-  };
   Exprs args;
   for (const External::Argument& argument : external.arguments) {
     const Expr& value = argument.value;
@@ -258,11 +255,11 @@ Statement callExternal(const Graph& graph, const Function& function, bool isQuer
       args.push_back(queryName(function, args.size()));
     else
       args.push_back(descriptor(value->op == Op::Call ? graph[value->name].bufferName(value->value)
-                                                      : value->name));
+                                                      : value->name, value->type));
   }
   for (std::size_t element = 0; element < function.types.size(); ++element) {
     const Expr region = query(function.bufferName(element), function.types[element], namedRegion(function, 0));
-    const Expr buffer = descriptor(function.bufferName(element));
+    const Expr buffer = descriptor(function.bufferName(element), function.types[element]);
     // The stage sees only the region that it must compute.
     Exprs crop = region->args;
     crop[0] = buffer;

@@ -161,6 +161,12 @@ private:
       if (s.kind == Kind::Check && isConstant(s.exprs[0], 1))
         return;
     }
+    if (s.kind == Kind::Launch && !s.body.empty()) {
+      const Scope scope(*this);
+      assume(make(Op::ThreadId, kInt, {}) < s.exprs[3]);
+      if ((s.body = run(std::move(s.body))).empty())
+        return;
+    }
     if (s.kind == Kind::Produce && (s.body = run(std::move(s.body))).empty())
       return;
     out.push_back(std::move(s));

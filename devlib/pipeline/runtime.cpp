@@ -1,0 +1,232 @@
+// The runtime of ahead-of-time pipelines. It needs only the C library, and loads the core only for
+// a GPU stage. Every symbol is weak, so that one copy serves all of a program's pipelines.
+#include "pipeline/codegen/abi.hpp"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sched.h>
+
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+
+#define CW_WEAK extern "C" __attribute__((weak))
+
+namespace {
+
+using namespace cw::pipeline;
+
+/// Bridges the gap between two parallel loops, as waking a thread takes longer.
+constexpr long kSpinNanoseconds = 200'000;
+constexpr int kMostThreads = 256;
+
+struct Job {
+  void* context;
+  halide_task_t task;
+  uint8_t* closure;
+  int first;
+  int count;
+  Job* older;
+  int taken = 0;
+  int helpers = 0;
+  int failure = 0;
+};
+
+struct State {
+  halide_print_t print = nullptr;
+  halide_error_handler_t error = nullptr;
+  halide_malloc_t allocate = halide_default_malloc;
+  halide_free_t release = halide_default_free;
+
+  pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+  Job* jobs = nullptr; ///< Newest first.
+  unsigned changes = 0;
+  int threads = 0; ///< 0 until it is known.
+  int workers = 0;
+} state;
+
+template <class T>
+T replace(T& setting, T value) {
+  return __atomic_exchange_n(&setting, value, __ATOMIC_ACQ_REL);
+}
+
+long now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (time.tv_sec * 1'000'000'000) + time.tv_nsec;
+}
+
+// The next three are called with the mutex held.
+void announce() {
+  __atomic_add_fetch(&state.changes, 1, __ATOMIC_RELEASE);
+  pthread_cond_broadcast(&state.changed);
+}
+
+void awaitChange() {
+  const unsigned seen = state.changes;
+  pthread_mutex_unlock(&state.mutex);
+  for (const long start = now();
+       __atomic_load_n(&state.changes, __ATOMIC_ACQUIRE) == seen && now() - start < kSpinNanoseconds;)
+    sched_yield();
+  pthread_mutex_lock(&state.mutex);
+  while (state.changes == seen)
+    pthread_cond_wait(&state.changed, &state.mutex);
+}
+
+/// Takes a part of what is left each time, so that neighbours mostly run on one thread.
+void takePart(Job& job) {
+  while (job.taken < job.count && job.failure == 0) {
+    const int begin = job.taken;
+    const int end = job.taken += ((job.count - begin - 1) / (4 * state.threads)) + 1;
+    pthread_mutex_unlock(&state.mutex);
+    int code = 0;
+    for (int index = begin; index < end && code == 0; ++index)
+      code = job.task(job.context, job.first + index, job.closure);
+    pthread_mutex_lock(&state.mutex);
+    job.failure = code != 0 ? code : job.failure;
+  }
+}
+
+void* work(void* number) {
+  pthread_mutex_lock(&state.mutex);
+  for (;;) {
+    Job* job = reinterpret_cast<intptr_t>(number) < state.threads ? state.jobs : nullptr;
+    while (job && (job->taken == job->count || job->failure != 0))
+      job = job->older;
+    if (!job) {
+      awaitChange();
+      continue;
+    }
+    ++job->helpers;
+    takePart(*job);
+    if (--job->helpers == 0)
+      announce();
+  }
+}
+
+int defaultThreads() {
+  const char* setting = getenv("HL_NUM_THREADS");
+  const long asked = setting ? strtol(setting, nullptr, 10) : 0;
+  cpu_set_t allowed;
+  const long count = asked > 0 ? asked : sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  return count > kMostThreads ? kMostThreads : static_cast<int>(count);
+}
+
+} // namespace
+
+CW_WEAK halide_print_t halide_set_custom_print(halide_print_t print) {
+  return replace(state.print, print);
+}
+
+CW_WEAK halide_error_handler_t halide_set_error_handler(halide_error_handler_t handler) {
+  return replace(state.error, handler);
+}
+
+CW_WEAK halide_malloc_t halide_set_custom_malloc(halide_malloc_t allocate) {
+  return replace(state.allocate, allocate);
+}
+
+CW_WEAK halide_free_t halide_set_custom_free(halide_free_t release) {
+  return replace(state.release, release);
+}
+
+CW_WEAK int halide_set_num_threads(int threads) {
+  pthread_mutex_lock(&state.mutex);
+  const int old = replace(state.threads, threads > 0 && threads <= kMostThreads ? threads : defaultThreads());
+  pthread_mutex_unlock(&state.mutex);
+  return old;
+}
+
+CW_WEAK void halide_print(void* context, const char* text) {
+  if (state.print)
+    state.print(context, text);
+  else
+    fputs(text, stdout);
+}
+
+CW_WEAK void halide_error(void* context, const char* message) {
+  if (state.error)
+    state.error(context, message);
+  else
+    fprintf(stderr, "Error: %s\n", message);
+}
+
+CW_WEAK void* halide_default_malloc(void* /*context*/, size_t bytes) {
+  return allocateAligned(bytes);
+}
+
+CW_WEAK void halide_default_free(void* /*context*/, void* memory) {
+  freeAligned(memory);
+}
+
+CW_WEAK void* halide_malloc(void* context, size_t bytes) {
+  return state.allocate(context, bytes);
+}
+
+CW_WEAK void halide_free(void* context, void* memory) {
+  state.release(context, memory);
+}
+
+CW_WEAK int halide_do_par_for(void* context, halide_task_t task, int min, int size, uint8_t* closure) {
+  pthread_mutex_lock(&state.mutex);
+  if (state.threads == 0)
+    state.threads = defaultThreads();
+  // If a thread cannot start, the others do its share.
+  for (pthread_t thread{}; state.workers + 1 < state.threads;)
+    if (pthread_create(&thread, nullptr, work, reinterpret_cast<void*>(intptr_t{++state.workers})) == 0)
+      pthread_detach(thread);
+
+  Job job{context, task, closure, min, size > 0 ? size : 0, state.jobs};
+  state.jobs = &job;
+  if (size > 1)
+    announce();
+  takePart(job);
+  while (job.helpers > 0)
+    awaitChange();
+  Job** link = &state.jobs;
+  while (*link != &job)
+    link = &(*link)->older;
+  *link = job.older;
+  pthread_mutex_unlock(&state.mutex);
+  return job.failure;
+}
+
+CW_WEAK void crosswarp_report_v1(void* context, int code, const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  if (char* text = nullptr; vasprintf(&text, format, arguments) >= 0) {
+    (code == 0 ? halide_print : halide_error)(context, text);
+    free(text);
+  }
+  va_end(arguments);
+}
+
+CW_WEAK int crosswarp_check_v1(void* context, const halide_buffer_t* buffer, int type, int dimensions, const char* name) {
+  return checkBuffer(crosswarp_report_v1, context, buffer, type, dimensions, name);
+}
+
+CW_WEAK int crosswarp_to_host_v1(void* context, halide_buffer_t* buffer, int willWrite) {
+  return bringToHost(crosswarp_report_v1, context, buffer, willWrite);
+}
+
+CW_WEAK void crosswarp_release_v1(void* context, halide_buffer_t* buffer) {
+  releaseBuffer(context, buffer);
+}
+
+CW_WEAK int crosswarp_launch_v1(void* context, const LaunchV1* launch) {
+  static void* entry = nullptr;
+  void* found = __atomic_load_n(&entry, __ATOMIC_ACQUIRE);
+  if (!found) {
+    // The library path comes first, so that a program can be moved to another machine.
+    void* core = dlopen("libcrosswarp.so.0", RTLD_NOW);
+    core = core ? core : dlopen(launch->core, RTLD_NOW);
+    found = core ? dlsym(core, kLaunchSymbol) : nullptr;
+    replace(entry, found);
+  }
+  if (found)
+    return reinterpret_cast<decltype(&launchV1)>(found)(crosswarp_report_v1, context, launch);
+  crosswarp_report_v1(context, halide_error_code_device_run_failed, "a GPU stage needs Crosswarp: %s", dlerror());
+  return halide_error_code_device_run_failed;
+}

@@ -1,0 +1,88 @@
+// What a compiled pipeline calls. The JIT and the runtime of static libraries each supply these,
+// along with halide_malloc, halide_free and halide_do_par_for. A change needs a new version.
+//
+//   void crosswarp_report_v1(void* context, int code, const char* format, ...)
+//       Prints, or reports an error unless the code is 0.
+//   int crosswarp_check_v1(void* context, halide_buffer_t*, int type, int dimensions, const char*)
+//   int crosswarp_to_host_v1(void* context, halide_buffer_t*, int willWrite)
+//   void crosswarp_release_v1(void* context, halide_buffer_t*)
+//   int crosswarp_launch_v1(void* context, const LaunchV1*)
+#pragma once
+
+#include <crosswarp-halide/HalideRuntime.h>
+
+#include <cstdlib>
+
+namespace cw::pipeline {
+
+using Report = void (*)(void* context, int code, const char* format, ...);
+
+struct LaunchV1 {
+  const char* core;    ///< Where the core library was when the pipeline was compiled.
+  void** loaded;       ///< At first null; the core keeps the loaded program here.
+  const char* program; ///< A program binary.
+  int64_t programBytes;
+  const char* kernel;
+  int64_t grid[3];
+  int64_t group[3]; ///< 0 to leave it to the device.
+  /// For each of the kernel's: a halide_buffer_t, or the address of a value or of a size in bytes.
+  void** arguments;
+};
+
+/// Unlike aligned_alloc, this leaves no fragments that stop the allocator from reusing a block.
+inline void* allocateAligned(size_t bytes) {
+  constexpr size_t kAlignment = 128;
+  void* block = malloc(bytes + kAlignment);
+  if (!block)
+    return nullptr;
+  void* memory = reinterpret_cast<void*>((reinterpret_cast<size_t>(block) + kAlignment) & -kAlignment);
+  static_cast<void**>(memory)[-1] = block;
+  return memory;
+}
+
+inline void freeAligned(void* memory) {
+  free(static_cast<void**>(memory)[-1]);
+}
+
+inline int checkBuffer(Report report, void* context, const halide_buffer_t* buffer, int type,
+                       int dimensions, const char* name) {
+  const char* const codes[] = {"int", "uint", "float", "handle"};
+  if (!buffer || (!buffer->host && !buffer->device && buffer->number_of_elements() != 0)) {
+    report(context, halide_error_code_buffer_argument_is_null, "'%s' has no memory", name);
+    return halide_error_code_buffer_argument_is_null;
+  }
+  if (((buffer->type.code << 8) | buffer->type.bits) != type || buffer->dimensions != dimensions) {
+    report(context, halide_error_code_bad_type,
+           "'%s' must be %s%d in %d dimensions, but it is %s%d in %d", name, codes[type >> 8],
+           type & 255, dimensions, codes[buffer->type.code & 3], buffer->type.bits,
+           buffer->dimensions);
+    return halide_error_code_bad_type;
+  }
+  if (buffer->end_offset() - buffer->begin_offset() > INT32_MAX) {
+    report(context, halide_error_code_buffer_allocation_too_large,
+           "'%s' spans more than 2147483647 elements", name);
+    return halide_error_code_buffer_allocation_too_large;
+  }
+  return 0;
+}
+
+inline int bringToHost(Report report, void* context, halide_buffer_t* buffer, int willWrite) {
+  if (const int code = buffer->device_dirty() ? buffer->device_interface->copy_to_host(context, buffer) : 0) {
+    report(context, code, "a buffer could not be copied back from the device");
+    return code;
+  }
+  if (willWrite)
+    buffer->set_host_dirty();
+  return 0;
+}
+
+inline void releaseBuffer(void* context, halide_buffer_t* buffer) {
+  if (buffer && buffer->device)
+    buffer->device_interface->device_free(context, buffer);
+}
+
+/// The core's side of crosswarp_launch_v1. A static library finds it by this name.
+int launchV1(Report report, void* context, const LaunchV1* launch) noexcept;
+inline constexpr const char* kLaunchSymbol = "_ZN2cw8pipeline8launchV1EPFvPviPKczES1_PKNS0_8LaunchV1E";
+
+} // namespace cw::pipeline

@@ -1,0 +1,39 @@
+// From a graph of functions to machine code. Each function throws Halide::CompileError.
+#pragma once
+
+#include "backend/cpu/compiler.hpp"
+#include "pipeline/lower/graph.hpp"
+
+namespace cw::pipeline {
+
+struct Request {
+  const Graph& graph;
+  std::vector<ParameterPtr> arguments; ///< The inputs, then the outputs.
+  cpu::Target processor;
+  bool onGpu = false;
+};
+
+/// The function of a JIT object: int (void* context, void** arguments).
+inline constexpr const char* kEntrySymbol = "crosswarp_pipeline";
+
+Bytes compileForJit(const Request& request);
+
+struct AheadOfTime {
+  enum class Form : std::uint8_t { Object, Archive, Assembly, Bitcode, LlvmText };
+  Form form = Form::Object;
+  std::string function;
+  std::string target; ///< For the metadata.
+  bool hasRuntime = true;
+};
+
+/// Defines `function`, `function_argv` and `function_metadata`. With no request, only the runtime.
+std::string compileAheadOfTime(const Request* request, const cpu::Target& processor,
+                               const AheadOfTime& options);
+
+/// The C header for those three.
+std::string headerFor(const Request* request, const std::string& function);
+
+/// Runs `work` where the stack is large, and throws the core's errors as Halide::CompileError.
+void compiling(const std::function<void()>& work);
+
+} // namespace cw::pipeline

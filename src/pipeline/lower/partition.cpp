@@ -1,0 +1,143 @@
+// Gives a loop a steady state, free of the clamps and guards that matter only near its ends.
+//
+//   for x below n:                     for x below n, from 1 until w:
+//     f[x] = g[clamp(x - 1, 0, w)]  →    f[x] = g[x - 1]
+//                                      otherwise:
+//                                        f[x] = g[clamp(x - 1, 0, w)]
+//
+// Of a min or max, the side that moves with the loop is taken to be the usual one. Each partition
+// doubles the code, so only innermost loops and those that free a vector's lanes get one.
+#include "pipeline/lower/passes.hpp"
+#include "pipeline/simplify.hpp"
+
+#include <algorithm>
+
+namespace cw::pipeline {
+namespace {
+
+/// A reduction as short as this is left to the loop around it.
+constexpr std::int64_t kShortLoop = 16;
+
+bool isCandidate(const Statement& s) {
+  return s.kind == Kind::For && s.mayPartition &&
+         (s.loop == LoopKind::Serial || s.loop == LoopKind::Parallel) &&
+         !(s.isRVar && asInteger(s.exprs[0]).value_or(kShortLoop + 1) <= kShortLoop);
+}
+
+bool hasCandidate(const Block& block) {
+  return std::ranges::any_of(block, [](const Statement& s) {
+    return isCandidate(s) || (!isVectorLoop(s) && hasCandidate(s.body));
+  });
+}
+
+class SteadyState {
+public:
+  explicit SteadyState(const Statement& loop)
+      : end(loop.exprs[0]), loop_(loop.name),
+        isScalar_(!hasCandidate(loop.body) && !any(loop.body, isVectorLoop)) {}
+
+  void assume(Block& block) {
+    const std::size_t depth = path_.depth();
+    for (Statement& s : block) {
+      for (Expr& e : s.exprs)
+        e = rewrite(e, [&](const Expr& node) { return steady(node); });
+      if (s.kind == Kind::If && s.otherwise.empty())
+        s.exprs[0] = steadyCondition(s.exprs[0]);
+      if (s.kind == Kind::Let)
+        path_.enter(s);
+      const std::size_t outside = path_.depth();
+      const std::string outerLane = lane_;
+      if (s.kind == Kind::For)
+        path_.enter(s);
+      if (isVectorLoop(s))
+        lane_ = s.name;
+      assume(s.body);
+      if (s.kind == Kind::If)
+        assume(s.otherwise);
+      lane_ = outerLane;
+      path_.leave(outside);
+    }
+    path_.leave(depth);
+  }
+
+  Expr first = 0;
+  Expr end;
+  bool isWorthwhile = false;
+
+private:
+  [[nodiscard]] bool moves(const Expr& e) const { return uses(path_.expand(e), loop_); }
+
+  /// Narrows the steady state to where excess <= 0, if it can.
+  bool require(const Expr& excess) {
+    if (excess->readsMemory || !moves(excess))
+      return false;
+    const Expr most = path_.most(excess);
+    const std::optional<Affine> line = most ? affineIn(most, loop_) : std::nullopt;
+    if (!line || line->factor == 0)
+      return false;
+    const Expr step = constant(kInt, std::abs(line->factor));
+    if (line->factor > 0)
+      end = simplify(min(end, ((0 - line->base) / step) + 1));
+    else
+      first = simplify(max(first, (line->base + step - 1) / step));
+    isWorthwhile |= isScalar_ || (!lane_.empty() && uses(path_.expand(excess), lane_));
+    return true;
+  }
+
+  Expr steadyCondition(const Expr& condition) {
+    Exprs left = conjuncts(condition);
+    std::erase_if(left, [&](const Expr& part) {
+      return (part->op == Op::Lt || part->op == Op::Le) && part[0]->type == kInt &&
+             require(part[0] - part[1] + (part->op == Op::Lt));
+    });
+    return allOf(left);
+  }
+
+  Expr steady(const Expr& e) {
+    if (e->op == Op::Likely)
+      return make(Op::Likely, kBool, {steadyCondition(e[0])});
+    if (e->op == Op::Select && e[0]->op == Op::Likely && isConstant(e[0][0], 1))
+      return e[1];
+    if ((e->op != Op::Min && e->op != Op::Max) || e->type != kInt || e->readsMemory)
+      return e;
+    const bool leftMoves = moves(e[0]);
+    if (leftMoves == moves(e[1]))
+      return e;
+    const Expr& usual = e[leftMoves ? 0 : 1];
+    const Expr& limit = e[leftMoves ? 1 : 0];
+    return require(e->op == Op::Min ? usual - limit : limit - usual) ? usual : e;
+  }
+
+  std::string loop_;
+  bool isScalar_;
+  std::string lane_;
+  Path path_;
+};
+
+} // namespace
+
+void partitionLoops(Block& body) {
+  for (Statement& s : body) {
+    if (isVectorLoop(s) || s.kind == Kind::Launch)
+      continue;
+    partitionLoops(s.body);
+    partitionLoops(s.otherwise);
+    if (!isCandidate(s))
+      continue;
+    SteadyState state(s);
+    Block steady = s.body;
+    state.assume(steady);
+    if (!state.isWorthwhile)
+      continue;
+    if (s.loop == LoopKind::Parallel) {
+      const Expr index = variable(s.name);
+      s.body = {branch(allOf({state.first <= index, index < state.end}), std::move(steady),
+                       std::move(s.body))};
+    } else {
+      s.otherwise = std::exchange(s.body, std::move(steady));
+      s.exprs.insert(s.exprs.end(), {state.first, state.end});
+    }
+  }
+}
+
+} // namespace cw::pipeline
