@@ -13,6 +13,7 @@ add_subdirectory(devlib/cuda)
 add_subdirectory(devlib/math)
 add_subdirectory(devlib/opencl)
 add_subdirectory(devlib/ptx)
+add_subdirectory(devlib/pipeline)
 add_subdirectory(src)
 include(cmake/Package.cmake)
 

@@ -8,6 +8,7 @@ add_subdirectory(backend/ptx)
 add_subdirectory(backend/spirv)
 
 add_subdirectory(runtime)
+add_subdirectory(pipeline)
 add_subdirectory(api/cpp)
 add_subdirectory(api/cuda)
 add_subdirectory(api/opencl)

@@ -62,6 +62,8 @@ public:
                                 {"fminf", addressOf(::fminf)},
                                 {"fmaxf", addressOf(::fmaxf)}};
     void* address = host.lookup(name);
+    if (!address && find)
+      address = find(name);
     if (!address)
       address = findCompilerSupport(name);
     if (!address) {
@@ -74,12 +76,13 @@ public:
 
   JITSymbol findSymbolInLogicalDylib(const std::string& /*name*/) override { return nullptr; }
 
+  void* (*find)(const std::string&) = nullptr;
   std::string missing;
 };
 
 } // namespace
 
-LoadedObject::LoadedObject(ByteView object) {
+LoadedObject::LoadedObject(ByteView object, const char* entry, void* (*find)(const std::string&)) {
   // The copy is aligned, as the parser needs.
   const auto buffer = MemoryBuffer::getMemBufferCopy(asText(object));
   auto file = object::ObjectFile::createELFObjectFile(*buffer);
@@ -87,6 +90,7 @@ LoadedObject::LoadedObject(ByteView object) {
     internalError("cannot read a compiled kernel: " + toString(file.takeError()));
 
   auto memory = std::make_unique<Memory>();
+  memory->find = find;
   RuntimeDyld linker(*memory, *memory);
   const auto sections = linker.loadObject(**file);
   if (!linker.hasError())
@@ -95,7 +99,7 @@ LoadedObject::LoadedObject(ByteView object) {
     internalError("cannot load a compiled kernel: " + linker.getErrorString().str());
   if (!memory->missing.empty())
     internalError("a compiled kernel needs the function " + memory->missing);
-  entry_ = reinterpret_cast<Entry>(linker.getSymbolLocalAddress(kEntrySymbol));
+  entry_ = linker.getSymbolLocalAddress(entry);
   memory_ = std::move(memory);
   isKnownToDebuggers_ = any_of((*file)->sections(), [](const object::SectionRef& section) {
     return section.isDebugSection();

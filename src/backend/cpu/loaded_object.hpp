@@ -4,6 +4,7 @@
 #include "support/bytes.hpp"
 
 #include <memory>
+#include <string>
 
 namespace llvm {
 class SectionMemoryManager;
@@ -14,17 +15,20 @@ namespace cw::cpu {
 /// An ELF object, mapped into this process and bound to the few host functions that it may call.
 class LoadedObject {
 public:
-  explicit LoadedObject(ByteView object);
+  /// `find` may give more functions to call, and returns null for a name that it does not know.
+  explicit LoadedObject(ByteView object, const char* entry = kEntrySymbol,
+                        void* (*find)(const std::string&) = nullptr);
   ~LoadedObject();
   LoadedObject(const LoadedObject&) = delete;
   LoadedObject& operator=(const LoadedObject&) = delete;
 
-  [[nodiscard]] Entry entry() const { return entry_; }
+  [[nodiscard]] Entry entry() const { return reinterpret_cast<Entry>(entry_); }
+  [[nodiscard]] void* address() const { return entry_; }
 
 private:
   std::unique_ptr<llvm::SectionMemoryManager> memory_;
-  Entry entry_ = nullptr;
   bool isKnownToDebuggers_ = false;
+  void* entry_ = nullptr;
 };
 
 } // namespace cw::cpu

@@ -7,8 +7,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 
-extern "C" const char kPipelineRuntimeBytes[];
-extern "C" const char kPipelineRuntimeEnd[];
+extern "C" const unsigned char kPipelineRuntimeBytes[];
+extern "C" const unsigned kPipelineRuntimeSize;
 
 namespace cw::pipeline {
 using namespace llvm;
@@ -117,7 +117,7 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
 }
 
 void linkRuntime(Module& module) {
-  const StringRef bitcode(kPipelineRuntimeBytes, kPipelineRuntimeEnd - kPipelineRuntimeBytes);
+  const StringRef bitcode(reinterpret_cast<const char*>(kPipelineRuntimeBytes), kPipelineRuntimeSize);
   auto runtime = parseBitcodeFile(MemoryBufferRef(bitcode, "runtime"), module.getContext());
   if (!runtime)
     internalError(toString(runtime.takeError()));

@@ -2,7 +2,6 @@
 
 #include "backend/cpu/loaded_object.hpp"
 #include "pipeline/codegen/abi.hpp"
-#include "runtime/cpu/cpu_stream.hpp"
 #include "runtime/cpu/thread_pool.hpp"
 #include "runtime/discovery.hpp"
 #include "support/disk_cache.hpp"

@@ -21,11 +21,6 @@ constexpr std::uint64_t kBlockBytes = std::uint64_t{128} << 10;
 constexpr std::uint64_t kTileBytes = 4096;
 
 /// One for the process, whatever the number of queues and instruction sets.
-ThreadPool& pool() {
-  static ThreadPool instance(host().threads);
-  return instance;
-}
-
 const CpuKernel& kernelOf(const LaunchWork& launch) {
   return static_cast<const CpuKernel&>(*launch.kernel); // NOLINT(*-static-cast-downcast)
 }
@@ -45,7 +40,7 @@ void overBlocks(std::uint64_t bytes, const Body& body) {
     body(0, bytes);
     return;
   }
-  pool().run({.count = ((bytes - 1) / kBlockBytes) + 1,
+  cpuThreads().run({.count = ((bytes - 1) / kBlockBytes) + 1,
               .nanosecondsEach = kBlockBytes * kNanosecondsPerByte,
               .body = [&](std::uint64_t first, std::uint64_t last) {
                 body(first * kBlockBytes, std::min(last * kBlockBytes, bytes));
@@ -68,7 +63,7 @@ void perform(const LaunchWork& work) {
       return;
     }
     const double nanosecondsPerGroup =
-        pool().run({.count = groups,
+        cpuThreads().run({.count = groups,
                     .nanosecondsEach = kernel.nanosecondsPerItem * itemsPerGroup,
                     .inOrder = work.info->communicates,
                     .maxThreads = work.maxThreads,

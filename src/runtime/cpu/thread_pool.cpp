@@ -206,4 +206,9 @@ void ThreadPool::work(unsigned thread) {
   }
 }
 
+ThreadPool& cpuThreads() {
+  static ThreadPool instance(host().threads);
+  return instance;
+}
+
 } // namespace cw::runtime

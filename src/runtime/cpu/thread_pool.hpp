@@ -58,4 +58,7 @@ private:
   Signal posted_;
 };
 
+/// The one that kernels and pipelines share.
+ThreadPool& cpuThreads();
+
 } // namespace cw::runtime

@@ -1,0 +1,288 @@
+// Functions and pipelines.
+#pragma once
+
+#include "param.h"
+#include "schedule.h"
+#include "target.h"
+
+#include <map>
+
+namespace Halide {
+
+class Pipeline;
+
+namespace Internal {
+struct PipelineState;
+
+/// The right side of a definition, with its place in the source.
+struct Definition {
+  template <class T, class = std::enable_if_t<std::is_convertible_v<T, Expr> || std::is_convertible_v<T, Tuple>>>
+  Definition(const T& value, Location where = Location::here()) : location(where) {
+    if constexpr (std::is_convertible_v<T, Tuple>) {
+      const Tuple tuple = value;
+      values = tuple.as_vector();
+    } else {
+      values = {value};
+    }
+  }
+  Definition(std::initializer_list<Expr> list, Location where = Location::here()) : values(list), location(where) {}
+
+  std::vector<Expr> values;
+  Location location;
+};
+} // namespace Internal
+
+/// f(x, y): a call, or the left side of a definition. It may stand for one element of a Tuple.
+class FuncRef {
+public:
+  FuncRef(std::shared_ptr<cw::pipeline::Function> function, std::vector<Expr> args, int element = -1)
+      : function_(std::move(function)), args_(std::move(args)), element_(element) {}
+  FuncRef(const FuncRef&) = default;
+
+  Stage operator=(const Internal::Definition& value);
+  Stage operator=(const FuncRef& call) { return *this = Internal::Definition(call, {}); }
+  /// A function with no definition yet starts from 0 or 1.
+  Stage operator+=(const Internal::Definition& value);
+  Stage operator-=(const Internal::Definition& value);
+  Stage operator*=(const Internal::Definition& value);
+  Stage operator/=(const Internal::Definition& value);
+
+  operator Expr() const;
+  FuncRef operator[](int element) const { return {function_, args_, element}; }
+  size_t size() const;
+  Type type() const { return operator Expr().type(); }
+
+private:
+  Stage accumulate(const Internal::Definition& value, int start, Expr (*combine)(const Expr&, const Expr&));
+
+  std::shared_ptr<cw::pipeline::Function> function_;
+  std::vector<Expr> args_;
+  int element_;
+};
+
+/// An argument of an external stage. A kernel's buffer comes with its extents.
+struct ExternFuncArgument {
+  ExternFuncArgument(const Func& f, std::vector<Expr> sizes = {});
+  ExternFuncArgument(const ImageParam& image, std::vector<Expr> sizes = {});
+  ExternFuncArgument(const Buffer<>& buffer, std::vector<Expr> sizes = {});
+  template <class T, int D>
+  ExternFuncArgument(const Buffer<T, D>& buffer) : ExternFuncArgument(Buffer<>(buffer), {}) {}
+  template <class T, class = Internal::IfAll<Expr, T>>
+  ExternFuncArgument(const T& scalar) : values{Expr(scalar)} {}
+
+  std::vector<Expr> values; ///< One for each element of a Tuple.
+  std::vector<Expr> extents;
+};
+
+/// A kernel in OpenCL C, CUDA, Metal or GLSL, for Func::define_kernel. This is Crosswarp's own.
+struct Kernel {
+  std::string file; ///< Its extension gives the language.
+  std::string name;
+  std::string source = {};      ///< If empty, the file is read.
+  std::vector<Expr> grid = {};  ///< In work-items. If empty, the function's extents.
+  std::vector<Expr> group = {}; ///< If empty, the kernel's own, or one is chosen.
+};
+
+enum class OutputFileType { assembly, bitcode, c_header, llvm_assembly, object, registration, schedule, static_library, stmt, stmt_html };
+
+struct AutoschedulerParams {
+  AutoschedulerParams(std::string which = "", std::map<std::string, std::string> more = {})
+      : name(std::move(which)), extra(std::move(more)) {}
+  std::string name;
+  std::map<std::string, std::string> extra;
+};
+
+struct AutoSchedulerResults {
+  Target target;
+  AutoschedulerParams autoscheduler_params;
+  std::string schedule_source; ///< C++ that applies the same schedule to `pipeline`.
+};
+
+/// Accepts the name of one of Halide's autoschedulers, each of which selects Crosswarp's.
+void load_plugin(const std::string& name);
+
+namespace Internal {
+
+/// What a Func and a Pipeline can both do.
+class Compilable {
+  using Name = const std::string&;
+  using Arguments = const std::vector<Argument>&;
+  using File = OutputFileType;
+
+public:
+  /// Allocates the outputs, and leaves their contents on the host.
+  Realization realize(const std::vector<int32_t>& sizes = {}, const Target& target = {}) const;
+  Realization realize(std::initializer_list<int32_t> sizes, const Target& target = {}) const { return realize(std::vector(sizes), target); }
+  void realize(const Realization& outputs, const Target& target = {}) const;
+  template <class T, int D>
+  void realize(Runtime::Buffer<T, D>& output, const Target& target = {}) const { run({output.raw_buffer()}, target); }
+  /// A later realize with no target uses this one.
+  void compile_jit(const Target& target = {}) const;
+
+  void print_loop_nest() const;
+  std::vector<Argument> infer_arguments() const;
+  void compile_to(const std::map<File, std::string>& files, Arguments arguments, Name function,
+                  const Target& target = get_target_from_environment()) const;
+  void compile_to_lowered_stmt(Name file, Arguments arguments, StmtOutputFormat format = Text,
+                               const Target& target = get_target_from_environment()) const {
+    compile_to({{format == HTML ? File::stmt_html : File::stmt, file}}, arguments, "", target);
+  }
+  void compile_to_static_library(Name stem, Arguments arguments, Name function = "", const Target& target = get_target_from_environment()) const {
+    compile_to({{File::static_library, stem + ".a"}, {File::c_header, stem + ".h"}}, arguments, function, target);
+  }
+  void compile_to_file(Name stem, Arguments arguments, Name function = "", const Target& target = get_target_from_environment()) const {
+    compile_to({{File::object, stem + ".o"}, {File::c_header, stem + ".h"}}, arguments, function, target);
+  }
+#define CW_HALIDE_COMPILE_TO(name, kind)                                                           \
+  void name(Name file, Arguments arguments, Name function = "", const Target& target = get_target_from_environment()) const { \
+    compile_to({{File::kind, file}}, arguments, function, target);                                 \
+  }
+  CW_HALIDE_COMPILE_TO(compile_to_object, object)
+  CW_HALIDE_COMPILE_TO(compile_to_header, c_header)
+  CW_HALIDE_COMPILE_TO(compile_to_assembly, assembly)
+  CW_HALIDE_COMPILE_TO(compile_to_bitcode, bitcode)
+  CW_HALIDE_COMPILE_TO(compile_to_llvm_assembly, llvm_assembly)
+#undef CW_HALIDE_COMPILE_TO
+
+protected:
+  void run(const std::vector<halide_buffer_t*>& outputs, const Target& target) const;
+  std::shared_ptr<PipelineState> state_;
+};
+
+} // namespace Internal
+
+class Func : public Internal::Directives<Func>, public Internal::Compilable {
+  using V = const VarOrRVar&;
+  using E = const Expr&;
+
+public:
+  Func(Location where = Location::here()) : Func(std::string(), where) {}
+  explicit Func(const std::string& name, Location where = Location::here());
+  explicit Func(const char* name, Location where = Location::here()) : Func(std::string(name), where) {}
+  explicit Func(const Expr& e, Location where = Location::here()) : Func(where) { (*this)(_) = {e, where}; }
+  template <class T, int D>
+  explicit Func(const Buffer<T, D>& buffer, Location where = Location::here()) : Func(buffer(_), where) {}
+  explicit Func(std::shared_ptr<cw::pipeline::Function> function);
+
+  template <class... Args, class = Internal::IfAll<Expr, Args...>>
+  FuncRef operator()(const Args&... args) const { return {stage_.function, {Expr(args)...}}; }
+  FuncRef operator()(std::vector<Expr> args) const { return {stage_.function, std::move(args)}; }
+  FuncRef operator()(const std::vector<Var>& args) const { return {stage_.function, {args.begin(), args.end()}}; }
+
+  const std::string& name() const;
+  bool defined() const { return !types().empty(); }
+  int dimensions() const { return static_cast<int>(args().size()); }
+  int outputs() const { return static_cast<int>(types().size()); }
+  std::vector<Var> args() const;
+  const std::vector<Type>& types() const;
+  Type type() const;
+  Tuple values() const;
+  Expr value() const { return values()[0]; }
+  int num_update_definitions() const;
+  bool has_update_definition() const { return num_update_definitions() > 0; }
+  bool is_extern() const;
+  Stage update(int index = 0, Location where = Location::here()) const;
+  OutputImageParam output_buffer() const;
+  std::vector<OutputImageParam> output_buffers() const;
+
+  /// Its values come from `int function(arguments..., halide_buffer_t* outputs...)`.
+  void define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments,
+                     const std::vector<Type>& types, const std::vector<Var>& variables,
+                     NameMangling = NameMangling::Default, Location where = Location::here());
+  void define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments,
+                     const std::vector<Type>& types, int dimensions, NameMangling = NameMangling::Default,
+                     Location where = Location::here());
+  template <class Shape>
+  void define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments, Type type,
+                     const Shape& shape, NameMangling mangling = NameMangling::Default, Location where = Location::here()) {
+    define_extern(function, arguments, std::vector{type}, shape, mangling, where);
+  }
+  /// Its values, from 0 up to `extents`, come from a kernel, which takes its buffer after `arguments`.
+  void define_kernel(const Kernel& kernel, const std::vector<ExternFuncArgument>& arguments, Type type,
+                     const std::vector<Expr>& extents, Location where = Location::here());
+
+  Func& compute_at(const LoopLevel& level);
+  Func& compute_at(const Func& f, V loop) { return compute_at({f, loop}); }
+  Func& compute_root() { return compute_at(LoopLevel::root()); }
+  Func& compute_inline() { return compute_at(LoopLevel::inlined()); }
+  Func& store_at(const LoopLevel& level);
+  Func& store_at(const Func& f, V loop) { return store_at({f, loop}); }
+  Func& store_root() { return store_at(LoopLevel::root()); }
+  Func& store_in(MemoryType memory);
+  /// Advice, which changes no result: storage of a bounded size is always hoisted, and stages run in order.
+  Func& hoist_storage(const LoopLevel&) { return *this; }
+  Func& hoist_storage(const Func&, V) { return *this; }
+  Func& hoist_storage_root() { return *this; }
+  Func& async() { return *this; }
+
+  Func& bound(V variable, E min, E extent);
+  Func& bound_extent(V variable, E extent) { return bound(variable, Expr(), extent); }
+  Func& align_bounds(V variable, E modulus, E remainder = 0);
+  Func& align_extent(V variable, E modulus) { return align_bounds(variable, modulus, Expr()); }
+  Func& bound_storage(V variable, E extent);
+  Func& align_storage(V variable, E multiple);
+  Func& fold_storage(V variable, E extent, bool forwards = true);
+  Func& reorder_storage(const std::vector<Var>& order, Location where = Location::here());
+  template <class... Rest>
+  Func& reorder_storage(V a, V b, const Rest&... rest) { return reorder_storage({Var(a.name()), Var(b.name()), rest...}, a.location); }
+  Func& set_estimate(V variable, E min, E extent);
+  Func& set_estimates(const Region& region, Location where = Location::here());
+
+  Func in() const { return in(std::vector<Func>()); }
+  Func in(const Func& caller) const { return in(std::vector{caller}); }
+  Func in(const std::vector<Func>& callers) const;
+  Func clone_in(const Func& caller) const { return clone_in(std::vector{caller}); }
+  Func clone_in(const std::vector<Func>& callers) const;
+
+  Func& trace_loads();
+  Func& trace_stores();
+  /// Tags are for Halide's visualiser, which Crosswarp does not feed.
+  Func& add_trace_tag(const std::string&) { return *this; }
+};
+
+class Pipeline : public Internal::Compilable {
+public:
+  Pipeline() = default;
+  Pipeline(const Func& output) : Pipeline(std::vector{output}) {}
+  Pipeline(const std::vector<Func>& outputs);
+
+  bool defined() const { return state_ != nullptr; }
+  std::vector<Func> outputs() const;
+  /// Its functions, with producers first.
+  Func get_func(size_t index) const;
+  /// Replaces every function's schedule. Sizes come from estimates, or else are taken to be large.
+  AutoSchedulerResults apply_autoscheduler(const Target& target, const AutoschedulerParams& params = {}) const;
+};
+
+/// Inline reductions, over the RDom that `e` uses or the one that is given.
+#define CW_HALIDE_REDUCTION(Result, name)                                                          \
+  Result name(const RDom& domain, const Expr& e, const std::string& label = #name, Location where = Location::here()); \
+  inline Result name(const Expr& e, const std::string& label = #name, Location where = Location::here()) { \
+    return name(RDom(), e, label, where);                                                          \
+  }
+CW_HALIDE_REDUCTION(Expr, sum)
+CW_HALIDE_REDUCTION(Expr, product)
+CW_HALIDE_REDUCTION(Expr, minimum)
+CW_HALIDE_REDUCTION(Expr, maximum)
+CW_HALIDE_REDUCTION(Tuple, argmin)
+CW_HALIDE_REDUCTION(Tuple, argmax)
+#undef CW_HALIDE_REDUCTION
+
+/// lambda(x, y, e) is a Func of those variables.
+template <class... Args>
+Func lambda(const Args&... args) {
+  std::vector<Expr> parts{Expr(args)...};
+  const Expr value = parts.back();
+  parts.pop_back();
+  Func f("lambda", Location());
+  f(parts.empty() ? std::vector<Expr>{_} : parts) = {value, Location()};
+  return f;
+}
+
+template <class T>
+T evaluate(const Expr& e) {
+  const Buffer<T> result = lambda(e).realize();
+  return result();
+}
+
+} // namespace Halide

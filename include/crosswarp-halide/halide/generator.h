@@ -1,0 +1,328 @@
+// Generators: classes that describe a pipeline, for a program that writes it out as a library.
+#pragma once
+
+#include "func.h"
+
+#include <functional>
+#include <limits>
+
+namespace Halide {
+
+class GeneratorContext {
+public:
+  explicit GeneratorContext(const Target& target = {}, AutoschedulerParams params = {}) : target_(target), params_(std::move(params)) {}
+  const Target& target() const { return target_; }
+  const AutoschedulerParams& autoscheduler_params() const { return params_; }
+
+private:
+  Target target_;
+  AutoschedulerParams params_;
+};
+
+namespace Internal {
+
+/// A parameter, input or output. It joins the generator that is being constructed.
+class Member {
+public:
+  enum class Role { Setting, Input, Output };
+  Member(Role role, std::string name);
+  Member(const Member&) = delete;
+  virtual ~Member();
+
+  /// From `name=text` or `name.field=text` on the command line. False if there is no such field.
+  virtual bool configure(const std::string& field, const std::string& text) = 0;
+  /// Before generate(), once all is configured.
+  virtual void prepare() {}
+  virtual Argument argument() const { return {}; }
+  virtual Func function() const { return {}; }
+  virtual void bind(const Func& /*source*/) { refuseBinding(); }
+  virtual void bind(const Expr& /*value*/) { refuseBinding(); }
+
+  const Role role;
+  const std::string label;
+
+private:
+  [[noreturn]] void refuseBinding() const { throw CompileError("the input '" + label + "' is given another kind of value"); }
+};
+
+/// Each throws unless the whole text is such a value.
+void parse(const std::string& text, double& value);
+void parse(const std::string& text, bool& value);
+void parse(const std::string& text, Type& value);
+void parse(const std::string& text, LoopLevel& value);
+inline void parse(const std::string& text, std::string& value) { value = text; }
+inline void parse(const std::string& text, Target& value) { value = Target(text); }
+
+/// What is declared of a buffer or a Func; the command line may give the rest.
+struct Signature {
+  std::vector<Type> types;
+  int dimensions = -1;
+  bool configure(const std::string& field, const std::string& text);
+  template <class T>
+  static Signature of(std::vector<Type> types, int dimensions) {
+    if constexpr (!std::is_same_v<T, Func>) {
+      if (T::has_static_halide_type)
+        types = {T::static_halide_type()};
+      dimensions = T::has_static_dimensions ? T::static_dimensions() : dimensions;
+    }
+    return {types, dimensions};
+  }
+};
+
+class ImageInput : public Member, public ImageParam {
+public:
+  ImageInput(const std::string& name, Signature signature) : Member(Role::Input, name), signature_(std::move(signature)) {}
+  bool configure(const std::string& field, const std::string& text) override { return signature_.configure(field, text); }
+  void prepare() override;
+  Argument argument() const override { return *this; }
+  using Member::bind;
+  void bind(const Func& source) override;
+  Type type() const { return signature_.types.at(0); }
+  int dimensions() const { return signature_.dimensions; }
+
+private:
+  Signature signature_;
+};
+
+template <class T>
+class ScalarInput : public Member, public Param<T> {
+public:
+  explicit ScalarInput(const std::string& name) : Member(Role::Input, name), Param<T>(name), value_(Param<T>::operator Expr()) {}
+  ScalarInput(const std::string& name, T value) : ScalarInput(name) { this->set(value); }
+  ScalarInput(const std::string& name, T value, T least, T most) : ScalarInput(name, value) { this->set_range(Expr(least), Expr(most)); }
+  bool configure(const std::string&, const std::string&) override { return false; }
+  Argument argument() const override { return *this; }
+  using Member::bind;
+  void bind(const Expr& value) override { value_ = cast<T>(value); }
+  operator Expr() const { return value_; }
+
+private:
+  Expr value_;
+};
+
+class AnyOutput : public Member, public Func {
+public:
+  AnyOutput(const std::string& name, Signature signature) : Member(Role::Output, name), Func(name, Location()), signature_(std::move(signature)) {}
+  bool configure(const std::string& field, const std::string& text) override { return signature_.configure(field, text); }
+  void prepare() override;
+  /// Checks it against what was declared.
+  Func function() const override;
+
+  Type type() const { return defined() || signature_.types.empty() ? Func::type() : signature_.types[0]; }
+  int dimensions() const { return defined() ? Func::dimensions() : signature_.dimensions; }
+  Dimension dim(int d) const { return output_buffer().dim(d); }
+  Expr width() const { return dim(0).extent(); }
+  Expr height() const { return dim(1).extent(); }
+  Expr channels() const { return dim(2).extent(); }
+
+protected:
+  void assign(const Func& f);
+
+private:
+  Signature signature_;
+};
+
+} // namespace Internal
+
+template <class T>
+class GeneratorParam : public Internal::Member {
+public:
+  GeneratorParam(const std::string& name, T value) : Member(Role::Setting, name), value_(value) {}
+  GeneratorParam(const std::string& name, T value, double least, double most) : GeneratorParam(name, value) { least_ = least, most_ = most; }
+  GeneratorParam(const std::string& name, T value, std::map<std::string, T> names) : GeneratorParam(name, value) { names_ = std::move(names); }
+
+  const T& value() const { return value_; }
+  operator T() const { return value_; }
+  void set(const T& value) {
+    if constexpr (std::is_same_v<T, LoopLevel>)
+      value_.set(value);
+    else
+      value_ = value;
+  }
+
+  bool configure(const std::string& field, const std::string& text) override {
+    if (!field.empty())
+      return false;
+    if constexpr (std::is_enum_v<T>) {
+      if (!names_.count(text))
+        throw CompileError("'" + text + "' is not one of the values of '" + label + "'");
+      value_ = names_.at(text);
+    } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
+      double number = 0;
+      Internal::parse(text, number);
+      if (!(number >= least_ && number <= most_ && number >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
+            number <= static_cast<double>(std::numeric_limits<T>::max())) ||
+          (std::is_integral_v<T> && static_cast<double>(static_cast<T>(number)) != number))
+        throw CompileError(text + " is not in the range of '" + label + "'");
+      value_ = static_cast<T>(number);
+    } else {
+      Internal::parse(text, value_);
+    }
+    return true;
+  }
+
+  /// A template, so that arithmetic with plain numbers prefers the conversion above.
+  template <class E, class = std::enable_if_t<std::is_same_v<E, Expr> && std::is_arithmetic_v<T>>>
+  operator E() const { return cast<T>(Expr(value_)); }
+
+#define CW_HALIDE_OPERATOR(op)                                                                     \
+  template <class U>                                                                               \
+  friend auto operator op(const GeneratorParam& a, const U& b) -> decltype(std::declval<T>() op b) { return a.value_ op b; } \
+  template <class U, class = std::enable_if_t<!std::is_base_of_v<Member, U> || std::is_base_of_v<Internal::ScalarParam, U>>> \
+  friend auto operator op(const U& a, const GeneratorParam& b) -> decltype(a op std::declval<T>()) { return a op b.value_; }
+#define CW_HALIDE_OPERATORS(X) X(+) X(-) X(*) X(/) X(%) X(<) X(>) X(<=) X(>=) X(==) X(!=) X(&&) X(||)
+  CW_HALIDE_OPERATORS(CW_HALIDE_OPERATOR)
+#undef CW_HALIDE_OPERATORS
+#undef CW_HALIDE_OPERATOR
+  bool operator!() const { return !value_; }
+
+private:
+  T value_;
+  double least_ = -std::numeric_limits<double>::infinity();
+  double most_ = std::numeric_limits<double>::infinity();
+  std::map<std::string, T> names_;
+};
+
+/// T is a scalar type, a Buffer or Func.
+template <class T, bool = std::is_class_v<T>>
+class GeneratorInput : public Internal::ScalarInput<T> {
+public:
+  using Internal::ScalarInput<T>::ScalarInput;
+};
+
+template <class T>
+class GeneratorInput<T, true> : public Internal::ImageInput {
+public:
+  explicit GeneratorInput(const std::string& name, int dimensions = -1) : ImageInput(name, Internal::Signature::of<T>({}, dimensions)) {}
+  GeneratorInput(const std::string& name, Type type, int dimensions = -1) : ImageInput(name, Internal::Signature::of<T>({type}, dimensions)) {}
+};
+
+template <class T>
+class GeneratorOutput : public Internal::AnyOutput {
+  using Shape = std::conditional_t<std::is_class_v<T>, T, Buffer<T, 0>>;
+
+public:
+  explicit GeneratorOutput(const std::string& name, int dimensions = -1) : GeneratorOutput(name, std::vector<Type>(), dimensions) {}
+  GeneratorOutput(const std::string& name, Type type, int dimensions = -1) : GeneratorOutput(name, std::vector{type}, dimensions) {}
+  GeneratorOutput(const std::string& name, const std::vector<Type>& types, int dimensions = -1)
+      : AnyOutput(name, Internal::Signature::of<Shape>(types, dimensions)) {}
+  GeneratorOutput& operator=(const Func& f) { return assign(f), *this; }
+};
+
+namespace Internal {
+
+class GeneratorBase {
+public:
+  GeneratorBase();
+  GeneratorBase(const GeneratorBase&) = delete;
+  virtual ~GeneratorBase();
+
+  const GeneratorContext& context() const { return context_; }
+  Target get_target() const { return context_.target(); }
+  bool using_autoscheduler() const { return !context_.autoscheduler_params().name.empty(); }
+  int natural_vector_size(Type type) const { return get_target().natural_vector_size(type); }
+  template <class T>
+  int natural_vector_size() const { return natural_vector_size(type_of<T>()); }
+
+  /// Ends its construction.
+  void adopt(const GeneratorContext& context);
+  void set_generatorparam_value(const std::string& name, const std::string& text);
+  /// Calls generate() and schedule().
+  Pipeline build_pipeline();
+  std::vector<Argument> arguments() const;
+
+  /// Builds it as a part of another pipeline, with these for its inputs.
+  template <class... Args>
+  void apply(const Args&... args) {
+    const std::vector<Member*> inputs = membersWith(Member::Role::Input, sizeof...(Args));
+    [[maybe_unused]] auto next = inputs.begin();
+    (bindInput(**next++, args), ...);
+    build_pipeline();
+  }
+
+protected:
+  virtual void run() = 0;
+
+  // A generator outside namespace Halide still uses these without qualification.
+  template <class T = void, int Dims = AnyDims>
+  using Buffer = Halide::Buffer<T, Dims>;
+  template <class T>
+  using GeneratorParam = Halide::GeneratorParam<T>;
+  template <class T>
+  using Input = GeneratorInput<T>;
+  template <class T>
+  using Output = GeneratorOutput<T>;
+  template <class T = void>
+  using Param = Halide::Param<T>;
+#define CW_HALIDE_USE(name) using name = Halide::name;
+#define CW_HALIDE_USE_ALL(X)                                                                       \
+  X(Expr) X(Func) X(GeneratorContext) X(ImageParam) X(LoopLevel) X(MemoryType) X(NameMangling)     \
+  X(Partition) X(Pipeline) X(PrefetchBoundStrategy) X(RDom) X(RVar) X(Stage) X(TailStrategy)       \
+  X(Target) X(Tuple) X(Type) X(Var) X(ExternFuncArgument)
+  CW_HALIDE_USE_ALL(CW_HALIDE_USE)
+#undef CW_HALIDE_USE_ALL
+#undef CW_HALIDE_USE
+  template <class T>
+  static Expr cast(const Expr& e) { return Halide::cast<T>(e); }
+  static Expr cast(Type type, const Expr& e) { return Halide::cast(type, e); }
+  static Type Bool() { return Halide::Bool(); }
+  static Type Int(int bits) { return Halide::Int(bits); }
+  static Type UInt(int bits) { return Halide::UInt(bits); }
+  static Type Float(int bits) { return Halide::Float(bits); }
+
+private:
+  friend Member;
+  std::vector<Member*> membersWith(Member::Role role, size_t expected = SIZE_MAX) const;
+  template <class T>
+  static void bindInput(Member& input, const T& value) {
+    if constexpr (std::is_convertible_v<T, Expr>) {
+      const Expr e = value;
+      input.bind(e);
+    } else if constexpr (std::is_convertible_v<T, Func>) {
+      const Func f = value;
+      input.bind(f);
+    } else {
+      input.bind(Func(value));
+    }
+  }
+
+  GeneratorContext context_;
+  std::vector<Member*> members_;
+};
+
+using GeneratorFactory = std::function<std::unique_ptr<GeneratorBase>(const GeneratorContext&)>;
+bool registerGenerator(const std::string& name, GeneratorFactory factory);
+/// The command line of a generator's program. Returns the exit status.
+int generate_filter_main(int argc, char** argv);
+
+template <class T, class = void>
+constexpr bool kHasSchedule = false;
+template <class T>
+constexpr bool kHasSchedule<T, std::enable_if_t<std::is_member_function_pointer_v<decltype(&T::schedule)>>> = true;
+
+} // namespace Internal
+
+template <class Self>
+class Generator : public Internal::GeneratorBase {
+public:
+  static std::unique_ptr<Self> create(const Halide::GeneratorContext& context) {
+    auto made = std::make_unique<Self>();
+    made->adopt(context);
+    return made;
+  }
+  template <class Other>
+  std::unique_ptr<Other> create() const { return Other::create(context()); }
+
+private:
+  void run() override {
+    static_cast<Self*>(this)->generate();
+    if constexpr (Internal::kHasSchedule<Self>)
+      static_cast<Self*>(this)->schedule();
+  }
+};
+
+} // namespace Halide
+
+#define HALIDE_REGISTER_GENERATOR(Class, name, ...)                                                \
+  [[maybe_unused]] static const bool halide_registered_##name = ::Halide::Internal::registerGenerator( \
+      #name, [](const ::Halide::GeneratorContext& context) { return Class::create(context); });

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "vocabulary.h"
+
+#include <bitset>
+#include <iosfwd>
+#include <vector>
+
+// (enumerator, name in a target's string)
+#define CW_HALIDE_FEATURES(X)                                                                      \
+  X(JIT, "jit") X(Debug, "debug") X(NoAsserts, "no_asserts") X(NoBoundsQuery, "no_bounds_query")   \
+  X(NoRuntime, "no_runtime") X(StrictFloat, "strict_float") X(SSE41, "sse41") X(AVX, "avx")        \
+  X(AVX2, "avx2") X(FMA, "fma") X(F16C, "f16c") X(AVX512, "avx512")                                \
+  X(AVX512_Skylake, "avx512_skylake") X(AVX512_Cannonlake, "avx512_cannonlake")                    \
+  X(AVX512_Zen4, "avx512_zen4") X(AVX512_Zen5, "avx512_zen5")                                      \
+  X(AVX512_SapphireRapids, "avx512_sapphirerapids") X(CUDA, "cuda") X(OpenCL, "opencl")            \
+  X(Metal, "metal") X(Vulkan, "vulkan") X(D3D12Compute, "d3d12compute") X(WebGPU, "webgpu")        \
+  X(CLDoubles, "cl_doubles") X(CLAtomics64, "cl_atomics64")                                        \
+  X(CUDACapability50, "cuda_capability_50") X(CUDACapability61, "cuda_capability_61")              \
+  X(CUDACapability70, "cuda_capability_70") X(CUDACapability75, "cuda_capability_75")              \
+  X(CUDACapability80, "cuda_capability_80") X(CUDACapability86, "cuda_capability_86")              \
+  X(HVX, "hvx") X(Profile, "profile") X(UserContext, "user_context") X(LargeBuffers, "large_buffers")
+
+namespace Halide {
+
+/// Any GPU feature means the device that CROSSWARP_DEVICE selects. A target for another system can
+/// be described, but compiling for it is refused.
+struct Target {
+  enum OS { OSUnknown, Linux, Windows, OSX, Android, IOS, QuRT, NoOS, Fuchsia, WebAssemblyRuntime };
+  enum Arch { ArchUnknown, X86, ARM, Hexagon, POWERPC, WebAssembly, RISCV };
+  enum Feature {
+#define CW_HALIDE_ENUMERATE(name, text) name,
+    CW_HALIDE_FEATURES(CW_HALIDE_ENUMERATE) FeatureEnd
+#undef CW_HALIDE_ENUMERATE
+  };
+
+  Target() = default;
+  Target(OS o, Arch a, int b, const std::vector<Feature>& features = {}) : os(o), arch(a), bits(b) { set_features(features); }
+  /// "host-cuda", "x86-64-linux-avx2".
+  explicit Target(const std::string& text);
+  explicit Target(const char* text) : Target(std::string(text)) {}
+
+  bool has_feature(Feature f) const { return features_[f]; }
+  void set_feature(Feature f, bool value = true) { features_[f] = value; }
+  void set_features(const std::vector<Feature>& features, bool value = true) {
+    for (const Feature f : features)
+      set_feature(f, value);
+  }
+  Target with_feature(Feature f, bool value = true) const {
+    Target copy = *this;
+    copy.set_feature(f, value);
+    return copy;
+  }
+  Target without_feature(Feature f) const { return with_feature(f, false); }
+  bool features_any_of(const std::vector<Feature>& features) const { return (Target(os, arch, bits, features).features_ & features_).any(); }
+  bool has_gpu_feature() const { return features_any_of({CUDA, OpenCL, Metal, Vulkan, D3D12Compute, WebGPU}); }
+  bool has_unknowns() const { return os == OSUnknown || arch == ArchUnknown || bits == 0; }
+  bool supports_type(Type type) const { return !type.is_float() || type.bits() >= 32; }
+
+  int natural_vector_size(Type type) const;
+  template <class T>
+  int natural_vector_size() const { return natural_vector_size(type_of<T>()); }
+
+  std::string to_string() const;
+  bool operator==(const Target& other) const {
+    return os == other.os && arch == other.arch && bits == other.bits && features_ == other.features_;
+  }
+  bool operator!=(const Target& other) const { return !(*this == other); }
+
+  OS os = OSUnknown;
+  Arch arch = ArchUnknown;
+  int bits = 0;
+
+private:
+  std::bitset<FeatureEnd> features_;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Target& target);
+Target get_host_target();
+/// From HL_TARGET and HL_JIT_TARGET, or else the host.
+Target get_target_from_environment();
+Target get_jit_target_from_environment();
+bool host_supports_target_device(const Target& target);
+
+} // namespace Halide

@@ -1,0 +1,44 @@
+// Timing, as Halide's apps do it.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <limits>
+
+namespace Halide::Tools {
+
+/// The seconds for one call, in the fastest of `samples` runs of `iterations` calls.
+inline double benchmark(uint64_t samples, uint64_t iterations, const std::function<void()>& operation) {
+  double best = std::numeric_limits<double>::infinity();
+  for (uint64_t sample = 0; sample < samples; ++sample) {
+    const auto start = std::chrono::steady_clock::now();
+    for (uint64_t i = 0; i < iterations; ++i)
+      operation();
+    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  return best / static_cast<double>(iterations);
+}
+
+struct BenchmarkConfig {
+  double min_time = 0.1; ///< In seconds, for all samples together.
+};
+
+struct BenchmarkResult {
+  double wall_time; ///< Of one call.
+  uint64_t samples;
+  uint64_t iterations;
+  operator double() const { return wall_time; }
+};
+
+/// The same, with counts that suit the operation. The first call is not counted.
+inline BenchmarkResult benchmark(const std::function<void()>& operation, const BenchmarkConfig& config = {}) {
+  constexpr uint64_t kSamples = 5;
+  operation();
+  const double once = std::max(benchmark(1, 1, operation), 1e-8);
+  const uint64_t iterations = static_cast<uint64_t>(config.min_time / kSamples / once) + 1;
+  return {benchmark(kSamples, iterations, operation), kSamples, kSamples * iterations};
+}
+
+} // namespace Halide::Tools

@@ -1,0 +1,5 @@
+cw_component()
+
+add_subdirectory(lower)
+add_subdirectory(codegen)
+add_subdirectory(run)

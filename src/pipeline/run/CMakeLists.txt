@@ -1,0 +1,1 @@
+cw_component(USES pipeline pipeline/codegen backend/cpu runtime runtime/cpu support)
