@@ -90,6 +90,19 @@ std::shared_ptr<Domain> domainOf(const Exprs& expressions, Location location) {
   return domain;
 }
 
+Schedule defaultSchedule(const Function& function, const Definition& stage) {
+  Schedule schedule;
+  for (const Domain::Variable& each : stage.domain.variables)
+    schedule.loops.push_back({.name = each.name,
+                              .id = each.name,
+                              .reduces = !isIndependent(function, stage, each.name),
+                              .isRVar = true});
+  for (std::size_t d = 0; d < stage.args.size(); ++d)
+    if (const std::string& name = function.dimensions[d].name; same(stage.args[d], variable(name)))
+      schedule.loops.push_back({.name = name, .id = name});
+  return schedule;
+}
+
 void define(Function& function, Exprs args, Exprs values, Location location) {
   const std::string& name = function.name;
   if (function.external)
@@ -152,13 +165,7 @@ void define(Function& function, Exprs args, Exprs values, Location location) {
   if (isPure)
     setSignature(function, pure, std::move(types), location);
 
-  for (const Domain::Variable& each : stage.domain.variables)
-    stage.schedule.loops.push_back({.name = each.name,
-                                    .id = each.name,
-                                    .reduces = !isIndependent(function, stage, each.name),
-                                    .isRVar = true});
-  for (const std::string& each : pure)
-    stage.schedule.loops.push_back({.name = each, .id = each});
+  stage.schedule = defaultSchedule(function, stage);
   function.stages.push_back(std::move(stage));
   noteEdit();
 }

@@ -100,6 +100,25 @@ FunctionPtr createFunction(const std::string& name, Location location) {
   return function;
 }
 
+std::vector<FunctionPtr> functionsOf(const std::vector<FunctionPtr>& outputs) {
+  std::vector<FunctionPtr> order;
+  std::unordered_set<std::string> found;
+  const std::function<void(const FunctionPtr&)> add = [&](const FunctionPtr& function) {
+    if (!found.insert(function->name).second)
+      return;
+    IdSet seen;
+    forEachExpr(*function, [&](Expr& e) {
+      visit(e, seen, [&](const Expr& node) {
+        if (node->op == Op::Call)
+          add(std::static_pointer_cast<Function>(node->referent));
+      });
+    });
+    order.push_back(function);
+  };
+  std::ranges::for_each(outputs, add);
+  return order;
+}
+
 Expr coordinate(const Expr& e, std::string_view owner) {
   if (!e)
     refuse("an undefined Expr is an argument of '", owner, "'");

@@ -58,7 +58,7 @@ struct Loop {
   bool mayPartition = true;
 };
 
-/// whole = outer * factor + inner. With no factor, `whole` is the two fused.
+/// whole = outer * factor + inner. With no factor, `whole` is the two fused. With no `whole`, `inner` is a new loop of one iteration.
 struct Split {
   std::string whole, outer, inner;
   Expr factor;
@@ -171,6 +171,12 @@ Expr coordinate(const Expr& e, std::string_view owner);
 void define(Function& function, Exprs args, Exprs values, Location location);
 void defineExternal(Function& function, External external, const std::vector<std::string>& variables,
                     std::vector<Type> types, Location location);
+
+/// One serial loop for each variable.
+Schedule defaultSchedule(const Function& function, const Definition& stage);
+
+/// The outputs and all that they call, producers first, without wrappers.
+std::vector<FunctionPtr> functionsOf(const std::vector<FunctionPtr>& outputs);
 
 /// The wrapper or clone of `function` for these callers, or for all if there are none.
 FunctionPtr wrap(const FunctionPtr& function, const std::vector<std::string>& callers, bool clones);

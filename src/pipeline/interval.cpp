@@ -285,6 +285,19 @@ Box boxOf(const Exprs& coordinates, const Intervals& scope) {
   return box;
 }
 
+std::vector<Box> boxesOf(const Exprs& accesses, const Intervals& scope) {
+  Exprs coordinates;
+  for (const Expr& access : accesses)
+    coordinates.insert(coordinates.end(), access->args.begin(), access->args.end());
+  const Box all = boxOf(coordinates, scope);
+  std::vector<Box> boxes;
+  for (auto next = all.begin(); const Expr& access : accesses) {
+    boxes.emplace_back(next, next + std::ssize(access->args));
+    next += std::ssize(access->args);
+  }
+  return boxes;
+}
+
 bool neverFalls(const Expr& e, const std::string& variable) {
   IdMap<std::optional<int>> done;
   return trend(e, variable, done).value_or(-1) >= 0;

@@ -30,6 +30,9 @@ void include(std::optional<Box>& box, const Box& other);
 /// The box that these coordinates reach, simplified.
 Box boxOf(const Exprs& coordinates, const Intervals& scope);
 
+/// The same for the operands of each of several accesses, which share the work.
+std::vector<Box> boxesOf(const Exprs& accesses, const Intervals& scope);
+
 /// Whether an int32 expression is sure not to fall as the variable rises.
 bool neverFalls(const Expr& e, const std::string& variable);
 

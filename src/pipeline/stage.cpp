@@ -142,8 +142,8 @@ void Stage::makeAtomic(bool trusted) {
   schedule().isAtomic = index_ > 0;
 }
 
-void Stage::enclose(const std::string& name) {
-  const Loop single = derive({}, name);
+void Stage::runOnOneThread() {
+  const Loop single = derive({.kind = LoopKind::GpuThread}, "#single");
   schedule().loops.push_back(single);
   schedule().splits.push_back({.inner = single.id, .factor = 1});
 }

@@ -30,8 +30,7 @@ public:
   void reorder(const std::vector<std::string>& names);
   void mark(const std::string& name, LoopKind kind);
   void makeAtomic(bool trusted);
-  /// Adds a loop of one iteration around all others.
-  void enclose(const std::string& name);
+  void runOnOneThread();
   /// The index of the specialisation for this condition.
   int specialise(const Expr& condition);
 

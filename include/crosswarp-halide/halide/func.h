@@ -83,7 +83,7 @@ struct Kernel {
   std::vector<Expr> group = {}; ///< If empty, the kernel's own, or one is chosen.
 };
 
-enum class OutputFileType { assembly, bitcode, c_header, llvm_assembly, object, registration, schedule, static_library, stmt, stmt_html };
+enum class OutputFileType { assembly, bitcode, c_header, llvm_assembly, object, static_library, stmt, stmt_html };
 
 struct AutoschedulerParams {
   AutoschedulerParams(std::string which = "", std::map<std::string, std::string> more = {})
@@ -174,6 +174,8 @@ public:
   int dimensions() const { return static_cast<int>(args().size()); }
   int outputs() const { return static_cast<int>(types().size()); }
   std::vector<Var> args() const;
+  /// The names of an update's reduction variables, for scheduling.
+  std::vector<RVar> rvars(int index = 0, Location where = Location::here()) const;
   const std::vector<Type>& types() const;
   Type type() const;
   Tuple values() const;

@@ -8,7 +8,6 @@ namespace Halide {
 namespace Internal {
 /// `value` as a constant of the type of `other`.
 Expr literal(const Expr& other, int value);
-Expr make_const(Type type, double value);
 Expr report(const std::vector<Expr>& values, const Expr& condition, bool isRequirement);
 
 inline Expr printable(const char* text) {

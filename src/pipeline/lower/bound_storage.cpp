@@ -70,21 +70,14 @@ private:
       }
     }
     Exprs accesses;
-    Exprs coordinates;
     IdSet seen;
     for (const Expr& e : s.exprs)
       visit(e, seen, [&](const Expr& node) {
-        if (node->op != Op::Call && node->op != Op::Image)
-          return;
-        accesses.push_back(node);
-        coordinates.insert(coordinates.end(), node->args.begin(), node->args.end());
+        if (node->op == Op::Call || node->op == Op::Image)
+          accesses.push_back(node);
       });
-    const Box all = boxOf(coordinates, {});
-    auto next = all.begin();
-    for (const Expr& access : accesses) {
-      const auto first = std::exchange(next, next + std::ssize(access->args));
-      add(touched, access->name, s.stage, Box(first, next));
-    }
+    for (auto access = accesses.begin(); const Box& box : boxesOf(accesses, {}))
+      add(touched, (*access++)->name, s.stage, box);
   }
 
   void size(Statement& s, Touched& touched) {

@@ -134,8 +134,8 @@ void settleLevels(Graph& graph) {
 /// a consumer that computes more than it needs from indexing with what f never wrote.
 void clampIndirections(Graph& graph) {
   std::map<std::string, std::vector<Interval>> values;
-  const auto clampCalls = [&](const Expr& e) {
-    return !e->readsMemory ? e : rewrite(e, [&](const Expr& node) {
+  const auto clampCalls = [&](const Expr& e) -> Expr {
+    return !e->readsMemory ? e : rewrite(e, [&](const Expr& node) -> Expr {
       const auto found = node->op == Op::Call ? values.find(node->name) : values.end();
       if (found == values.end())
         return node;

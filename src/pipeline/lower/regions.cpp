@@ -101,18 +101,11 @@ void checkBounds(const Function& function, const Box& needed, Block& out) {
 } // namespace
 
 void Needs::addStage(const Function& function, std::size_t stage, const Intervals& ranges) {
-  // One call of boxOf shares the work between all accesses.
   Exprs accesses = accessesOf(function.stages[stage]);
   std::erase_if(accesses,
                 [&](const Expr& e) { return e->op != Op::Call || e->name == function.name; });
-  Exprs coordinates;
-  for (const Expr& access : accesses)
-    coordinates.insert(coordinates.end(), access->args.begin(), access->args.end());
-  const Box all = boxOf(coordinates, ranges);
-  auto next = all.begin();
-  for (const Expr& access : accesses) {
-    const Box box(next, next + std::ssize(access->args));
-    next += std::ssize(box);
+  for (auto next = accesses.begin(); const Box& box : boxesOf(accesses, ranges)) {
+    const Expr& access = *next++;
     requireBounded((*graph_)[access->name], box, function, stage);
     add(access->name, box);
   }

@@ -20,7 +20,6 @@ constexpr std::uint64_t kBlockBytes = std::uint64_t{128} << 10;
 /// A fill copies a tile of this size, which is a multiple of every pattern's.
 constexpr std::uint64_t kTileBytes = 4096;
 
-/// One for the process, whatever the number of queues and instruction sets.
 const CpuKernel& kernelOf(const LaunchWork& launch) {
   return static_cast<const CpuKernel&>(*launch.kernel); // NOLINT(*-static-cast-downcast)
 }

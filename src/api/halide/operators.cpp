@@ -1,0 +1,272 @@
+// The typing rules of arithmetic.
+#include "api/halide/bridge.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace Halide {
+using Internal::operand;
+using Internal::raised;
+
+namespace {
+
+Type commonType(Type a, Type b) {
+  if (a.is_handle() || b.is_handle())
+    refuse("a handle or a string is used in arithmetic");
+  if (a.is_float() != b.is_float())
+    return a.is_float() ? a : b;
+  return {a.code() == b.code() ? a.code() : Type::Int, std::max(a.bits(), b.bits())};
+}
+
+Expr folded(const core::Expr& e) {
+  const core::Expr value = core::fold(e);
+  return raised(value ? value : e);
+}
+
+Expr binary(Op op, const Expr& a, const Expr& b) {
+  const Type type = commonType(a.type(), b.type());
+  return folded(core::binary(op, operand(cast(type, a)), operand(cast(type, b))));
+}
+
+const Expr& integer(const Expr& a, const char* operation) {
+  if (!a.type().is_int_or_uint())
+    refuse("'", operation, "' needs integers, but ", operand(a), " has the type ", a.type());
+  return a;
+}
+
+const Expr& condition(const Expr& a) {
+  if (!a.type().is_bool())
+    refuse(operand(a), " is used as a condition, but has the type ", a.type());
+  return a;
+}
+
+/// An int constant takes the other's type.
+Expr beside(const Expr& a, const Expr& other) {
+  const std::optional<std::int64_t> value = core::asInteger(operand(a));
+  return value && a.type() == Int(32) ? Internal::literal(other, static_cast<int>(*value)) : a;
+}
+
+Expr shift(Op op, const Expr& a, const Expr& distance) {
+  const Type type = integer(a, "shift").type();
+  const auto by = [&](Op direction, const Expr& size) {
+    return folded(core::binary(direction, operand(a), operand(cast(type, size))));
+  };
+  const Op opposite = op == Op::Shl ? Op::Shr : Op::Shl;
+  const std::optional<std::int64_t> known = core::asInteger(operand(integer(distance, "shift")));
+  if (known && (*known >= type.bits() || *known <= -type.bits()))
+    refuse("a ", type, " is shifted by ", *known, " bits");
+  if (distance.type().is_uint() || known.value_or(-1) >= 0)
+    return by(op, distance);
+  return select(distance < 0, by(opposite, max(-distance, 0)), by(op, max(distance, 0)));
+}
+
+} // namespace
+
+Expr Internal::literal(const Expr& other, int value) {
+  const Type type = other.type();
+  const core::Expr constant = core::constant(commonType(type, type), value);
+  if (!type.is_float() && core::asNumber(constant) != value)
+    refuse("the constant ", value, " does not fit the ", type, " beside it, ", lowered(other));
+  return raised(constant);
+}
+
+Expr Internal::report(const std::vector<Expr>& values, const Expr& when, bool isRequirement) {
+  core::Exprs args{operand(values[0]), operand(condition(when))};
+  if (isRequirement)
+    args.push_back(core::text("a requirement failed: "));
+  for (std::size_t i = isRequirement; i < values.size(); ++i)
+    args.insert(args.end(), {operand(values[i]), core::text(i + 1 < values.size() ? " " : isRequirement ? "" : "\n")});
+  return raised(core::make(isRequirement ? Op::Require : Op::Print, values[0].type(), args));
+}
+
+Expr cast(Type type, const Expr& a) {
+  const bool exists = type.is_bool() || (std::has_single_bit(static_cast<unsigned>(type.bits())) &&
+                                         type.bits() <= 64 && type.bits() >= (type.is_float() ? 32 : 8));
+  if (!exists)
+    refuse("pipelines do not have the type ", type);
+  if (type.is_handle() != a.type().is_handle())
+    refuse("a handle cannot be cast to or from a number; use reinterpret");
+  return raised(core::cast(type, operand(a)));
+}
+
+Expr saturating_cast(Type type, const Expr& a) {
+  const Type from = a.type();
+  if (type.is_float() || type.can_represent(from))
+    return cast(type, a);
+  if (from.is_float()) {
+    // The largest value of a wide type is not a float.
+    const Expr most = cast(from, type.max());
+    const Expr above = max(select(a == a, a, 0), cast(from, type.min()));
+    return type.bits() < 32 ? cast(type, min(above, most)) : select(above >= most, type.max(), cast(type, above));
+  }
+  Expr e = a;
+  if (core::asNumber(core::highest(type)) < core::asNumber(core::highest(from)))
+    e = min(e, cast(from, type.max()));
+  if (core::asNumber(core::lowest(type)) > core::asNumber(core::lowest(from)))
+    e = max(e, cast(from, type.min()));
+  return cast(type, e);
+}
+
+Expr reinterpret(Type type, const Expr& a) {
+  if (type.bits() != a.type().bits())
+    refuse("a ", a.type(), " cannot be reinterpreted as a ", type);
+  return raised(core::make(Op::Reinterpret, type, {operand(a)}));
+}
+
+Expr undef(Type type) {
+  return raised(core::make(Op::Undef, type, {}));
+}
+
+#define CW_FORWARD(name, expression)                                                               \
+  Expr name(const Expr& a, const Expr& b) {                                                        \
+    return expression;                                                                             \
+  }
+CW_FORWARD(operator+, binary(Op::Add, a, b))
+CW_FORWARD(operator-, binary(Op::Sub, a, b))
+CW_FORWARD(operator*, binary(Op::Mul, a, b))
+CW_FORWARD(operator<, binary(Op::Lt, a, b))
+CW_FORWARD(operator<=, binary(Op::Le, a, b))
+CW_FORWARD(operator>, binary(Op::Lt, b, a))
+CW_FORWARD(operator>=, binary(Op::Le, b, a))
+CW_FORWARD(operator==, binary(Op::Eq, a, b))
+CW_FORWARD(operator!=, !(a == b))
+CW_FORWARD(min, binary(Op::Min, a, b))
+CW_FORWARD(max, binary(Op::Max, a, b))
+CW_FORWARD(operator&, binary(Op::And, integer(a, "&"), integer(b, "&")))
+CW_FORWARD(operator|, binary(Op::Or, integer(a, "|"), integer(b, "|")))
+CW_FORWARD(operator^, binary(Op::Xor, integer(a, "^"), integer(b, "^")))
+CW_FORWARD(operator&&, binary(Op::And, condition(a), condition(b)))
+CW_FORWARD(operator||, binary(Op::Or, condition(a), condition(b)))
+CW_FORWARD(operator<<, shift(Op::Shl, a, b))
+CW_FORWARD(operator>>, shift(Op::Shr, a, b))
+
+/// Division by a constant float is multiplication by its reciprocal.
+Expr operator/(const Expr& a, const Expr& b) {
+  const Type type = commonType(a.type(), b.type());
+  if (type.is_float() && operand(b)->op == Op::Const && operand(a)->op != Op::Const)
+    return a * (cast(type, 1) / b);
+  return binary(Op::Div, a, b);
+}
+
+Expr operator%(const Expr& a, const Expr& b) {
+  const bool isFloat = commonType(a.type(), b.type()).is_float();
+  return isFloat ? a - (b * floor(binary(Op::Div, a, b))) : binary(Op::Mod, a, b);
+}
+
+Expr operator-(const Expr& a) {
+  return a.type().is_float() ? a * -1 : 0 - a;
+}
+
+Expr operator~(const Expr& a) {
+  return folded(core::negation(operand(integer(a, "~"))));
+}
+
+Expr operator!(const Expr& a) {
+  return ~condition(a);
+}
+
+Expr clamp(const Expr& a, const Expr& least, const Expr& most) {
+  const auto limit = [&](const Expr& e) {
+    const core::Expr same = operand(cast(a.type(), e));
+    const bool isExact = operand(e)->op == Op::Const && same->op == Op::Const &&
+                         core::asNumber(same) == core::asNumber(operand(e));
+    if (!isExact && !a.type().can_represent(e.type()))
+      refuse("a ", a.type(), " is clamped to the ", e.type(), " ", operand(e), "; cast one of them");
+    return raised(same);
+  };
+  return max(min(a, limit(most)), limit(least));
+}
+
+Expr likely(const Expr& a) {
+  return raised(core::make(Op::Likely, a.type(), {operand(a)}));
+}
+
+Expr select(const Expr& when, const Expr& a, const Expr& b) {
+  if (operand(b)->op == Op::Likely && operand(a)->op != Op::Likely)
+    return select(!when, b, a);
+  if (operand(a)->op == Op::Likely)
+    return select(likely(condition(when)), raised(operand(a)[0]), operand(b)->op == Op::Likely ? raised(operand(b)[0]) : b);
+  const Expr yes = beside(a, b);
+  const Expr no = beside(b, yes);
+  if (yes.type() != no.type())
+    refuse("select() has a ", yes.type(), " on one side and a ", no.type(), " on the other: ", operand(a), " and ", operand(b));
+  return raised(core::select(operand(condition(when)), operand(yes), operand(no)));
+}
+
+Expr select(const Expr& when, const FuncRef& a, const FuncRef& b) {
+  return select(when, a.operator Expr(), b.operator Expr());
+}
+
+Tuple select(const Expr& when, const Tuple& a, const Tuple& b) {
+  if (a.size() != b.size())
+    refuse("select() has Tuples of ", a.size(), " and ", b.size(), " elements");
+  Tuple chosen = a;
+  for (std::size_t i = 0; i < a.size(); ++i)
+    chosen[i] = select(when, a[i], b[i]);
+  return chosen;
+}
+
+Expr mux(const Expr& index, const std::vector<Expr>& values) {
+  if (values.empty())
+    refuse("mux() needs at least one value");
+  const auto typed = std::ranges::find_if(values, [](const Expr& e) { return e.type() != Int(32); });
+  Expr chosen = typed == values.end() ? values.back() : beside(values.back(), *typed);
+  for (int i = static_cast<int>(values.size()) - 2; i >= 0; --i)
+    chosen = select(index == i, values[i], chosen);
+  return chosen;
+}
+
+Expr absd(const Expr& a, const Expr& b) {
+  const Type type = commonType(a.type(), b.type());
+  const Type result = type.with_code(Type::UInt);
+  return type.is_float() ? abs(a - b) : cast(result, max(a, b)) - cast(result, min(a, b));
+}
+
+Expr lerp(const Expr& from, const Expr& to, const Expr& weight) {
+  const Expr zero = beside(from, to);
+  const Expr one = beside(to, zero);
+  const Type type = zero.type();
+  if (one.type() != type || weight.type().is_int() || (!type.is_float() && type.bits() > 32) ||
+      (weight.type().is_uint() && weight.type().bits() > 32))
+    refuse("lerp() needs two values of one type and a float or unsigned weight; integers have at most 32 bits");
+  if (type.is_float()) {
+    const Expr part = weight.type().is_float() ? cast(type, weight) : cast(type, weight) / cast(type, weight.type().max());
+    return (zero * (1 - part)) + (one * part);
+  }
+  // In fixed point, with signed values moved up to be unsigned.
+  const Type steps = weight.type().is_float() ? type.with_code(Type::UInt) : weight.type();
+  const Type wide = UInt(std::max({type.bits(), steps.bits(), 8}) * 2);
+  const Expr whole = cast(wide, steps.max());
+  const Expr part = cast(wide, weight.type().is_float() ? cast(Float(type.bits() > 16 ? 64 : 32), weight) * whole + 0.5F : weight);
+  const Expr bias = cast(wide, type.min());
+  const Expr sum = ((cast(wide, zero) - bias) * (whole - part)) + ((cast(wide, one) - bias) * part);
+  return cast(type, ((sum + (whole / 2)) / whole) + bias);
+}
+
+Expr div_round_to_zero(const Expr& a, const Expr& b) {
+  const Expr size = cast(commonType(a.type(), b.type()), abs(integer(a, "div_round_to_zero")) / abs(b));
+  return select((a < 0) == (b < 0), size, -size);
+}
+
+namespace {
+
+Expr wider(const Expr& a) {
+  return cast(a.type().widen(), a);
+}
+
+Expr widerAndSigned(const Expr& a) {
+  return a.type().is_float() ? wider(a) : cast(Int(a.type().bits() * 2), a);
+}
+
+} // namespace
+
+CW_FORWARD(mod_round_to_zero, select(b == 0, 0, a - (div_round_to_zero(a, b) * b)))
+CW_FORWARD(widening_add, wider(a) + wider(beside(b, a)))
+CW_FORWARD(widening_sub, widerAndSigned(a) - widerAndSigned(beside(b, a)))
+CW_FORWARD(widening_mul, wider(a) * wider(beside(b, a)))
+CW_FORWARD(saturating_add, saturating_cast(a.type(), widening_add(a, b)))
+CW_FORWARD(saturating_sub, saturating_cast(a.type(), widening_sub(a, b)))
+CW_FORWARD(halving_add, cast(a.type(), widening_add(a, b) >> 1))
+CW_FORWARD(rounding_halving_add, cast(a.type(), (widening_add(a, b) + 1) >> 1))
+
+} // namespace Halide

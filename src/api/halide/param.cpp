@@ -1,0 +1,199 @@
+#include "api/halide/bridge.hpp"
+
+namespace Halide {
+using namespace Internal;
+
+namespace {
+
+std::string nameOr(const std::string& name, const char* prefix) {
+  return name.empty() ? core::anonymousName(prefix) : core::uniqueName(name);
+}
+
+core::Parameter& definedParameter(const core::ParameterPtr& parameter) {
+  if (!parameter)
+    refuse("an undefined ImageParam is used");
+  return *parameter;
+}
+
+core::Expr read(const core::ParameterPtr& buffer, core::Exprs args) {
+  if (args.size() != buffer->dimensions.size())
+    refuse("'", buffer->label, "' has ", buffer->dimensions.size(), " dimensions, but is read with ", args.size(), " arguments");
+  for (core::Expr& arg : args)
+    arg = core::coordinate(arg, buffer->label);
+  return core::make(Op::Image, buffer->type, std::move(args), 0, buffer->name, buffer);
+}
+
+core::ParameterPtr constantFor(const std::shared_ptr<BufferContents>& contents) {
+  const Runtime::Buffer<>& buffer = contents->buffer;
+  auto parameter = core::Parameter::create(contents->name, buffer.type(), buffer.dimensions());
+  parameter->isConstant = true;
+  parameter->buffer = {contents, contents->buffer.raw_buffer()};
+  if (buffer.dimensions() > 0)
+    parameter->dimensions[0].stride = buffer.stride(0);
+  return parameter;
+}
+
+std::vector<Expr> whole(const core::ParameterPtr& buffer) {
+  return {raised(core::make(Op::Image, definedParameter(buffer).type, {}, 0, buffer->name, buffer))};
+}
+
+} // namespace
+
+std::shared_ptr<BufferContents> Internal::makeContents(const Runtime::Buffer<>& buffer, const std::string& name) {
+  return std::make_shared<BufferContents>(BufferContents{buffer, nameOr(name, "b")});
+}
+
+Expr Internal::readBuffer(const std::shared_ptr<BufferContents>& contents, const std::vector<Expr>& args) {
+  return raised(read(constantFor(contents), expandImplicit(args, contents->buffer.dimensions())));
+}
+
+ScalarParam::ScalarParam(Type type, const std::string& name) : parameter_(core::Parameter::create(nameOr(name, "p"), type)) {
+  parameter_->label = name.empty() ? parameter_->name : name;
+}
+
+const std::string& ScalarParam::name() const {
+  return parameter_->label;
+}
+
+Type ScalarParam::type() const {
+  return parameter_->type;
+}
+
+ScalarParam::operator Expr() const {
+  return raised(core::variable(parameter_->name, type(), parameter_));
+}
+
+void ScalarParam::set_min_value(const Expr& least) {
+  parameter_->least = least.defined() ? lowered(cast(type(), least)) : core::Expr();
+  core::noteEdit();
+}
+
+void ScalarParam::set_max_value(const Expr& most) {
+  parameter_->most = most.defined() ? lowered(cast(type(), most)) : core::Expr();
+  core::noteEdit();
+}
+
+void ScalarParam::store(const Expr& value) {
+  const core::Expr converted = lowered(cast(type(), value));
+  if (converted->op != Op::Const || (!type().is_float() && core::asNumber(converted) != core::asNumber(lowered(value))))
+    throw RuntimeError(cat(lowered(value), " does not fit the ", type(), " '", name(), "'"));
+  parameter_->scalar = type() == Float(32) ? std::bit_cast<std::uint32_t>(static_cast<float>(core::asNumber(converted)))
+                                           : static_cast<std::uint64_t>(converted->value);
+}
+
+void ScalarParam::storeEstimate(const Expr& value) {
+  parameter_->estimate = lowered(cast(type(), value));
+}
+
+void* ScalarParam::bytes() const {
+  return &parameter_->scalar;
+}
+
+Dimension::Dimension(core::ParameterPtr buffer, int d) : buffer_(std::move(buffer)), d_(d) {
+  definedParameter(buffer_);
+  min(); // It refuses a dimension that the buffer lacks.
+}
+
+#define CW_SHAPE(part)                                                                             \
+  Expr Dimension::part() const {                                                                   \
+    return raised(core::shapeOf(buffer_, #part, d_));                                              \
+  }                                                                                                \
+  Dimension Dimension::set_##part(const Expr& part) const {                                        \
+    buffer_->dimensions[d_].part = core::disown(index(part), *buffer_);                            \
+    core::noteEdit();                                                                              \
+    return *this;                                                                                  \
+  }
+CW_SHAPE(min)
+CW_SHAPE(extent)
+CW_SHAPE(stride)
+
+Dimension Dimension::set_estimate(const Expr& min, const Expr& extent) const {
+  buffer_->dimensions[d_].minEstimate = index(min);
+  buffer_->dimensions[d_].extentEstimate = index(extent);
+  return *this;
+}
+
+const std::string& OutputImageParam::name() const {
+  return definedParameter(parameter_).label;
+}
+
+Type OutputImageParam::type() const {
+  return definedParameter(parameter_).type;
+}
+
+int OutputImageParam::dimensions() const {
+  return static_cast<int>(definedParameter(parameter_).dimensions.size());
+}
+
+OutputImageParam& OutputImageParam::set_estimates(const Region& region) {
+  for (int d = 0; d < std::ssize(region); ++d)
+    dim(d).set_estimate(region[d].min, region[d].extent);
+  return *this;
+}
+
+ImageParam::ImageParam(Type type, int dimensions, const std::string& name, Location where)
+    : OutputImageParam(core::Parameter::create(nameOr(name, "p"), type, std::max(dimensions, 0))),
+      function_(core::createFunction(parameter_->name + "_im", where)) {
+  parameter_->label = name.empty() ? parameter_->name : name;
+  const core::Exprs args = expandImplicit({_}, parameter_->dimensions.size());
+  core::define(*function_, args, {read(parameter_, args)}, where);
+}
+
+void ImageParam::set(const Buffer<>& buffer) {
+  if (buffer.defined() && (buffer.type() != type() || buffer.dimensions() != dimensions()))
+    throw RuntimeError(cat("'", name(), "' is ", type(), " in ", dimensions(), " dimensions, but is given ",
+                           buffer.type(), " in ", buffer.dimensions()));
+  definedParameter(parameter_).buffer =
+      buffer.defined() ? std::shared_ptr<halide_buffer_t>(buffer.contents(), buffer.raw_buffer()) : nullptr;
+}
+
+void ImageParam::reset() {
+  set({});
+}
+
+ImageParam::operator Func() const {
+  if (!function_)
+    refuse("an undefined ImageParam is used");
+  return Func(function_);
+}
+
+Expr ImageParam::operator()(const std::vector<Expr>& args) const {
+  return operator Func()(args);
+}
+
+Func ImageParam::in() const {
+  return operator Func().in();
+}
+
+Func ImageParam::in(const Func& caller) const {
+  return operator Func().in(caller);
+}
+
+Func ImageParam::in(const std::vector<Func>& callers) const {
+  return operator Func().in(callers);
+}
+
+void ImageParam::trace_loads() {
+  operator Func().trace_loads();
+}
+
+ExternFuncArgument::ExternFuncArgument(const Func& f, std::vector<Expr> sizes) : extents(std::move(sizes)) {
+  if (!f.defined())
+    refuse("'", f.name(), "' is given to an external stage before it is defined");
+  for (int element = 0; element < f.outputs(); ++element)
+    values.push_back(raised(core::make(Op::Call, f.types()[element], {}, element, f.name(), f.handle().function)));
+}
+
+ExternFuncArgument::ExternFuncArgument(const ImageParam& image, std::vector<Expr> sizes)
+    : values(whole(Argument(image).parameter)), extents(std::move(sizes)) {
+  for (int d = static_cast<int>(extents.size()); d < image.dimensions(); ++d)
+    extents.push_back(image.dim(d).extent());
+}
+
+ExternFuncArgument::ExternFuncArgument(const Buffer<>& buffer, std::vector<Expr> sizes)
+    : values(whole(constantFor(buffer.contents()))), extents(std::move(sizes)) {
+  for (int d = static_cast<int>(extents.size()); d < buffer.dimensions(); ++d)
+    extents.emplace_back(buffer.extent(d));
+}
+
+} // namespace Halide

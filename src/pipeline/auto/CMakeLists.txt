@@ -1,0 +1,1 @@
+cw_component(USES pipeline pipeline/lower)

@@ -1,0 +1,271 @@
+// Turns the plan into directives, which are both applied and written down. Every split is guarded,
+// so the schedule suits buffers of any size, whatever the estimates were.
+#include "pipeline/auto/plan.hpp"
+#include "pipeline/stage.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace cw::pipeline {
+namespace {
+
+constexpr std::int64_t kFewChannels = 4;
+/// Less work than this is not worth waking threads for.
+constexpr double kParallelCost = 50'000;
+constexpr const char* kTile = "tile";
+
+using Names = std::vector<std::string>;
+
+/// One stage's directives.
+class Script {
+public:
+  Script(const FunctionPtr& function, int index, std::string& out)
+      : function_(*function), index_(index), stage_(function, index, {}, function->location), out_(out) {}
+
+  /// Returns the inner loop. The outer one keeps the name.
+  std::string split(const std::string& loop, std::int64_t factor) {
+    std::string inner = cat("part", stage_.schedule().splits.size());
+    stage_.split(loop, loop, inner, constant(kInt, factor), TailStrategy::GuardWithIf);
+    say("split", {loop, loop, inner}, cat(", ", factor, ", TailStrategy::GuardWithIf"));
+    return inner;
+  }
+
+  void reorder(const Names& loops) {
+    if (loops.size() > 1 && !std::ranges::equal(loops, stage_.schedule().loops, {}, {}, &Loop::name)) {
+      stage_.reorder(loops);
+      say("reorder", loops);
+    }
+  }
+
+  void mark(const Names& loops, LoopKind kind) {
+    constexpr std::array kWords{"serial", "parallel", "vectorize", "unroll", "gpu_blocks", "gpu_threads"};
+    for (const std::string& loop : loops) {
+      stage_.mark(loop, kind);
+      say(kWords.at(static_cast<std::size_t>(kind)), {loop});
+    }
+  }
+
+  /// Makes the loops one, named kTile.
+  void fuse(const Names& loops) {
+    stage_.rename(loops[0], kTile);
+    say("rename", {loops[0], kTile});
+    for (std::size_t i = 1; i < loops.size(); ++i) {
+      stage_.fuse(kTile, loops[i], kTile);
+      say("fuse", {kTile, loops[i], kTile});
+    }
+  }
+
+  void atomic() {
+    stage_.makeAtomic(false);
+    say("atomic", {});
+  }
+
+  void singleThread() {
+    stage_.runOnOneThread();
+    say("gpu_single_thread", {});
+  }
+
+private:
+  void say(std::string_view directive, Names loops, const std::string& more = "") {
+    for (std::string& loop : loops) {
+      const auto& dimensions = function_.dimensions;
+      const auto& domain = function_.stages[index_].domain.variables;
+      if (const auto d = std::ranges::find(dimensions, loop, &Function::Dimension::name); d != dimensions.end())
+        loop = cat("v[", d - dimensions.begin(), "]");
+      else if (const auto r = std::ranges::find(domain, loop, &Domain::Variable::name); r != domain.end())
+        loop = cat("f.rvars(", index_ - 1, ")[", r - domain.begin(), "]");
+      else
+        loop = cat("Var(\"", loop, "\")");
+    }
+    out_ += cat("  f", index_ > 0 ? cat(".update(", index_ - 1, ")") : "", ".", directive, "(", join(loops), more, ");\n");
+  }
+
+  const Function& function_;
+  int index_;
+  Stage stage_;
+  std::string& out_;
+};
+
+Names operator+(Names a, const Names& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+class Shaper {
+public:
+  Shaper(const Plan& plan, const FunctionPtr& function, int index, std::string& out)
+      : plan_(plan), function_(plan.graph[function->name]), stage_(function_.stages[index]),
+        placement_(plan.placements.at(function->name)), isRoot_(placement_.group == function->name),
+        script_(function, index, out) {
+    const Shape& shape = isRoot_ ? placement_.shape : placement_.local;
+    for (std::size_t d = 0; d < shape.size(); ++d) {
+      if (!function_.isPureIn(index, d))
+        continue;
+      const Axis axis{function_.dimensions[d].name, d, shape[d].size(), isRoot_ ? placement_.tile[d] : 0};
+      (placement_.shape[d].size() <= kFewChannels ? channels_ : large_).push_back(axis);
+    }
+    for (std::size_t i = 0; i < stage_.domain.variables.size(); ++i) {
+      const Domain::Variable& own = function->stages[index].domain.variables[i];
+      reduction_.push_back(own.name);
+      if (i == 0 && asInteger(own.extent).value_or(kFewChannels + 1) <= kFewChannels)
+        script_.mark({own.name}, LoopKind::Unrolled);
+    }
+    isScatter_ = large_.size() + channels_.size() < shape.size();
+  }
+
+  void run() {
+    if (!placement_.host.empty())
+      return;
+    // Channels are unrolled together, so that they share what they have in common.
+    if (!large_.empty() && channels_.size() == 1 && channels_[0].extent > 1 &&
+        plan_.costOf(function_, Shape(function_.dimensions.size())) < 400) {
+      inner_ = {script_.split(channels_[0].name, channels_[0].extent)};
+      script_.mark(inner_, LoopKind::Unrolled);
+    }
+    plan_.machine.isGpu ? forGpu() : forCpu();
+  }
+
+private:
+  struct Axis {
+    std::string name;
+    std::size_t dimension;
+    std::int64_t extent;
+    std::int64_t tile;
+  };
+
+  static Names namesOf(const std::vector<Axis>& axes, std::size_t from = 0, std::size_t to = SIZE_MAX) {
+    Names names;
+    for (std::size_t i = from; i < std::min(to, axes.size()); ++i)
+      names.push_back(axes[i].name);
+    return names;
+  }
+
+  [[nodiscard]] std::int64_t lanes() const {
+    int narrowest = 8;
+    for (const Expr& e : accessesOf(stage_))
+      narrowest = std::min(narrowest, e->type.bytes());
+    for (const Type type : function_.types)
+      narrowest = std::min(narrowest, type.bytes());
+    // A long reduction needs several sums in flight.
+    const bool isLong = std::ranges::any_of(plan_.placements, [&](const auto& entry) {
+      return (entry.second.host == function_.name || entry.first == function_.name) &&
+             Plan::reductionSize(plan_.graph[entry.first].stages.back()) > 16;
+    });
+    const std::int64_t natural = plan_.machine.vectorBytes / std::max(narrowest, 2);
+    return std::min<std::int64_t>(isLong ? natural * 2 : natural, std::bit_ceil<std::uint64_t>(large_[0].extent));
+  }
+
+  void forCpu() {
+    Names within = namesOf(large_);
+    Names across;
+    if (isRoot_) {
+      within.clear();
+      for (const Axis& axis : large_) {
+        std::int64_t size = axis.tile;
+        if (!function_.isPure()) // Its stages have no common tiles.
+          size = &axis != large_.data() ? 1 : large_.size() > 1 && large_[1].extent > 16 ? 0 : 64;
+        else if (large_.size() == 1)
+          size = size == 0 ? 4096 : size;
+        if (size != 1)
+          within.push_back(size == 0 ? axis.name : script_.split(axis.name, size));
+        if (size != 0)
+          across.push_back(axis.name);
+      }
+    }
+    Names vector;
+    const bool isDense = !large_.empty() && (large_[0].dimension == 0 || !isScatter_);
+    if (isDense && !within.empty()) {
+      vector = {script_.split(within[0], lanes())};
+      script_.mark(vector, LoopKind::Vectorised);
+    }
+    // A scan or a scatter runs along rows; a sum stays in its register.
+    const Names row(within.begin(), within.begin() + (isDense && isScatter_ && !within.empty()));
+    const Names rest(within.begin() + std::ssize(row), within.end());
+    const Names channels = namesOf(channels_);
+    if (isRoot_ && !function_.isPure())
+      across = across + channels;
+    script_.reorder(vector + inner_ + row + reduction_ + rest + (isRoot_ && !function_.isPure() ? Names() : channels) + across);
+    if (!isRoot_ || across.empty())
+      return;
+    script_.fuse(across);
+    double cost = 0;
+    for (const auto& [name, placement] : plan_.placements)
+      if (placement.group == function_.name)
+        cost += plan_.costOf(plan_.graph[name], placement.shape) + pointsOf(placement.shape);
+    if (cost > kParallelCost)
+      script_.mark({kTile}, LoopKind::Parallel);
+  }
+
+  void forGpu() {
+    const Names channels = namesOf(channels_);
+    if (!isRoot_) {
+      script_.reorder(inner_ + reduction_ + channels + namesOf(large_));
+      script_.mark(namesOf(large_, 0, 2), LoopKind::GpuThread);
+      return;
+    }
+    // An integer histogram or total can be summed in any order.
+    const bool isAtomic = (isScatter_ || large_.empty()) && Plan::reductionSize(stage_) >= 1024 &&
+                          function_.types.size() == 1 && function_.types[0].is_int_or_uint() &&
+                          function_.types[0].bits() == 32 && !reductionsOf(function_, stage_).empty();
+    if (isAtomic) {
+      script_.atomic();
+      const std::string thread = script_.split(reduction_[0], 256);
+      script_.reorder(inner_ + Names{thread} + reduction_ + channels + namesOf(large_));
+      script_.mark({thread}, LoopKind::GpuThread);
+      script_.fuse(reduction_ + channels + namesOf(large_));
+    } else if (large_.empty()) {
+      script_.singleThread();
+      return;
+    } else {
+      Names threads;
+      for (std::size_t i = 0; i < std::min<std::size_t>(large_.size(), 2); ++i)
+        threads.push_back(script_.split(large_[i].name, large_.size() == 1 ? 64 : function_.isPure() ? large_[i].tile : i == 0 ? 32 : 8));
+      script_.reorder(inner_ + reduction_ + channels + threads + namesOf(large_));
+      script_.mark(threads, LoopKind::GpuThread);
+      script_.fuse(namesOf(large_));
+    }
+    script_.mark({kTile}, LoopKind::GpuBlock);
+  }
+
+  const Plan& plan_;
+  const Function& function_;
+  const Definition& stage_;
+  const Placement& placement_;
+  bool isRoot_;
+  Script script_;
+  std::vector<Axis> large_, channels_;
+  Names inner_, reduction_;
+  bool isScatter_ = false; ///< It writes places that are not its own variables.
+};
+
+} // namespace
+
+std::string applyPlan(const Plan& plan, const std::vector<FunctionPtr>& functions) {
+  std::string out;
+  const auto indexOf = [&](const std::string& name) {
+    return std::ranges::find_if(functions, [&](auto& each) { return each->name == name; }) - functions.begin();
+  };
+  for (auto at = functions.rbegin(); at != functions.rend(); ++at) {
+    const FunctionPtr& function = *at;
+    const auto found = plan.placements.find(function->name);
+    if (found == plan.placements.end())
+      continue;
+    const Placement& placement = found->second;
+    out += cat("{ // ", function->name, "\n  Func f = pipeline.get_func(", indexOf(function->name), ");\n  const std::vector<Var> v = f.args();\n");
+    if (placement.group == function->name) {
+      function->computeLevel->kind = Level::Kind::Root;
+      out += "  f.compute_root();\n";
+    } else if (placement.host.empty()) {
+      const bool isTiled = functions[indexOf(placement.group)]->stages[0].schedule.find(kTile) >= 0;
+      *function->computeLevel = {Level::Kind::Loop, placement.group, std::string(isTiled ? kTile : kOutermost)};
+      out += cat("  f.compute_at(pipeline.get_func(", indexOf(placement.group), "), Var(\"", function->computeLevel->loop, "\"));\n");
+    }
+    for (int index = 0; index < std::ssize(function->stages); ++index)
+      Shaper(plan, function, index, out).run();
+    out += "}\n";
+  }
+  noteEdit();
+  return out;
+}
+
+} // namespace cw::pipeline

@@ -1,0 +1,149 @@
+// From consumers to producers, tries a few tile sizes for each function that is left at the root,
+// and takes into its tiles each producer whose recomputation costs less than its trip to memory.
+#include "pipeline/auto/plan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+namespace cw::pipeline {
+namespace {
+
+constexpr std::int64_t kWhole = std::int64_t{1} << 30;
+/// A dimension this small stays whole inside a tile.
+constexpr std::int64_t kFewChannels = 4;
+
+using TileSize = std::array<std::int64_t, 2>;
+
+struct Model {
+  std::vector<TileSize> tiles; ///< The first is for a function with no producer in its tiles.
+  double tileBytes;            ///< The most that a tile's producers may hold.
+  double nearBytes;            ///< What stays in the nearest memory.
+  double cachedBytes;          ///< A whole buffer this small never leaves the cache.
+  double costPerByte;          ///< Of writing to memory and reading back.
+};
+
+const Model& modelOf(const Machine& machine) {
+  static const Model kCpu{{{kWhole, 8}, {kWhole, 32}, {512, 32}, {256, 64}, {256, 16}, {128, 32}, {64, 16}, {64, kWhole}},
+                          640 << 10, 32 << 10, 256 << 10, 3};
+  static const Model kGpu{{{32, 8}, {32, 16}}, 24 << 10, 24 << 10, 0, 4};
+  return machine.isGpu ? kGpu : kCpu;
+}
+
+double bytesOf(const Function& function, const Shape& shape) {
+  double bytes = 0;
+  for (const Type type : function.types)
+    bytes += type.bytes();
+  return bytes * pointsOf(shape);
+}
+
+struct Group {
+  std::vector<std::int64_t> tile;
+  Shapes members; ///< With their shapes in one tile.
+  double saving = 0;
+};
+
+class Grouper {
+public:
+  explicit Grouper(Plan& plan) : plan_(plan), model_(modelOf(plan.machine)) {
+    for (const auto& [name, function] : plan.graph.functions)
+      for (const std::string& callee : calleesOf(function))
+        callers_[callee].push_back(name);
+  }
+
+  void run() {
+    for (const std::string& name : std::views::reverse(plan_.graph.order)) {
+      if (!plan_.placements.at(name).group.empty())
+        continue;
+      Group best = attempt(name, model_.tiles[0]);
+      for (const TileSize& size : model_.tiles | std::views::drop(1))
+        if (Group group = attempt(name, size); group.saving > best.saving)
+          best = std::move(group);
+      plan_.placements.at(name).tile = best.tile;
+      for (const auto& [member, local] : best.members) {
+        plan_.placements.at(member).group = name;
+        plan_.placements.at(member).local = local;
+      }
+    }
+  }
+
+private:
+  /// With the producers that have no choice but to follow it.
+  [[nodiscard]] double costOf(const std::string& name, const Shape& shape) const {
+    double cost = plan_.costOf(plan_.graph[name], shape);
+    for (const auto& [other, placement] : plan_.placements)
+      if (placement.host == name)
+        cost += costOf(other, placement.shape) * pointsOf(shape) / pointsOf(plan_.placements.at(name).shape);
+    return cost;
+  }
+
+  /// On the CPU, a row is computed in whole vectors.
+  [[nodiscard]] Shape padded(const Function& function, Shape shape) const {
+    const std::int64_t lanes = plan_.machine.vectorBytes / function.types[0].bytes();
+    if (!plan_.machine.isGpu && !shape.empty())
+      shape[0].max = shape[0].min + ((shape[0].size() + lanes - 1) / lanes * lanes) - 1;
+    return shape;
+  }
+
+  [[nodiscard]] Group attempt(const std::string& root, const TileSize& size) const {
+    const Function& function = plan_.graph[root];
+    Group group;
+    Shape tile = plan_.placements.at(root).shape;
+    double tiles = 1;
+    std::size_t large = 0;
+    for (Extent& extent : tile) {
+      const std::int64_t whole = extent.size();
+      const std::int64_t wanted = whole <= kFewChannels ? whole : large < size.size() ? size[large++] : 1;
+      group.tile.push_back(wanted == kWhole ? 0 : wanted);
+      const std::int64_t part = std::min(wanted, whole);
+      const std::int64_t count = (whole + part - 1) / part;
+      tiles *= static_cast<double>(count);
+      extent.min += count / 2 * part; // One from the middle.
+      extent.max = extent.min + part - 1;
+    }
+
+    Shapes needs;
+    group.members[root] = plan_.addNeeds(function, tile, needs);
+    double held = 0;
+    for (const std::string& name : std::views::reverse(plan_.graph.order)) {
+      const Placement& placement = plan_.placements.at(name);
+      const Function& producer = plan_.graph[name];
+      const auto isMember = [&](const std::string& caller) { return group.members.contains(caller); };
+      if (!needs.contains(name) || isMember(name) || !placement.group.empty())
+        continue;
+      if (!placement.host.empty()) {
+        group.members[name] = plan_.addNeeds(producer, needs[name], needs);
+        continue;
+      }
+      if (!function.isPure() || producer.external || plan_.graph.isOutput(name) ||
+          !std::ranges::all_of(callers_.at(name), isMember))
+        continue;
+      Shapes more = needs;
+      const Shape local = plan_.addNeeds(producer, needs[name], more);
+      const double bytes = bytesOf(producer, local);
+      const double wholeBytes = bytesOf(producer, placement.shape);
+      const double spilt = held + bytes > model_.nearBytes ? 0.1 * bytes * tiles : 0;
+      const double saving = (wholeBytes > model_.cachedBytes ? wholeBytes * model_.costPerByte : 0) +
+                            costOf(name, placement.shape) - (costOf(name, padded(producer, local)) * tiles) - spilt;
+      if (saving <= 0 || held + bytes > model_.tileBytes)
+        continue;
+      held += bytes;
+      group.saving += saving;
+      group.members[name] = local;
+      needs = std::move(more);
+    }
+    return group;
+  }
+
+  Plan& plan_;
+  const Model& model_;
+  std::map<std::string, std::vector<std::string>> callers_;
+};
+
+} // namespace
+
+void chooseGroups(Plan& plan) {
+  Grouper(plan).run();
+}
+
+} // namespace cw::pipeline
