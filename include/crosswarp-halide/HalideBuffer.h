@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cassert>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <numeric>
@@ -305,7 +306,7 @@ private:
       mins.push_back(d.min);
     }
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return std::abs(stride(a)) < std::abs(stride(b)); });
+    std::sort(order.begin(), order.end(), [&](int a, int b) { return std::pair(std::abs(stride(a)), a) < std::pair(std::abs(stride(b)), b); });
     Buffer<U, D> fresh(newType, sizes, order);
     fresh.set_min(mins);
     return fresh;

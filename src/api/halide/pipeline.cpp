@@ -153,7 +153,7 @@ std::vector<Argument> Compilable::infer_arguments() const {
   for (const auto& [name, input] : graphOf(stateOf(state_)).inputs)
     if (!input->isConstant)
       arguments.push_back({input->label, input});
-  std::ranges::stable_partition(arguments, [](const Argument& each) { return each.parameter->isBuffer; });
+  std::ranges::sort(arguments, {}, [](const Argument& each) { return std::pair(!each.parameter->isBuffer, each.name); });
   return arguments;
 }
 

@@ -97,7 +97,7 @@ llvm::Function* Emitter::emitKernel(const Statement& s, std::vector<Value*>& arg
   }
 
   std::string name = cat(s.stage, "_", unit_.device.size());
-  replace_if(name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; }, '_');
+  std::ranges::replace_if(name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; }, '_');
   llvm::Function* kernel = llvm::Function::Create(FunctionType::get(builder_.getVoidTy(), types, false),
                                                   GlobalValue::ExternalLinkage, "k_" + name, unit_.device);
   kernel->addFnAttr(ir::kKernelAttribute);

@@ -134,7 +134,7 @@ std::string headerFor(const Request* request, const std::string& function) {
     std::vector<std::string> parameters;
     for (const ParameterPtr& argument : request->arguments) {
       std::string name = argument->label;
-      replace_if(name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; }, '_');
+      std::ranges::replace_if(name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; }, '_');
       if (!argument->isConstant)
         parameters.push_back(argument->isBuffer ? cat("struct halide_buffer_t* _", name, "_buffer")
                                                 : cat(cTypeOf(argument->type), " _", name));

@@ -1,0 +1,174 @@
+#include "common/paths.hpp"
+#include "halide_image_io.h"
+#include "pipeline/helpers.hpp"
+
+namespace cw::test {
+using namespace Halide;
+namespace {
+
+class Language : public testing::Test {
+public:
+  Var x{"x"}, y{"y"};
+  Func f, g;
+};
+
+/// A value that the compiler cannot fold.
+template <class T>
+Expr hidden(T value) {
+  return Param<T>("hidden", value);
+}
+
+TEST_F(Language, PromotesTypes) {
+  EXPECT_EQ((cast<uint8_t>(x) + 3).type(), UInt(8));
+  EXPECT_EQ((cast<uint8_t>(x) + cast<uint16_t>(x)).type(), UInt(16));
+  EXPECT_EQ((cast<uint32_t>(x) + cast<int8_t>(x)).type(), Int(32));
+  EXPECT_EQ((cast<int64_t>(x) * 0.5F).type(), Float(32));
+  EXPECT_EQ(abs(cast<int8_t>(x)).type(), UInt(8));
+  EXPECT_EQ(sqrt(x).type(), Float(32));
+  EXPECT_TRUE(contains(refusal([&] { cast<uint8_t>(x) + 256; }), "256 does not fit the uint8"));
+}
+
+TEST_F(Language, DividesAsEuclidDid) {
+  const std::vector<std::array<int, 4>> cases{{7, 2, 3, 1}, {-7, 2, -4, 1}, {7, -2, -3, 1}, {-7, -2, 4, 1}, {-6, 3, -2, 0}, {5, 0, 0, 0}};
+  Param<int> p;
+  Param<int> q;
+  f() = {p / q, p % q};
+  for (const auto& [a, b, quotient, remainder] : cases) {
+    p.set(a);
+    q.set(b);
+    const Realization results = f.realize();
+    EXPECT_EQ(results[0].as<int>()(), quotient) << a << " / " << b;
+    EXPECT_EQ(results[1].as<int>()(), remainder) << a << " % " << b;
+    EXPECT_TRUE((Expr(a) / b).same_as(quotient));
+    EXPECT_TRUE((Expr(a) % b).same_as(remainder));
+  }
+}
+
+TEST_F(Language, HasItsLibrary) {
+  const std::vector<std::pair<Expr, double>> cases{
+      {hidden<uint8_t>(200) + 100, 44},
+      {saturating_cast<uint8_t>(hidden(300)), 255},
+      {saturating_cast<int8_t>(hidden(-1e9F)), -128},
+      {saturating_cast<int32_t>(hidden(3e9F)), INT32_MAX},
+      {saturating_cast<uint8_t>(hidden(NAN)), 0},
+      {saturating_sub(hidden<uint8_t>(3), hidden<uint8_t>(5)), 0},
+      {absd(hidden<int8_t>(-128), hidden<int8_t>(127)), 255},
+      {abs(hidden(INT32_MIN)), 2147483648.0},
+      {lerp(hidden<uint8_t>(10), hidden<uint8_t>(110), hidden<uint8_t>(51)), 30},
+      {lerp(hidden<int16_t>(-100), hidden<int16_t>(100), hidden(0.25F)), -50},
+      {hidden(-16) >> hidden(2), -4},
+      {hidden(16) << hidden(-2), 4},
+      {div_round_to_zero(hidden(-7), hidden(2)), -3},
+      {hidden(-1.5F) % 1.0F, 0.5},
+      {round(hidden(2.5F)), 2},
+      {pow(hidden(2.0F), -3), 0.125},
+      {popcount(hidden(255)), 8},
+      {count_leading_zeros(hidden<uint16_t>(0)), 16},
+      {reinterpret<uint32_t>(hidden(1.0F)), 0x3f800000},
+      {mux(hidden(7), {1, 2, 3}), 3},
+      {clamp(hidden(NAN), 0, 1), 1}};
+  std::vector<Expr> values;
+  values.reserve(cases.size());
+  for (const auto& [e, expected] : cases)
+    values.push_back(cast<double>(e));
+  f() = Tuple(values);
+  const Realization results = f.realize();
+  for (std::size_t i = 0; i < cases.size(); ++i)
+    EXPECT_EQ(results[i].as<double>()(), cases[i].second) << cases[i].first;
+}
+
+TEST_F(Language, HasMathsOnVectors) {
+  const Expr t = (x + 1) * 0.37F;
+  f(x) = {exp(t), log(t), sin(t), pow(t, 1.7F), fast_exp(t)};
+  f.vectorize(x, 8);
+  const Realization results = f.realize({20});
+  for (int i = 0; i < 20; ++i) {
+    const double at = static_cast<float>(i + 1) * 0.37F;
+    const std::array expected{std::exp(at), std::log(at), std::sin(at), std::pow(at, 1.7F), std::exp(at)};
+    for (std::size_t k = 0; k < expected.size(); ++k)
+      EXPECT_NEAR(results[k].as<float>()(i), expected[k], 4e-6 * std::abs(expected[k]));
+  }
+}
+
+TEST_F(Language, ReducesInline) {
+  const RDom r(0, 5);
+  const RDom s(1, 3);
+  const Tuple best = argmin((r - x) * (r - x));
+  f(x) = {sum(r * x), product(s + x), maximum(r, sum(s, r * s)), best[0]};
+  const Realization results = f.realize({7});
+  EXPECT_TRUE(holds(results[0].as<int>(), [](int i, int) { return 10 * i; }));
+  EXPECT_TRUE(holds(results[1].as<int>(), [](int i, int) { return (i + 1) * (i + 2) * (i + 3); }));
+  EXPECT_TRUE(holds(results[2].as<int>(), [](int, int) { return 24; }));
+  EXPECT_TRUE(holds(results[3].as<int>(), [](int i, int) { return std::min(i, 4); }));
+}
+
+TEST_F(Language, NarrowsADomainByItsPredicate) {
+  const Buffer<uint8_t> input = noise(10, 1);
+  const Param<int> n("n", 10);
+  RDom r(0, 1000);
+  r.where(r < n);
+  f() += cast<int>(input(r, 0));
+  EXPECT_EQ(Buffer<int>(f.realize())(), std::accumulate(input.begin(), input.end(), 0));
+}
+
+TEST_F(Language, FillsInImplicitVariables) {
+  f(x, y) = x + (10 * y);
+  g(x, _) = f(x + 1, _) * 2;
+  EXPECT_TRUE(holds<int>(g.realize({4, 3}), [](int i, int j) { return 2 * (i + 1 + (10 * j)); }));
+}
+
+TEST_F(Language, RealisesSeveralOutputsOfWhichOneReadsAnother) {
+  f(x) = x * x;
+  g(x) = cast<float>(f(x + 1) - f(x));
+  const Buffer<int> squares(11);
+  const Buffer<float> odd(10);
+  Pipeline({f, g}).realize({squares, odd});
+  EXPECT_TRUE(holds(squares, [](int i, int) { return i * i; }));
+  EXPECT_TRUE(holds(odd, [](int i, int) { return (2 * i) + 1; }));
+}
+
+TEST_F(Language, SeesNewArgumentsAndNewSchedules) {
+  ImageParam image(UInt(8), 2);
+  Param<uint8_t> offset;
+  f(x, y) = image(x, y) + offset;
+  for (const int size : {5, 19}) {
+    const Buffer<uint8_t> input = noise(size, size);
+    image.set(input);
+    offset.set(size);
+    EXPECT_TRUE(holds<uint8_t>(f.realize({size, size}), [&](int i, int j) { return (input(i, j) + size) % 256; }));
+    f.vectorize(x, 2);
+  }
+  EXPECT_EQ(f.realize({0, 4})[0].number_of_elements(), 0);
+}
+
+TEST_F(Language, PrintsAndTraces) {
+  Func traced("traced");
+  traced(x) = print_when(x == 1, x * 0.5F, "at 100% of", x);
+  traced.trace_stores();
+  testing::internal::CaptureStdout();
+  traced.realize({2});
+  traced.print_loop_nest();
+  EXPECT_EQ(testing::internal::GetCapturedStdout(),
+            "Store traced.0(0) = 0.000000\n0.500000 at 100% of 1\nStore traced.0(1) = 0.500000\n"
+            "produce traced:\n  for x:\n    traced(...) = ...\n");
+}
+
+TEST_F(Language, ReadsAndWritesImages) {
+  const TemporaryFolder folder;
+  Buffer<uint16_t> image(5, 4, 3);
+  image.fill([](int i, int j, int c) { return (i * 9000) + (j * 300) + c; });
+  for (const char* name : {"/é a.png", "/a.PPM"}) {
+    Tools::save_image(image, folder.path() + name);
+    const Buffer<uint16_t> same = Tools::load_image(folder.path() + name);
+    EXPECT_TRUE(std::equal(image.begin(), image.end(), same.begin(), same.end()));
+  }
+  const Buffer<float> grey = lambda(x, y, 0.5F + (x * 0)).realize({8, 8});
+  Tools::convert_and_save_image(grey, folder.path() + "/a.jpg");
+  const Buffer<float> loaded = Tools::load_and_convert_image(folder.path() + "/a.jpg");
+  EXPECT_NEAR(loaded(3, 3), 0.5, 0.01);
+  for (const char* name : {"b.png", "b.jpg", "b.pgm"})
+    EXPECT_THROW(Tools::load_image(folder.write(name, "no picture")), std::runtime_error);
+}
+
+} // namespace
+} // namespace cw::test

@@ -1,0 +1,29 @@
+#include "Halide.h"
+
+namespace {
+
+class Scale : public Halide::Generator<Scale> {
+public:
+  GeneratorParam<int> gain{"gain", 2, 0, 10};
+  Input<Buffer<uint8_t, 2>> input{"input"};
+  Input<int8_t> offset{"offset"};
+  Output<Buffer<int, 2>> output{"output"};
+
+  void generate() {
+    Buffer<int> table(2);
+    table(1) = 1000;
+    output(x_, y_) = (cast<int>(input(x_, y_)) * gain) + offset + table(x_ % 2);
+  }
+
+  void schedule() {
+    if (!using_autoscheduler())
+      output.vectorize(x_, natural_vector_size<int>()).parallel(y_);
+  }
+
+private:
+  Var x_, y_;
+};
+
+} // namespace
+
+HALIDE_REGISTER_GENERATOR(Scale, scale)

@@ -1,0 +1,123 @@
+// The directives that the random schedules lack, and what a schedule is meant to do to the code.
+#include "common/paths.hpp"
+#include "pipeline/helpers.hpp"
+
+namespace cw::test {
+using namespace Halide;
+namespace {
+
+struct Blur {
+  Blur() {
+    across(x, y) = cast<int>(edged(x - 1, y)) + edged(x + 1, y);
+    down(x, y) = across(x, y - 1) + across(x, y + 1);
+  }
+
+  [[nodiscard]] testing::AssertionResult isRight(const Buffer<int>& output) const {
+    const auto at = [&](int i, int j) { return input(std::clamp(i, 0, 69), std::clamp(j, 0, 39)); };
+    return holds(output, [&](int i, int j) { return at(i - 1, j - 1) + at(i + 1, j - 1) + at(i - 1, j + 1) + at(i + 1, j + 1); });
+  }
+
+  [[nodiscard]] std::string lowered(const Target& target = get_host_target()) const {
+    const TemporaryFolder folder;
+    down.compile_to_lowered_stmt(folder.path() + "/a", {}, Text, target);
+    return readText(folder.path() + "/a");
+  }
+
+  Var x{"x"}, y{"y"}, xi{"xi"}, yi{"yi"};
+  Buffer<uint8_t> input = noise(70, 40);
+  Func edged = BoundaryConditions::repeat_edge(input);
+  Func across{"across"}, down{"down"};
+};
+
+class Schedule : public testing::Test, public Blur {};
+
+TEST_F(Schedule, SlidesAndFoldsAWindow) {
+  across.store_root().compute_at(down, y).trace_stores();
+  down.bound(x, 0, 5);
+  testing::internal::CaptureStdout();
+  EXPECT_TRUE(isRight(down.realize({5, 10})));
+  EXPECT_EQ(std::ranges::count(testing::internal::GetCapturedStdout(), '\n'), 5 * 12);
+  EXPECT_TRUE(contains(lowered(), "[int32 * (int64)20] in the stack"));
+}
+
+TEST_F(Schedule, RaisesAFoldThatIsTooSmall) {
+  across.store_root().compute_at(down, y).fold_storage(y, 2);
+  EXPECT_TRUE(isRight(down.realize({70, 40})));
+}
+
+TEST_F(Schedule, LoadsWholeVectorsAwayFromTheEdges) {
+  down.vectorize(x, 8);
+  const std::string text = lowered();
+  const std::string steady = text.substr(0, text.find("otherwise:"));
+  EXPECT_TRUE(contains(steady, input.name() + "[ramp("));
+  EXPECT_TRUE(isRight(down.realize({70, 40})));
+}
+
+TEST_F(Schedule, Specialises) {
+  Param<bool> wide("wide");
+  down.specialize(wide).vectorize(x, 16);
+  down.specialize_fail("only wide");
+  wide.set(true);
+  EXPECT_TRUE(isRight(down.realize({70, 40})));
+  wide.set(false);
+  EXPECT_EQ(refusal<RuntimeError>([&] { down.realize({70, 40}); }), "only wide");
+}
+
+TEST_F(Schedule, WrapsAndClones) {
+  edged.clone_in(across).compute_root();
+  across.compute_at(down, y).in(down).compute_at(down, x);
+  EXPECT_TRUE(contains(lowered(), "produce " + across.in(down).name()));
+  EXPECT_TRUE(contains(lowered(), "produce " + edged.clone_in(across).name()));
+  EXPECT_TRUE(isRight(down.realize({70, 40})));
+}
+
+TEST_F(Schedule, FactorsAReduction) {
+  const RDom r(input);
+  Func histogram;
+  histogram(x) = 1;
+  histogram(input(r.x, r.y) / 16) += 1;
+  const RVar outer;
+  const RVar inner;
+  const Var u;
+  histogram.update().split(r.y, outer, inner, 7).rfactor(outer, u).compute_root().update().parallel(u);
+  EXPECT_TRUE(holds<int>(histogram.realize({16}), [&](int bin, int) {
+    return 1 + std::count_if(input.begin(), input.end(), [&](int value) { return value / 16 == bin; });
+  }));
+}
+
+TEST_F(Schedule, AutoschedulesForAnySize) {
+  down.set_estimates({{0, 2048}, {0, 2048}});
+  const std::string source = Pipeline(down).apply_autoscheduler(get_host_target(), {"Adams2019"}).schedule_source;
+  EXPECT_TRUE(contains(source, ".vectorize("));
+  EXPECT_TRUE(contains(source, ".parallel("));
+  EXPECT_TRUE(isRight(down.realize({1, 1})));
+  EXPECT_TRUE(isRight(down.realize({600, 70})));
+}
+
+TEST_F(OnGpu, SharesATileBetweenThreads) {
+  Blur b;
+  b.down.gpu_tile(b.x, b.y, b.xi, b.yi, 16, 8);
+  b.across.compute_at(b.down, b.x).gpu_threads(b.x, b.y);
+  EXPECT_TRUE(contains(b.lowered(target_), "[int32 * (int64)160] in shared memory"));
+  EXPECT_TRUE(b.isRight(b.down.realize({70, 40}, target_)));
+}
+
+TEST_F(OnGpu, MovesBuffersOnlyWhenTheyAreNeeded) {
+  Blur b;
+  b.across.compute_root();
+  b.edged.compute_root().gpu_tile(_0, _1, b.xi, b.yi, 8, 8);
+  b.down.gpu_tile(b.x, b.y, b.xi, b.yi, 8, 8);
+  const Buffer<int> whole(70, 40);
+  whole.get()->fill(-1);
+  const Buffer<int> part = whole.cropped(0, 8, 16);
+  for (const int corner : {1, 2}) {
+    b.input(9, 0) = corner;
+    b.down.realize(part, target_);
+    EXPECT_TRUE(part.device_dirty());
+    EXPECT_TRUE(b.isRight(part));
+    EXPECT_EQ(whole(30, 3), -1);
+  }
+}
+
+} // namespace
+} // namespace cw::test
