@@ -1,4 +1,5 @@
-# Defines Crosswarp::crosswarp. Paths are relative to this file, so that the tree can be moved.
+# Defines Crosswarp::crosswarp and Crosswarp::halide.
+# Paths are relative to this file, so that the tree can be moved.
 if(NOT TARGET Crosswarp::crosswarp)
   get_filename_component(_crosswarp_tree "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
   add_library(Crosswarp::crosswarp SHARED IMPORTED)
@@ -6,5 +7,10 @@ if(NOT TARGET Crosswarp::crosswarp)
     IMPORTED_LOCATION "${_crosswarp_tree}/lib/libcrosswarp.so"
     INTERFACE_INCLUDE_DIRECTORIES "${_crosswarp_tree}/include"
     INTERFACE_COMPILE_FEATURES cxx_std_20)
+  add_library(Crosswarp::halide SHARED IMPORTED)
+  set_target_properties(Crosswarp::halide PROPERTIES
+    IMPORTED_LOCATION "${_crosswarp_tree}/lib/libcrosswarp_halide.so"
+    INTERFACE_INCLUDE_DIRECTORIES "${_crosswarp_tree}/include/crosswarp-halide"
+    INTERFACE_COMPILE_FEATURES cxx_std_17)
   unset(_crosswarp_tree)
 endif()

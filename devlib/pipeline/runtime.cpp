@@ -193,6 +193,18 @@ CW_WEAK int halide_do_par_for(void* context, halide_task_t task, int min, int si
   return job.failure;
 }
 
+CW_WEAK int halide_copy_to_host(void* context, halide_buffer_t* buffer) {
+  return buffer->device_dirty() ? buffer->device_interface->copy_to_host(context, buffer) : 0;
+}
+
+CW_WEAK int halide_device_sync(void* context, halide_buffer_t* buffer) {
+  return buffer->device ? buffer->device_interface->device_sync(context, buffer) : 0;
+}
+
+CW_WEAK int halide_device_free(void* context, halide_buffer_t* buffer) {
+  return buffer->device ? buffer->device_interface->device_free(context, buffer) : 0;
+}
+
 CW_WEAK void crosswarp_report_v1(void* context, int code, const char* format, ...) {
   va_list arguments;
   va_start(arguments, format);

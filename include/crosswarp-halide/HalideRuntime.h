@@ -160,6 +160,9 @@ halide_error_handler_t halide_set_error_handler(halide_error_handler_t handler);
 halide_malloc_t halide_set_custom_malloc(halide_malloc_t allocate);
 halide_free_t halide_set_custom_free(halide_free_t release);
 int halide_set_num_threads(int threads);
+int halide_copy_to_host(void* user_context, halide_buffer_t* buffer);
+int halide_device_sync(void* user_context, halide_buffer_t* buffer);
+int halide_device_free(void* user_context, halide_buffer_t* buffer);
 
 #ifdef __cplusplus
 }

@@ -64,6 +64,8 @@ void prepareEnvironment(const ExecOptions& options) {
     const char* rest = std::getenv(name);
     setVariable(name, (toolkit / folder).string() + (rest && *rest ? ':' + std::string(rest) : ""));
   }
+
+  setVariable("Halide_ROOT", tree / "lib" / "crosswarp" / "cmake" / "Halide");
 }
 
 std::vector<char*> argumentVector(const std::vector<std::string>& command) {

@@ -6,8 +6,7 @@ set_target_properties(crosswarp_halide PROPERTIES SOVERSION 0 LINK_DEPENDS "${ex
 target_link_libraries(crosswarp_halide PRIVATE cw_internals crosswarp)
 target_include_directories(crosswarp_halide INTERFACE "${PROJECT_SOURCE_DIR}/include/crosswarp-halide")
 target_link_options(crosswarp_halide PRIVATE "LINKER:--version-script=${exports}" LINKER:--no-undefined)
-# It only builds graphs, so compiling it quickly matters more than running it quickly.
-target_compile_options(crosswarp_halide PRIVATE -O1)
+cw_use_precompiled_header(crosswarp_halide standard)
 
 set(templates "${PROJECT_SOURCE_DIR}/cmake/package")
 set(package "${PROJECT_BINARY_DIR}/lib/crosswarp/cmake/Halide")
