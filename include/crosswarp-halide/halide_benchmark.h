@@ -9,14 +9,22 @@
 
 namespace Halide::Tools {
 
+inline std::chrono::steady_clock::time_point benchmark_now() {
+  return std::chrono::steady_clock::now();
+}
+
+inline double benchmark_duration_seconds(std::chrono::steady_clock::time_point start, std::chrono::steady_clock::time_point end) {
+  return std::chrono::duration<double>(end - start).count();
+}
+
 /// The seconds for one call, in the fastest of `samples` runs of `iterations` calls.
 inline double benchmark(uint64_t samples, uint64_t iterations, const std::function<void()>& operation) {
   double best = std::numeric_limits<double>::infinity();
   for (uint64_t sample = 0; sample < samples; ++sample) {
-    const auto start = std::chrono::steady_clock::now();
+    const auto start = benchmark_now();
     for (uint64_t i = 0; i < iterations; ++i)
       operation();
-    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    best = std::min(best, benchmark_duration_seconds(start, benchmark_now()));
   }
   return best / static_cast<double>(iterations);
 }

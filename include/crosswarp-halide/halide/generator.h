@@ -161,9 +161,8 @@ public:
     return true;
   }
 
-  /// A template, so that arithmetic with plain numbers prefers the conversion above.
-  template <class E, class = std::enable_if_t<std::is_same_v<E, Expr> && std::is_arithmetic_v<T>>>
-  operator E() const { return cast<T>(Expr(value_)); }
+  /// Only a number is an Expr.
+  operator std::conditional_t<std::is_arithmetic_v<T>, Expr, Location>() const { return cast<T>(Expr(value_)); }
 
 #define CW_HALIDE_OPERATOR(op)                                                                     \
   template <class U>                                                                               \
@@ -212,6 +211,34 @@ public:
 namespace Internal {
 
 class GeneratorBase {
+protected:
+  // A generator outside namespace Halide still uses these without qualification.
+  template <class T = void, int Dims = AnyDims>
+  using Buffer = Halide::Buffer<T, Dims>;
+  template <class T>
+  using GeneratorParam = Halide::GeneratorParam<T>;
+  template <class T>
+  using Input = GeneratorInput<T>;
+  template <class T>
+  using Output = GeneratorOutput<T>;
+  template <class T = void>
+  using Param = Halide::Param<T>;
+#define CW_HALIDE_USE(name) using name = Halide::name;
+#define CW_HALIDE_USE_ALL(X)                                                                       \
+  X(Expr) X(Func) X(GeneratorContext) X(ImageParam) X(LoopLevel) X(MemoryType) X(NameMangling)     \
+  X(Partition) X(Pipeline) X(PrefetchBoundStrategy) X(RDom) X(RVar) X(Stage) X(TailStrategy)       \
+  X(Target) X(Tuple) X(Type) X(Var) X(ExternFuncArgument)
+  CW_HALIDE_USE_ALL(CW_HALIDE_USE)
+#undef CW_HALIDE_USE_ALL
+#undef CW_HALIDE_USE
+  template <class T>
+  static Expr cast(const Expr& e) { return Halide::cast<T>(e); }
+  static Expr cast(Type type, const Expr& e) { return Halide::cast(type, e); }
+  static Type Bool() { return Halide::Bool(); }
+  static Type Int(int bits) { return Halide::Int(bits); }
+  static Type UInt(int bits) { return Halide::UInt(bits); }
+  static Type Float(int bits) { return Halide::Float(bits); }
+
 public:
   GeneratorBase();
   GeneratorBase(const GeneratorBase&) = delete;
@@ -242,33 +269,6 @@ public:
 
 protected:
   virtual void run() = 0;
-
-  // A generator outside namespace Halide still uses these without qualification.
-  template <class T = void, int Dims = AnyDims>
-  using Buffer = Halide::Buffer<T, Dims>;
-  template <class T>
-  using GeneratorParam = Halide::GeneratorParam<T>;
-  template <class T>
-  using Input = GeneratorInput<T>;
-  template <class T>
-  using Output = GeneratorOutput<T>;
-  template <class T = void>
-  using Param = Halide::Param<T>;
-#define CW_HALIDE_USE(name) using name = Halide::name;
-#define CW_HALIDE_USE_ALL(X)                                                                       \
-  X(Expr) X(Func) X(GeneratorContext) X(ImageParam) X(LoopLevel) X(MemoryType) X(NameMangling)     \
-  X(Partition) X(Pipeline) X(PrefetchBoundStrategy) X(RDom) X(RVar) X(Stage) X(TailStrategy)       \
-  X(Target) X(Tuple) X(Type) X(Var) X(ExternFuncArgument)
-  CW_HALIDE_USE_ALL(CW_HALIDE_USE)
-#undef CW_HALIDE_USE_ALL
-#undef CW_HALIDE_USE
-  template <class T>
-  static Expr cast(const Expr& e) { return Halide::cast<T>(e); }
-  static Expr cast(Type type, const Expr& e) { return Halide::cast(type, e); }
-  static Type Bool() { return Halide::Bool(); }
-  static Type Int(int bits) { return Halide::Int(bits); }
-  static Type UInt(int bits) { return Halide::UInt(bits); }
-  static Type Float(int bits) { return Halide::Float(bits); }
 
 private:
   friend Member;
