@@ -6,3 +6,8 @@ find_package(Crosswarp 0.1 REQUIRED)
 
 add_executable(vector_add vector_add.cpp)
 target_link_libraries(vector_add PRIVATE Crosswarp::crosswarp)
+
+find_package(PNG REQUIRED)
+add_executable(sharpen sharpen.cpp)
+target_compile_definitions(sharpen PRIVATE HALIDE_NO_JPEG)
+target_link_libraries(sharpen PRIVATE Crosswarp::halide PNG::PNG)

@@ -44,7 +44,8 @@ Func corners(const Func& input) {
   const Func yy = boxOf(lambda(kX, kY, dy(kX, kY) * dy(kX, kY)));
   const Func xy = boxOf(lambda(kX, kY, dx(kX, kY) * dy(kX, kY)));
   const Expr trace = xx(kX, kY) + yy(kX, kY);
-  response(kX, kY) = (xx(kX, kY) * yy(kX, kY)) - (xy(kX, kY) * xy(kX, kY)) - (0.04F * trace * trace);
+  response(kX, kY) =
+      (xx(kX, kY) * yy(kX, kY)) - (xy(kX, kY) * xy(kX, kY)) - (0.04F * trace * trace);
   return inStrips(response, {dx, dy});
 }
 
@@ -57,7 +58,9 @@ int main() {
     const auto start = std::chrono::steady_clock::now();
     const std::clock_t used = std::clock();
     define(BoundaryConditions::repeat_edge(image)).realize({256, 256});
-    std::printf("%f %f\n", std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count(),
-                static_cast<double>(std::clock() - used) * 1e3 / CLOCKS_PER_SEC);
+    std::printf(
+        "%f %f\n",
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count(),
+        static_cast<double>(std::clock() - used) * 1e3 / CLOCKS_PER_SEC);
   }
 }

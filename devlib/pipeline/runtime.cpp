@@ -67,8 +67,8 @@ void announce() {
 void awaitChange() {
   const unsigned seen = state.changes;
   pthread_mutex_unlock(&state.mutex);
-  for (const long start = now();
-       __atomic_load_n(&state.changes, __ATOMIC_ACQUIRE) == seen && now() - start < kSpinNanoseconds;)
+  for (const long start = now(); __atomic_load_n(&state.changes, __ATOMIC_ACQUIRE) == seen &&
+                                 now() - start < kSpinNanoseconds;)
     sched_yield();
   pthread_mutex_lock(&state.mutex);
   while (state.changes == seen)
@@ -110,7 +110,9 @@ int defaultThreads() {
   const char* setting = getenv("HL_NUM_THREADS");
   const long asked = setting ? strtol(setting, nullptr, 10) : 0;
   cpu_set_t allowed;
-  const long count = asked > 0 ? asked : sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const long count = asked > 0                                             ? asked
+                     : sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                                           : 1;
   return count > kMostThreads ? kMostThreads : static_cast<int>(count);
 }
 
@@ -134,7 +136,8 @@ CW_WEAK halide_free_t halide_set_custom_free(halide_free_t release) {
 
 CW_WEAK int halide_set_num_threads(int threads) {
   pthread_mutex_lock(&state.mutex);
-  const int old = replace(state.threads, threads > 0 && threads <= kMostThreads ? threads : defaultThreads());
+  const int old =
+      replace(state.threads, threads > 0 && threads <= kMostThreads ? threads : defaultThreads());
   pthread_mutex_unlock(&state.mutex);
   return old;
 }
@@ -169,13 +172,15 @@ CW_WEAK void halide_free(void* context, void* memory) {
   state.release(context, memory);
 }
 
-CW_WEAK int halide_do_par_for(void* context, halide_task_t task, int min, int size, uint8_t* closure) {
+CW_WEAK int halide_do_par_for(void* context, halide_task_t task, int min, int size,
+                              uint8_t* closure) {
   pthread_mutex_lock(&state.mutex);
   if (state.threads == 0)
     state.threads = defaultThreads();
   // If a thread cannot start, the others do its share.
   for (pthread_t thread{}; state.workers + 1 < state.threads;)
-    if (pthread_create(&thread, nullptr, work, reinterpret_cast<void*>(intptr_t{++state.workers})) == 0)
+    if (pthread_create(&thread, nullptr, work,
+                       reinterpret_cast<void*>(intptr_t{++state.workers})) == 0)
       pthread_detach(thread);
 
   Job job{context, task, closure, min, size > 0 ? size : 0, state.jobs};
@@ -215,7 +220,8 @@ CW_WEAK void crosswarp_report_v1(void* context, int code, const char* format, ..
   va_end(arguments);
 }
 
-CW_WEAK int crosswarp_check_v1(void* context, const halide_buffer_t* buffer, int type, int dimensions, const char* name) {
+CW_WEAK int crosswarp_check_v1(void* context, const halide_buffer_t* buffer, int type,
+                               int dimensions, const char* name) {
   return checkBuffer(crosswarp_report_v1, context, buffer, type, dimensions, name);
 }
 
@@ -239,6 +245,7 @@ CW_WEAK int crosswarp_launch_v1(void* context, const LaunchV1* launch) {
   }
   if (found)
     return reinterpret_cast<decltype(&launchV1)>(found)(crosswarp_report_v1, context, launch);
-  crosswarp_report_v1(context, halide_error_code_device_run_failed, "a GPU stage needs Crosswarp: %s", dlerror());
+  crosswarp_report_v1(context, halide_error_code_device_run_failed,
+                      "a GPU stage needs Crosswarp: %s", dlerror());
   return halide_error_code_device_run_failed;
 }

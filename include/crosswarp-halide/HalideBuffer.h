@@ -55,23 +55,27 @@ public:
   explicit Buffer(const std::vector<int>& sizes, const std::vector<int>& order = {})
       : Buffer(static_halide_type(), sizes, order) {}
   template <class... Args, class = IfIntegers<Args...>>
-  explicit Buffer(int first, Args... rest) : Buffer(std::vector<int>{first, static_cast<int>(rest)...}) {}
+  explicit Buffer(int first, Args... rest)
+      : Buffer(std::vector<int>{first, static_cast<int>(rest)...}) {}
   template <class... Args, class = IfIntegers<Args...>>
   Buffer(halide_type_t type, int first, Args... rest)
       : Buffer(type, std::vector<int>{first, static_cast<int>(rest)...}) {}
 
   /// These view memory that the caller owns.
-  Buffer(halide_type_t type, const void* data, std::vector<halide_dimension_t> shape) : shape_(std::move(shape)) {
+  Buffer(halide_type_t type, const void* data, std::vector<halide_dimension_t> shape)
+      : shape_(std::move(shape)) {
     raw_.type = type;
     raw_.host = static_cast<uint8_t*>(const_cast<void*>(data));
     bind();
   }
-  Buffer(halide_type_t type, const void* data, const std::vector<int>& sizes) : Buffer(type, data, dense(sizes, {})) {}
+  Buffer(halide_type_t type, const void* data, const std::vector<int>& sizes)
+      : Buffer(type, data, dense(sizes, {})) {}
   Buffer(T* data, const std::vector<int>& sizes) : Buffer(static_halide_type(), data, sizes) {}
   Buffer(T* data, int dimensions, const halide_dimension_t* shape)
       : Buffer(static_halide_type(), data, std::vector(shape, shape + dimensions)) {}
   template <class... Args, class = IfIntegers<Args...>>
-  explicit Buffer(T* data, int first, Args... rest) : Buffer(data, std::vector<int>{first, static_cast<int>(rest)...}) {}
+  explicit Buffer(T* data, int first, Args... rest)
+      : Buffer(data, std::vector<int>{first, static_cast<int>(rest)...}) {}
   template <class... Args, class = IfIntegers<Args...>>
   Buffer(halide_type_t type, void* data, int first, Args... rest)
       : Buffer(type, data, std::vector<int>{first, static_cast<int>(rest)...}) {}
@@ -81,7 +85,8 @@ public:
   /// Throws std::invalid_argument unless the type and the dimensions agree.
   template <class U, int D>
   Buffer(const Buffer<U, D>& other) : memory_(other.memory_) {
-    static_assert(std::is_const_v<T> || !std::is_const_v<U>, "this would make a const buffer writable");
+    static_assert(std::is_const_v<T> || !std::is_const_v<U>,
+                  "this would make a const buffer writable");
     share(other.raw_);
   }
   Buffer& operator=(Buffer other) {
@@ -92,7 +97,9 @@ public:
   }
   ~Buffer() { device_free(); }
 
-  static Buffer make_scalar(halide_type_t type = static_halide_type()) { return {type, std::vector<int>()}; }
+  static Buffer make_scalar(halide_type_t type = static_halide_type()) {
+    return {type, std::vector<int>()};
+  }
   static Buffer make_interleaved(halide_type_t type, int width, int height, int channels) {
     return Buffer(type, {width, height, channels}, std::vector{2, 0, 1});
   }
@@ -104,14 +111,17 @@ public:
   }
   template <class U, int D>
   static Buffer make_with_shape_of(const Buffer<U, D>& other) {
-    return other.template blank<T, Dims>(has_static_halide_type ? static_halide_type() : other.type());
+    return other.template blank<T, Dims>(has_static_halide_type ? static_halide_type()
+                                                                : other.type());
   }
 
   halide_buffer_t* raw_buffer() { return &raw_; }
   const halide_buffer_t* raw_buffer() const { return &raw_; }
   operator halide_buffer_t*() { return &raw_; }
   template <class U, int D = Dims>
-  Buffer<U, D> as() const { return *this; }
+  Buffer<U, D> as() const {
+    return *this;
+  }
 
   halide_type_t type() const { return raw_.type; }
   int dimensions() const { return raw_.dimensions; }
@@ -141,7 +151,8 @@ public:
   template <class... Args, class = IfIntegers<Args...>>
   const Element& operator()(Args... coordinates) const {
     const int at[] = {static_cast<int>(coordinates)..., 0};
-    return *reinterpret_cast<const Element*>(address(at, std::min<int>(sizeof...(Args), dimensions()), sizeof(Element)));
+    return *reinterpret_cast<const Element*>(
+        address(at, std::min<int>(sizeof...(Args), dimensions()), sizeof(Element)));
   }
   template <class... Args, class = IfIntegers<Args...>>
   Element& operator()(Args... coordinates) {
@@ -149,7 +160,9 @@ public:
     set_host_dirty();
     return const_cast<Element&>(element);
   }
-  const Element& operator()(const int* at) const { return *reinterpret_cast<const Element*>(address(at, dimensions(), sizeof(Element))); }
+  const Element& operator()(const int* at) const {
+    return *reinterpret_cast<const Element*>(address(at, dimensions(), sizeof(Element)));
+  }
   Element& operator()(const int* at) {
     const Element& element = std::as_const(*this)(at);
     set_host_dirty();
@@ -165,8 +178,12 @@ public:
       raw_.set_host_dirty(dirty);
   }
   void set_device_dirty(bool dirty = true) { raw_.set_device_dirty(dirty); }
-  int copy_to_host() const { return device_dirty() ? raw_.device_interface->copy_to_host(nullptr, &raw_) : 0; }
-  int device_sync() const { return raw_.device ? raw_.device_interface->device_sync(nullptr, &raw_) : 0; }
+  int copy_to_host() const {
+    return device_dirty() ? raw_.device_interface->copy_to_host(nullptr, &raw_) : 0;
+  }
+  int device_sync() const {
+    return raw_.device ? raw_.device_interface->device_sync(nullptr, &raw_) : 0;
+  }
   int device_free() { return raw_.device ? raw_.device_interface->device_free(nullptr, &raw_) : 0; }
 
   /// Gives it new, zeroed memory for its shape.
@@ -176,7 +193,8 @@ public:
     memory_.reset(std::calloc(size_in_bytes() + kAlignment, 1), std::free);
     if (!memory_)
       throw std::bad_alloc();
-    raw_.host = reinterpret_cast<uint8_t*>((reinterpret_cast<size_t>(memory_.get()) + kAlignment) & -kAlignment) -
+    raw_.host = reinterpret_cast<uint8_t*>((reinterpret_cast<size_t>(memory_.get()) + kAlignment) &
+                                           -kAlignment) -
                 raw_.begin_offset() * type().bytes();
   }
 
@@ -185,7 +203,9 @@ public:
       shape_.at(d).min = mins[d];
   }
   template <class... Args, class = IfIntegers<Args...>>
-  void set_min(Args... mins) { set_min(std::vector<int>{mins...}); }
+  void set_min(Args... mins) {
+    set_min(std::vector<int>{mins...});
+  }
   void translate(int d, int delta) { shape_.at(d).min += delta; }
   void transpose(int a, int b) { std::swap(shape_.at(a), shape_.at(b)); }
   void crop(int d, int first, int count) {
@@ -198,10 +218,18 @@ public:
     for (size_t d = 0; d < box.size(); ++d)
       crop(static_cast<int>(d), box[d].first, box[d].second);
   }
-  Buffer translated(int d, int delta) const { return changed([&](Buffer& b) { b.translate(d, delta); }); }
-  Buffer transposed(int a, int c) const { return changed([&](Buffer& b) { b.transpose(a, c); }); }
-  Buffer cropped(int d, int first, int count) const { return changed([&](Buffer& b) { b.crop(d, first, count); }); }
-  Buffer cropped(const std::vector<std::pair<int, int>>& box) const { return changed([&](Buffer& b) { b.crop(box); }); }
+  Buffer translated(int d, int delta) const {
+    return changed([&](Buffer& b) { b.translate(d, delta); });
+  }
+  Buffer transposed(int a, int c) const {
+    return changed([&](Buffer& b) { b.transpose(a, c); });
+  }
+  Buffer cropped(int d, int first, int count) const {
+    return changed([&](Buffer& b) { b.crop(d, first, count); });
+  }
+  Buffer cropped(const std::vector<std::pair<int, int>>& box) const {
+    return changed([&](Buffer& b) { b.crop(box); });
+  }
   Buffer<T, (Dims > 0 ? Dims - 1 : Dims)> sliced(int d, int at) const {
     Buffer<T> view = cropped(d, at, 1);
     view.shape_.erase(view.shape_.begin() + d);
@@ -275,13 +303,15 @@ public:
   }
 
 private:
-  static std::vector<halide_dimension_t> dense(const std::vector<int>& sizes, const std::vector<int>& order) {
+  static std::vector<halide_dimension_t> dense(const std::vector<int>& sizes,
+                                               const std::vector<int>& order) {
     std::vector<halide_dimension_t> shape(sizes.size());
     int64_t stride = 1;
     for (size_t i = 0; i < sizes.size(); ++i) {
       const size_t d = order.empty() ? i : static_cast<size_t>(order.at(i));
       if (sizes.at(d) < 0 || stride > INT32_MAX)
-        throw std::length_error("a buffer's sizes must not be negative, and its strides must fit an int");
+        throw std::length_error(
+            "a buffer's sizes must not be negative, and its strides must fit an int");
       shape[d] = {0, sizes[d], static_cast<int>(stride)};
       stride *= sizes[d];
     }
@@ -306,7 +336,9 @@ private:
       mins.push_back(d.min);
     }
     std::iota(order.begin(), order.end(), 0);
-    std::sort(order.begin(), order.end(), [&](int a, int b) { return std::pair(std::abs(stride(a)), a) < std::pair(std::abs(stride(b)), b); });
+    std::sort(order.begin(), order.end(), [&](int a, int b) {
+      return std::pair(std::abs(stride(a)), a) < std::pair(std::abs(stride(b)), b);
+    });
     Buffer<U, D> fresh(newType, sizes, order);
     fresh.set_min(mins);
     return fresh;
@@ -333,8 +365,10 @@ private:
     raw_.dim = shape_.data();
     if (!raw_.host && shape_.empty())
       return;
-    if ((has_static_halide_type && type() != static_halide_type()) || (has_static_dimensions && dimensions() != Dims))
-      throw std::invalid_argument("a buffer is used as one of another type or number of dimensions");
+    if ((has_static_halide_type && type() != static_halide_type()) ||
+        (has_static_dimensions && dimensions() != Dims))
+      throw std::invalid_argument(
+          "a buffer is used as one of another type or number of dimensions");
   }
 
   void share(const halide_buffer_t& raw) {

@@ -13,12 +13,14 @@ inline std::chrono::steady_clock::time_point benchmark_now() {
   return std::chrono::steady_clock::now();
 }
 
-inline double benchmark_duration_seconds(std::chrono::steady_clock::time_point start, std::chrono::steady_clock::time_point end) {
+inline double benchmark_duration_seconds(std::chrono::steady_clock::time_point start,
+                                         std::chrono::steady_clock::time_point end) {
   return std::chrono::duration<double>(end - start).count();
 }
 
 /// The seconds for one call, in the fastest of `samples` runs of `iterations` calls.
-inline double benchmark(uint64_t samples, uint64_t iterations, const std::function<void()>& operation) {
+inline double benchmark(uint64_t samples, uint64_t iterations,
+                        const std::function<void()>& operation) {
   double best = std::numeric_limits<double>::infinity();
   for (uint64_t sample = 0; sample < samples; ++sample) {
     const auto start = benchmark_now();
@@ -41,7 +43,8 @@ struct BenchmarkResult {
 };
 
 /// The same, with counts that suit the operation. The first call is not counted.
-inline BenchmarkResult benchmark(const std::function<void()>& operation, const BenchmarkConfig& config = {}) {
+inline BenchmarkResult benchmark(const std::function<void()>& operation,
+                                 const BenchmarkConfig& config = {}) {
   constexpr uint64_t kSamples = 5;
   operation();
   const double once = std::max(benchmark(1, 1, operation), 1e-8);

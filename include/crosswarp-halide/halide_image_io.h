@@ -13,7 +13,9 @@ namespace Internal {
 /// Calls `action` with a zero of the buffer's type.
 template <class Action>
 void withType(halide_type_t type, Action action) {
-  const auto among = [&](auto... zero) { return ((type == halide_type_of<decltype(zero)>() && (action(zero), true)) || ...); };
+  const auto among = [&](auto... zero) {
+    return ((type == halide_type_of<decltype(zero)>() && (action(zero), true)) || ...);
+  };
   if (!among(uint8_t(), uint16_t(), uint32_t(), int8_t(), int16_t(), int32_t(), float(), double()))
     throw std::invalid_argument("an image of this type cannot be converted");
 }
@@ -29,7 +31,8 @@ To convert(From value) {
     const double white = std::is_integral_v<From> ? std::numeric_limits<From>::max() : 1;
     const double level = value / white;
     if constexpr (std::is_integral_v<To>)
-      return static_cast<To>((level > 0 ? std::min(level, 1.0) : 0) * std::numeric_limits<To>::max() + 0.5);
+      return static_cast<To>(
+          (level > 0 ? std::min(level, 1.0) : 0) * std::numeric_limits<To>::max() + 0.5);
     else
       return static_cast<To>(level);
   }
@@ -57,7 +60,9 @@ class load_image {
 public:
   explicit load_image(const std::string& file) : image_(Internal::readPicture(file)) {}
   template <class Image, class = typename Image::ElemType>
-  operator Image() const { return Image(image_); }
+  operator Image() const {
+    return Image(image_);
+  }
 
 protected:
   Runtime::Buffer<> image_;
@@ -67,7 +72,9 @@ class load_and_convert_image : load_image {
 public:
   using load_image::load_image;
   template <class Image, class = typename Image::ElemType>
-  operator Image() const { return Image(Internal::converted(image_, Image::static_halide_type())); }
+  operator Image() const {
+    return Image(Internal::converted(image_, Image::static_halide_type()));
+  }
 };
 
 template <class Image>

@@ -11,8 +11,10 @@ struct Point {
 };
 
 struct Label {
-  Label(std::string words, Point where = {}, int fade = 0) : text(std::move(words)), pos(where), fade_in_frames(fade) {}
-  Label(const char* words, Point where = {}, int fade = 0) : Label(std::string(words), where, fade) {}
+  Label(std::string words, Point where = {}, int fade = 0)
+      : text(std::move(words)), pos(where), fade_in_frames(fade) {}
+  Label(const char* words, Point where = {}, int fade = 0)
+      : Label(std::string(words), where, fade) {}
   std::string text;
   Point pos;
   int fade_in_frames;

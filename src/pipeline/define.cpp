@@ -15,7 +15,9 @@ bool isFreeVariable(const Expr& e) {
 Expr contract(const Expr& e) {
   if (!e->type.is_float() || (e->op != Op::Add && e->op != Op::Sub))
     return e;
-  const auto isProduct = [](const Expr& a) { return a->op == Op::Mul && (a->variables || a->readsMemory); };
+  const auto isProduct = [](const Expr& a) {
+    return a->op == Op::Mul && (a->variables || a->readsMemory);
+  };
   const auto signedAs = [&](const Expr& a) { return e->op == Op::Sub ? a * real(e->type, -1) : a; };
   if (isProduct(e[0]))
     return make(Op::MulAdd, e->type, {e[0][0], e[0][1], signedAs(e[1])});
@@ -170,8 +172,9 @@ void define(Function& function, Exprs args, Exprs values, Location location) {
   noteEdit();
 }
 
-void defineExternal(Function& function, External external, const std::vector<std::string>& variables,
-                    std::vector<Type> types, Location location) {
+void defineExternal(Function& function, External external,
+                    const std::vector<std::string>& variables, std::vector<Type> types,
+                    Location location) {
   if (function.isDefined())
     refuse(location, "'", function.name, "' is already defined");
   if (types.empty())

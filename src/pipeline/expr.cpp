@@ -237,8 +237,9 @@ bool contains(const Expr& e, const std::function<bool(const Expr&)>& test) {
 
 bool uses(const Expr& e, const std::string& variable) {
   IdSet seen;
-  return e && search(e, variableBit(variable), seen,
-                     [&](const Expr& node) { return node->op == Op::Var && node->name == variable; });
+  return e && search(e, variableBit(variable), seen, [&](const Expr& node) {
+           return node->op == Op::Var && node->name == variable;
+         });
 }
 
 Expr rewrite(const Expr& e, const std::function<Expr(const Expr&)>& rule) {

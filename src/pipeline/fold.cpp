@@ -58,7 +58,8 @@ Expr foldReal(const Expr& e) {
 Expr foldInteger(const Expr& e) {
   const Type type = e[0]->type;
   const auto exact = [&](const Expr& c) -> __int128 {
-    return c->type.is_int() ? static_cast<__int128>(c->value) : static_cast<std::uint64_t>(c->value);
+    return c->type.is_int() ? static_cast<__int128>(c->value)
+                            : static_cast<std::uint64_t>(c->value);
   };
   const auto result = [&](auto value) { return constant(type, static_cast<std::int64_t>(value)); };
   const __int128 a = exact(e[0]);

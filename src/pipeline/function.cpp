@@ -53,8 +53,8 @@ Expr shapeOf(const std::string& buffer, std::string_view part, std::size_t d) {
 
 Expr shapeOf(const ParameterPtr& buffer, std::string_view part, std::size_t d) {
   if (d >= buffer->dimensions.size())
-    refuse("'", buffer->label, "' has ", buffer->dimensions.size(), " dimensions, so it has no dim(",
-           static_cast<int>(d), ")");
+    refuse("'", buffer->label, "' has ", buffer->dimensions.size(),
+           " dimensions, so it has no dim(", static_cast<int>(d), ")");
   return variable(shapeOf(buffer->name, part, d)->name, kInt, buffer);
 }
 
@@ -171,9 +171,9 @@ FunctionPtr wrap(const FunctionPtr& function, const std::vector<std::string>& ca
   if (wrapper)
     return {function, wrapper.get()};
 
-  wrapper = createFunction(cat(function->name, clones ? "_clone_in" : "_in", keys[0].empty() ? "" : "_",
-                               keys[0]),
-                           function->location);
+  wrapper = createFunction(
+      cat(function->name, clones ? "_clone_in" : "_in", keys[0].empty() ? "" : "_", keys[0]),
+      function->location);
   if (clones) {
     const std::string name = wrapper->name;
     *wrapper = *function;

@@ -58,7 +58,8 @@ struct Loop {
   bool mayPartition = true;
 };
 
-/// whole = outer * factor + inner. With no factor, `whole` is the two fused. With no `whole`, `inner` is a new loop of one iteration.
+/// whole = outer * factor + inner. With no factor, `whole` is the two fused. With no `whole`,
+/// `inner` is a new loop of one iteration.
 struct Split {
   std::string whole, outer, inner;
   Expr factor;
@@ -68,6 +69,7 @@ struct Split {
 struct Schedule {
   std::vector<Loop> loops; ///< Innermost first.
   std::vector<Split> splits;
+  int derived = 0; ///< How many loops have been made, for their ids.
   bool isAtomic = false;
   bool allowsRaces = false;
   std::string partner; ///< The function named by compute_with.
@@ -104,8 +106,8 @@ inline constexpr std::string_view kOutermost = "__outermost";
 /// A stage that is a C function, or a kernel in any of Crosswarp's languages.
 struct External {
   struct Argument {
-    Expr value;      ///< A scalar; or a Call or an Image with no operands, for a whole buffer.
-    Exprs extents;   ///< Of a kernel's buffer.
+    Expr value;    ///< A scalar; or a Call or an Image with no operands, for a whole buffer.
+    Exprs extents; ///< Of a kernel's buffer.
   };
   std::string name;
   std::vector<Argument> arguments;
@@ -120,7 +122,7 @@ struct External {
 struct Function : Referent {
   struct Dimension {
     std::string name;
-    Expr min, extent;  ///< From bound and bound_extent.
+    Expr min, extent;        ///< From bound and bound_extent.
     Expr modulus, remainder; ///< From align_bounds. With no remainder, only the extent is aligned.
     Expr minEstimate, extentEstimate;
     Expr storageMultiple, storageExtent, fold;
@@ -169,8 +171,9 @@ Expr coordinate(const Expr& e, std::string_view owner);
 
 /// Adds the pure definition, or else an update.
 void define(Function& function, Exprs args, Exprs values, Location location);
-void defineExternal(Function& function, External external, const std::vector<std::string>& variables,
-                    std::vector<Type> types, Location location);
+void defineExternal(Function& function, External external,
+                    const std::vector<std::string>& variables, std::vector<Type> types,
+                    Location location);
 
 /// One serial loop for each variable.
 Schedule defaultSchedule(const Function& function, const Definition& stage);

@@ -156,9 +156,9 @@ private:
         return {zero, {}};
       if (numberAt(b.min).value_or(0) > 0)
         return {zero, both(Op::Sub, b.max, constant(type, 1))};
-      return {zero, type.is_uint() ? b.max
-                                   : max(max(b.max, zero - b.min), constant(type, 1)) -
-                                         constant(type, 1)};
+      return {zero, type.is_uint()
+                        ? b.max
+                        : max(max(b.max, zero - b.min), constant(type, 1)) - constant(type, 1)};
     case Op::Min:
       return {both(Op::Min, a.min, b.min), either(Op::Min, a.max, b.max)};
     case Op::Max:
@@ -187,7 +187,8 @@ private:
           // Either rounding may be the device's; they agree when both are exact.
           const Expr fused = make(Op::MulAdd, type, {x, y, addend});
           const auto [p, q, r] = std::tuple(numberAt(x), numberAt(y), numberAt(addend));
-          const bool isExact = p && q && r && type.bits() == 32 && asNumber(real(type, *p * *q)) == *p * *q;
+          const bool isExact =
+              p && q && r && type.bits() == 32 && asNumber(real(type, *p * *q)) == *p * *q;
           return isExact ? real(type, (*p * *q) + *r) : fused;
         });
       };

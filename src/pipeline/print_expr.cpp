@@ -7,11 +7,11 @@ namespace cw::pipeline {
 namespace {
 
 constexpr std::array kSpellings{
-    "",       "",        "",        "",         "reinterpret", " + ",   " - ",     "*",
-    "/",      " % ",     "min",     "max",      " == ",        " < ",   " <= ",    " & ",
-    " | ",    " ^ ",     "!",       " << ",     " >> ",        "select", "mul_add", "",
-    "likely", "at_most", "at_least", "undef",   "print",       "require", "",      "",
-    "",       "room",    "",        "ramp",     "interleave",  "",      "query",   "field",
+    "",         "",         "",         "",      "reinterpret", " + ",     " - ",     "*",
+    "/",        " % ",      "min",      "max",   " == ",        " < ",     " <= ",    " & ",
+    " | ",      " ^ ",      "!",        " << ",  " >> ",        "select",  "mul_add", "",
+    "likely",   "at_most",  "at_least", "undef", "print",       "require", "",        "",
+    "",         "room",     "",         "ramp",  "interleave",  "",        "query",   "field",
     "group_id", "thread_id"};
 static_assert(kSpellings.size() == static_cast<std::size_t>(Op::ThreadId) + 1);
 

@@ -9,7 +9,8 @@ namespace cw::pipeline {
 namespace {
 
 bool calls(const Expr& e, const std::string& function) {
-  return contains(e, [&](const Expr& node) { return node->op == Op::Call && node->name == function; });
+  return contains(e,
+                  [&](const Expr& node) { return node->op == Op::Call && node->name == function; });
 }
 
 Expr identityOf(Op op, Type type) {
@@ -71,7 +72,8 @@ std::vector<Split> applySplits(Definition& stage, Location location) {
       if (inner) {
         const Expr whole = variable(split.whole);
         values = {{split.inner, inner->min + (whole % inner->extent)},
-                  {split.outer, outer->min + make(Op::AtMost, kInt, {whole / inner->extent, outer->extent - 1})}};
+                  {split.outer, outer->min + make(Op::AtMost, kInt,
+                                                  {whole / inner->extent, outer->extent - 1})}};
         variables.push_back({split.whole, 0, inner->extent * outer->extent});
       }
     } else if (const auto whole = take(split.whole)) {
@@ -123,7 +125,8 @@ FunctionPtr Stage::rfactor(const std::vector<std::pair<std::string, std::string>
     own.push_back(variable(dimension.name));
   Definition outer{.args = own, .schedule = inner.schedule, .location = location_};
   std::erase_if(outer.schedule.loops, [&](const Loop& each) {
-    return each.isRVar && std::ranges::count(kept, each.name, [](auto& pair) { return pair.first; }) == 0;
+    return each.isRVar &&
+           std::ranges::count(kept, each.name, [](auto& pair) { return pair.first; }) == 0;
   });
   for (std::size_t d = 0; d < own.size(); ++d)
     if (!function_->isPureIn(index_, d))

@@ -78,8 +78,8 @@ Expr Simplifier::divide(const Expr& a, std::int64_t divisor) {
 
   if (facts.isAtMost(part, divisor - 1) && facts.isAtMost(part.times(-1), 0))
     return build(whole);
-  if (const auto& [atom, factor] = part.terms[0]; part.terms.size() == 1 && factor == 1 &&
-                                                  atom->op == Op::Div) {
+  if (const auto& [atom, factor] = part.terms[0];
+      part.terms.size() == 1 && factor == 1 && atom->op == Op::Div) {
     if (const std::int64_t inner = asInteger(atom[1]).value_or(0);
         inner > 0 && inner * divisor < kLargestOffset) {
       const Expr numerator = build(Linear(atom[0]).add(integer(part.constant), inner));
@@ -167,9 +167,10 @@ Expr Simplifier::compare(Op op, const Expr& a, const Expr& b) {
 Expr Simplifier::room(const Expr& e) {
   const double most = facts.upper(Linear(e[0]));
   if (e[0]->op != Op::Const && most > kLargestRoom)
-    return build(Linear(divide(build(Linear(extremum(Op::Max, e[0], 0)).add(integer(e->value - 1), 1)),
-                               e->value))
-                     .times(e->value));
+    return build(
+        Linear(divide(build(Linear(extremum(Op::Max, e[0], 0)).add(integer(e->value - 1), 1)),
+                      e->value))
+            .times(e->value));
   const auto size = static_cast<std::int64_t>(std::max(most, 0.0));
   return integer(size > e->value ? (size + e->value - 1) / e->value * e->value : size);
 }

@@ -40,7 +40,7 @@ Loop Stage::derive(Loop from, const std::string& name) {
   if (schedule().find(name) >= 0 && name != from.name)
     refuse(location_, "'", this->name(), "' already has a loop '", name, "'");
   from.name = name;
-  from.id = cat(name, ".", schedule().splits.size());
+  from.id = cat(name, ".", schedule().derived++);
   return from;
 }
 
@@ -154,8 +154,8 @@ int Stage::specialise(const Expr& condition) {
       }))
     refuse(location_, "'", name(), "' can be specialised only on a bool made of parameters");
   std::vector<Schedule>& list = schedule().specialisations;
-  const auto found =
-      std::ranges::find_if(list, [&](const Schedule& each) { return same(each.condition, condition); });
+  const auto found = std::ranges::find_if(
+      list, [&](const Schedule& each) { return same(each.condition, condition); });
   if (found != list.end())
     return static_cast<int>(found - list.begin());
   Schedule copy = schedule();

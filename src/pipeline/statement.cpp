@@ -6,8 +6,8 @@
 namespace cw::pipeline {
 namespace {
 
-constexpr std::array kLoopWords{"for", "parallel", "vectorized", "unrolled", "gpu_block",
-                                "gpu_thread"};
+constexpr std::array kLoopWords{"for",      "parallel",  "vectorized",
+                                "unrolled", "gpu_block", "gpu_thread"};
 constexpr std::array kSpaceWords{"the stack", "the heap", "shared memory", "the device",
                                  "the heap and the device"};
 
@@ -133,14 +133,6 @@ void append(Block& block, Block more) {
   std::ranges::move(more, std::back_inserter(block));
 }
 
-void forEach(Block& block, const std::function<void(Statement&)>& action) {
-  for (Statement& s : block) {
-    action(s);
-    forEach(s.body, action);
-    forEach(s.otherwise, action);
-  }
-}
-
 void forEach(const Block& block, const std::function<void(const Statement&)>& action) {
   any(block, [&](const Statement& s) {
     action(s);
@@ -149,8 +141,9 @@ void forEach(const Block& block, const std::function<void(const Statement&)>& ac
 }
 
 bool any(const Block& block, const std::function<bool(const Statement&)>& test) {
-  return std::ranges::any_of(
-      block, [&](const Statement& s) { return test(s) || any(s.body, test) || any(s.otherwise, test); });
+  return std::ranges::any_of(block, [&](const Statement& s) {
+    return test(s) || any(s.body, test) || any(s.otherwise, test);
+  });
 }
 
 void forEachNode(const Block& block, const std::function<void(const Expr&)>& action) {
@@ -161,11 +154,13 @@ void forEachNode(const Block& block, const std::function<void(const Expr&)>& act
   });
 }
 
-void rewriteAll(Block& block, const std::function<Expr(const Expr&)>& rule) {
-  forEach(block, [&](Statement& s) {
+void rewriteAll(std::span<Statement> block, const std::function<Expr(const Expr&)>& rule) {
+  for (Statement& s : block) {
     for (Expr& e : s.exprs)
       e = rewrite(e, rule);
-  });
+    rewriteAll(s.body, rule);
+    rewriteAll(s.otherwise, rule);
+  }
 }
 
 std::string textOf(const Block& block) {

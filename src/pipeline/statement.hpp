@@ -3,6 +3,8 @@
 
 #include "pipeline/function.hpp"
 
+#include <span>
+
 namespace cw::pipeline {
 
 struct Statement;
@@ -11,7 +13,7 @@ using Block = std::vector<Statement>;
 
 /// Where an allocation lies.
 enum class Space : std::uint8_t {
-  Stack,  ///< In a kernel, private memory.
+  Stack, ///< In a kernel, private memory.
   Heap,
   Shared, ///< Work-group memory.
   Device, ///< Only kernels use it.
@@ -20,22 +22,22 @@ enum class Space : std::uint8_t {
 
 struct Statement {
   enum class Kind : std::uint8_t {
-    Let,      ///< `name` = exprs[0].
-    For,      ///< `name` from 0 to exprs[0]. If there is an `otherwise`, it runs in place of `body`
-              ///< outside [exprs[1], exprs[2]).
-    If,       ///< exprs[0].
-    Check,    ///< Unless exprs[0], fails with the code `number` and the message exprs[1...].
-    Produce,  ///< Marks `body` as computing the function `name`.
-    Realise,  ///< Storage for the function `name`; exprs are (min, extent) for each dimension.
-    Provide,  ///< exprs are (Call, value) for each element. All are evaluated, then stored.
+    Let,     ///< `name` = exprs[0].
+    For,     ///< `name` from 0 to exprs[0]. If there is an `otherwise`, it runs in place of `body`
+             ///< outside [exprs[1], exprs[2]).
+    If,      ///< exprs[0].
+    Check,   ///< Unless exprs[0], fails with the code `number` and the message exprs[1...].
+    Produce, ///< Marks `body` as computing the function `name`.
+    Realise, ///< Storage for the function `name`; exprs are (min, extent) for each dimension.
+    Provide, ///< exprs are (Call, value) for each element. All are evaluated, then stored.
     // The rest arise in lowering.
     Allocate, ///< The buffer `name`; exprs are (zero of its type, count, {min, extent, stride}...).
               ///< `number` is 1 if it has a Descriptor.
     Free,
-    Store,    ///< As Provide, with Loads in place of Calls.
-    ToHost,   ///< Brings the buffer `name` from the device; `number` is 1 if it will be written.
-    Launch,   ///< Runs `body` as a kernel; exprs are (grid[3], group[3]), in work-items. With no
-              ///< body, it runs the external stage `name`, and the arguments follow.
+    Store,  ///< As Provide, with Loads in place of Calls.
+    ToHost, ///< Brings the buffer `name` from the device; `number` is 1 if it will be written.
+    Launch, ///< Runs `body` as a kernel; exprs are (grid[3], group[3]), in work-items. With no
+            ///< body, it runs the external stage `name`, and the arguments follow.
     Barrier,
   };
 
@@ -63,13 +65,12 @@ Statement check(Expr condition, halide_error_code_t code, const Exprs& message);
 void append(Block& block, Block more);
 
 /// Outer statements first.
-void forEach(Block& block, const std::function<void(Statement&)>& action);
 void forEach(const Block& block, const std::function<void(const Statement&)>& action);
 bool any(const Block& block, const std::function<bool(const Statement&)>& test);
 /// Each distinct node of each expression.
 void forEachNode(const Block& block, const std::function<void(const Expr&)>& action);
 /// Applies rewrite() to every expression.
-void rewriteAll(Block& block, const std::function<Expr(const Expr&)>& rule);
+void rewriteAll(std::span<Statement> block, const std::function<Expr(const Expr&)>& rule);
 
 std::string textOf(const Block& block);
 /// Only the loops, as print_loop_nest shows them.

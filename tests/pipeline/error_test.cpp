@@ -33,10 +33,13 @@ TEST_F(Errors, SayWhichStageNeedsMoreInput) {
   f(x, y) = input(x - 1, y) + input(x + 1, y);
   g(x, y) = f(x, y + 2);
   f.compute_root();
-  EXPECT_TRUE(contains(refusal<RuntimeError>([&] { g.realize({8, 8}); }), "'photo' has not been given"));
+  EXPECT_TRUE(
+      contains(refusal<RuntimeError>([&] { g.realize({8, 8}); }), "'photo' has not been given"));
   input.set(noise(8, 8));
-  EXPECT_TRUE(contains(refusal<RuntimeError>([&] { g.realize({8, 8}); }),
-                       line(defined) + "'" + f.name() + "' needs 'photo' over [-1, 8] x [2, 9], but it holds only [0, 7] x [0, 7]"));
+  EXPECT_TRUE(
+      contains(refusal<RuntimeError>([&] { g.realize({8, 8}); }),
+               line(defined) + "'" + f.name() +
+                   "' needs 'photo' over [-1, 8] x [2, 9], but it holds only [0, 7] x [0, 7]"));
 }
 
 TEST_F(Errors, RefuseSchedulesThatWouldChangeTheResult) {
@@ -46,8 +49,10 @@ TEST_F(Errors, RefuseSchedulesThatWouldChangeTheResult) {
   EXPECT_TRUE(contains(refusal([&] { f.update().reorder(r.y, r.x); }), "would change the result"));
   EXPECT_TRUE(contains(refusal([&] { f.update().rfactor(r.y, y); }), "would change the result"));
   EXPECT_TRUE(contains(refusal([&] { f.update().atomic(); }), "would change the result"));
-  EXPECT_TRUE(contains(refusal([&] { f.update().split(x, x, xi, 4, TailStrategy::ShiftInwards); }), "twice"));
-  EXPECT_TRUE(contains(refusal([&] { f.update().unroll(r.x, 4, TailStrategy::RoundUp); }), "outside its RDom"));
+  EXPECT_TRUE(contains(refusal([&] { f.update().split(x, x, xi, 4, TailStrategy::ShiftInwards); }),
+                       "twice"));
+  EXPECT_TRUE(contains(refusal([&] { f.update().unroll(r.x, 4, TailStrategy::RoundUp); }),
+                       "outside its RDom"));
 }
 
 TEST_F(Errors, RefusePlacesThatSomeUseLiesOutside) {
@@ -86,12 +91,14 @@ TEST_F(Errors, CheckArgumentsWhenThePipelineRuns) {
   EXPECT_TRUE(contains(failure(1, 5), "is bounded to [0, 3] in 'x', but [0, 4] is needed"));
   EXPECT_TRUE(contains(failure(2, 4), "n is 2"));
   EXPECT_TRUE(contains(failure(1 << 20, 4), "an int32 cannot index"));
-  EXPECT_TRUE(contains(refusal<RuntimeError>([&] { g.realize(Buffer<float>(4)); }), "must be int32 in 1 dimensions"));
+  EXPECT_TRUE(contains(refusal<RuntimeError>([&] { g.realize(Buffer<float>(4)); }),
+                       "must be int32 in 1 dimensions"));
 }
 
 TEST_F(Errors, NameTargetsThatAreRefused) {
   f(x) = x;
-  EXPECT_TRUE(contains(refusal([&] { f.compile_jit(Target("arm-32-android")); }), "'arm-32-android' is another system's"));
+  EXPECT_TRUE(contains(refusal([&] { f.compile_jit(Target("arm-32-android")); }),
+                       "'arm-32-android' is another system's"));
   EXPECT_TRUE(contains(refusal([] { Target("host-warp"); }), "'warp'"));
   f.gpu_tile(x, xi, 4);
   EXPECT_TRUE(contains(refusal([&] { f.realize({4}, get_host_target()); }), "has no GPU feature"));

@@ -1,7 +1,8 @@
 #include "pipeline/helpers.hpp"
 
 /// output(x) = input(x + shift)
-extern "C" HALIDE_EXPORT_SYMBOL int shiftedCopy(halide_buffer_t* input, int shift, halide_buffer_t* output) {
+extern "C" HALIDE_EXPORT_SYMBOL int shiftedCopy(halide_buffer_t* input, int shift,
+                                                halide_buffer_t* output) {
   if (input->is_bounds_query()) {
     input->dim[0] = {output->dim[0].min + shift, output->dim[0].extent, 1};
     return 0;
@@ -25,9 +26,12 @@ TEST(External, AsksACFunctionWhatItNeeds) {
   shifted.define_extern("shiftedCopy", {square, shift}, Int(32), 1);
   result(x) = shifted(x - 1) + shifted(x + 1);
   result.vectorize(x, 4);
-  EXPECT_TRUE(holds<int>(result.realize({9}), [](int i, int) { return ((i + 99) * (i + 99)) + ((i + 101) * (i + 101)); }));
+  EXPECT_TRUE(holds<int>(result.realize({9}), [](int i, int) {
+    return ((i + 99) * (i + 99)) + ((i + 101) * (i + 101));
+  }));
   shift.set(13);
-  EXPECT_TRUE(contains(refusal<RuntimeError>([&] { result.realize({9}); }), "'shiftedCopy' failed to compute"));
+  EXPECT_TRUE(contains(refusal<RuntimeError>([&] { result.realize({9}); }),
+                       "'shiftedCopy' failed to compute"));
 
   Func missing;
   missing.define_extern("noSuchStage", {}, Int(32), 1);
@@ -52,11 +56,13 @@ TEST_F(OnGpu, RunsAKernelAsAStage) {
   result(x, y) = turned(x, y) + 1;
   ramp.compute_root().gpu_tile(x, y, xi, yi, 8, 8);
   result.gpu_tile(x, y, xi, yi, 8, 8);
-  EXPECT_TRUE(holds<float>(result.realize({20, 10}, target_), [](int i, int j) { return (2 * (j + (100 * i))) + 1; }));
+  EXPECT_TRUE(holds<float>(result.realize({20, 10}, target_),
+                           [](int i, int j) { return (2 * (j + (100 * i))) + 1; }));
 
   Func wrong;
   wrong.define_kernel(kernel, {{ramp, {10, 20}}, 2}, Float(32), {20, 10});
-  EXPECT_TRUE(contains(refusal([&] { wrong.realize({20, 10}, target_); }), "gives int32 as 'gain'"));
+  EXPECT_TRUE(
+      contains(refusal([&] { wrong.realize({20, 10}, target_); }), "gives int32 as 'gain'"));
 }
 
 } // namespace

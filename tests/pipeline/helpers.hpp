@@ -30,12 +30,14 @@ std::string refusal(const std::function<void()>& action) {
 }
 
 template <class T>
-testing::AssertionResult holds(const Halide::Buffer<T>& buffer, const std::function<double(int, int)>& expected) {
+testing::AssertionResult holds(const Halide::Buffer<T>& buffer,
+                               const std::function<double(int, int)>& expected) {
   testing::AssertionResult result = testing::AssertionSuccess();
   buffer.for_each_element([&](const int* at) {
     const int y = buffer.dimensions() > 1 ? at[1] : 0;
     if (result && buffer(at) != expected(at[0], y))
-      result = testing::AssertionFailure() << "(" << at[0] << ", " << y << ") is " << +buffer(at) << ", not " << expected(at[0], y);
+      result = testing::AssertionFailure() << "(" << at[0] << ", " << y << ") is " << +buffer(at)
+                                           << ", not " << expected(at[0], y);
   });
   return result;
 }

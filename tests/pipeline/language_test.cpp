@@ -29,7 +29,8 @@ TEST_F(Language, PromotesTypes) {
 }
 
 TEST_F(Language, DividesAsEuclidDid) {
-  const std::vector<std::array<int, 4>> cases{{7, 2, 3, 1}, {-7, 2, -4, 1}, {7, -2, -3, 1}, {-7, -2, 4, 1}, {-6, 3, -2, 0}, {5, 0, 0, 0}};
+  const std::vector<std::array<int, 4>> cases{{7, 2, 3, 1},   {-7, 2, -4, 1}, {7, -2, -3, 1},
+                                              {-7, -2, 4, 1}, {-6, 3, -2, 0}, {5, 0, 0, 0}};
   Param<int> p;
   Param<int> q;
   f() = {p / q, p % q};
@@ -84,7 +85,8 @@ TEST_F(Language, HasMathsOnVectors) {
   const Realization results = f.realize({20});
   for (int i = 0; i < 20; ++i) {
     const double at = static_cast<float>(i + 1) * 0.37F;
-    const std::array expected{std::exp(at), std::log(at), std::sin(at), std::pow(at, 1.7F), std::exp(at)};
+    const std::array expected{std::exp(at), std::log(at), std::sin(at), std::pow(at, 1.7F),
+                              std::exp(at)};
     for (std::size_t k = 0; k < expected.size(); ++k)
       EXPECT_NEAR(results[k].as<float>()(i), expected[k], 4e-6 * std::abs(expected[k]));
   }
@@ -135,7 +137,8 @@ TEST_F(Language, SeesNewArgumentsAndNewSchedules) {
     const Buffer<uint8_t> input = noise(size, size);
     image.set(input);
     offset.set(size);
-    EXPECT_TRUE(holds<uint8_t>(f.realize({size, size}), [&](int i, int j) { return (input(i, j) + size) % 256; }));
+    EXPECT_TRUE(holds<uint8_t>(f.realize({size, size}),
+                               [&](int i, int j) { return (input(i, j) + size) % 256; }));
     f.vectorize(x, 2);
   }
   EXPECT_EQ(f.realize({0, 4})[0].number_of_elements(), 0);

@@ -10,18 +10,23 @@ TEST(Package, BuildsStaticLibrariesWithAGenerator) {
   const auto run = [&](const std::string& command) {
     const std::string log = folder.path() + "/log";
     // NOLINTNEXTLINE(bugprone-command-processor): the commands are the test's own
-    const int status = std::system(("cd '" + folder.path() + "' && (" + command + ") >log 2>&1").c_str());
+    const int status =
+        std::system(("cd '" + folder.path() + "' && (" + command + ") >log 2>&1").c_str());
     return readText(log) + (status == 0 ? "" : "(failed)");
   };
-  const std::string built = run("cmake -G Ninja '-DHalide_DIR=" + treePath("lib/crosswarp/cmake/Halide") + "' '" +
-                                dataPath("pipeline/project") + "' && ninja");
+  const std::string built =
+      run("cmake -G Ninja '-DHalide_DIR=" + treePath("lib/crosswarp/cmake/Halide") + "' '" +
+          dataPath("pipeline/project") + "' && ninja");
   ASSERT_FALSE(built.ends_with("(failed)")) << built;
 
   const std::string said = run("./run");
   EXPECT_TRUE(contains(said, "0 -5 1199\n0 -5 1131\n"));
-  EXPECT_TRUE(contains(said, "needs 'input' over [0, 40] x [0, 29], but it holds only [0, 39] x [0, 29]\n-4 offset\n"));
+  EXPECT_TRUE(contains(
+      said,
+      "needs 'input' over [0, 40] x [0, 29], but it holds only [0, 39] x [0, 29]\n-4 offset\n"));
   EXPECT_TRUE(contains(readText(folder.path() + "/scale_gpu.schedule.h"), ".gpu_blocks("));
-  EXPECT_TRUE(contains(run("./scale.generator -o . target=host gain=11"), "not in the range of 'gain'"));
+  EXPECT_TRUE(
+      contains(run("./scale.generator -o . target=host gain=11"), "not in the range of 'gain'"));
   EXPECT_TRUE(contains(run("./scale.generator -o . target=x86-32-windows"), "another system's"));
 }
 

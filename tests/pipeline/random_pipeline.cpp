@@ -28,7 +28,9 @@ struct Term {
 
 template <class Meaning>
 Term combine(const Expr& expr, const Term& a, const Term& b, Meaning meaning) {
-  return {expr, [=, type = expr.type()](int x, int y, int r) { return wrap(meaning(a.at(x, y, r), b.at(x, y, r)), type); }};
+  return {expr, [=, type = expr.type()](int x, int y, int r) {
+            return wrap(meaning(a.at(x, y, r), b.at(x, y, r)), type);
+          }};
 }
 
 Term converted(Type type, const Term& a) {
@@ -64,14 +66,23 @@ private:
       const Number period = kind == 1 ? 2 * size : (2 * size) - 2;
       const Number phase = modulo(at, period);
       const Number mirrored = phase < size ? phase : period - phase - (kind == 1);
-      return static_cast<int>(kind == 0 ? modulo(at, size) : kind < 3 ? mirrored : std::clamp<Number>(at, 0, size - 1));
+      return static_cast<int>(kind == 0  ? modulo(at, size)
+                              : kind < 3 ? mirrored
+                                         : std::clamp<Number>(at, 0, size - 1));
     };
     using namespace BoundaryConditions;
-    const Func edged = kind == 0 ? repeat_image(image) : kind == 1 ? mirror_image(image) : kind == 2 ? mirror_interior(image)
-                       : kind == 3 ? constant_exterior(image, 7) : repeat_edge(image);
+    const Func edged = kind == 0   ? repeat_image(image)
+                       : kind == 1 ? mirror_image(image)
+                       : kind == 2 ? mirror_interior(image)
+                       : kind == 3 ? constant_exterior(image, 7)
+                                   : repeat_edge(image);
     Func f("f");
     f(x_, y_) = edged(x_, y_);
-    return {f, [=](int x, int y) -> Number { return kind == 3 && !image.contains(x, y) ? 7 : image(inside(x, w), inside(y, h)); }, {{}}};
+    return {f,
+            [=](int x, int y) -> Number {
+              return kind == 3 && !image.contains(x, y) ? 7 : image(inside(x, w), inside(y, h));
+            },
+            {{}}};
   }
 
   Term coordinate(const Term& own, const Term& other) {
@@ -87,13 +98,15 @@ private:
     case 3:
       return with(k - own.expr, [=](Number a, Number) { return k - a; });
     case 4:
-      return with(clamp(own.expr + k, m, 20), [=](Number a, Number) { return std::clamp<Number>(a + k, m, 20); });
+      return with(clamp(own.expr + k, m, 20),
+                  [=](Number a, Number) { return std::clamp<Number>(a + k, m, 20); });
     case 5:
       return with(own.expr % m, [=](Number a, Number) { return modulo(a, m); });
     case 6:
       return with(other.expr + k, [=](Number, Number b) { return b + k; });
     case 7:
-      return with(own.expr + (other.expr / m), [=](Number a, Number b) { return a + divide(b, m); });
+      return with(own.expr + (other.expr / m),
+                  [=](Number a, Number b) { return a + divide(b, m); });
     default:
       return with(own.expr + k, [=](Number a, Number) { return a + k; });
     }
@@ -113,7 +126,8 @@ private:
     Term across = coordinate(x, y);
     if (dice_.chance(5)) {
       const Term step = converted(Int(32), call(dice_.between(0, last), x, y));
-      across = combine(x.expr + (step.expr % 3), x, step, [](Number a, Number b) { return a + modulo(b, 3); });
+      across = combine(x.expr + (step.expr % 3), x, step,
+                       [](Number a, Number b) { return a + modulo(b, 3); });
     }
     return converted(type, call(index, across, coordinate(y, x)));
   }
@@ -122,25 +136,33 @@ private:
     if (depth == 0)
       return read(type, x, y);
     const Term a = value(type, x, y, depth - 1);
-    const Term b = dice_.chance(15) ? converted(type, x) : value(type, x, y, dice_.between(0, depth - 1));
+    const Term b =
+        dice_.chance(15) ? converted(type, x) : value(type, x, y, dice_.between(0, depth - 1));
     const int k = dice_.between(1, 7);
     const auto with = [&](const Expr& e, auto meaning) { return combine(e, a, b, meaning); };
     switch (dice_.between(0, 11)) {
     case 0:
       return with(a.expr - b.expr, std::minus());
     case 1:
-      return with(a.expr * b.expr, [](Number p, Number q) { return static_cast<Number>(static_cast<std::uint64_t>(p) * q); });
+      return with(a.expr * b.expr, [](Number p, Number q) {
+        return static_cast<Number>(static_cast<std::uint64_t>(p) * q);
+      });
     case 2:
-      return with((a.expr / b.expr) + (a.expr % k), [=](Number p, Number q) { return divide(p, q) + modulo(p, k); });
+      return with((a.expr / b.expr) + (a.expr % k),
+                  [=](Number p, Number q) { return divide(p, q) + modulo(p, k); });
     case 3:
-      return with((a.expr / k) + (a.expr % b.expr), [=](Number p, Number q) { return divide(p, k) + modulo(p, q); });
+      return with((a.expr / k) + (a.expr % b.expr),
+                  [=](Number p, Number q) { return divide(p, k) + modulo(p, q); });
     case 4:
-      return with(min(a.expr, b.expr) ^ (b.expr >> k), [=](Number p, Number q) { return std::min(p, q) ^ (q >> k); });
+      return with(min(a.expr, b.expr) ^ (b.expr >> k),
+                  [=](Number p, Number q) { return std::min(p, q) ^ (q >> k); });
     case 5:
-      return with(select(a.expr < b.expr, a.expr + k, b.expr), [=](Number p, Number q) { return p < q ? p + k : q; });
+      return with(select(a.expr < b.expr, a.expr + k, b.expr),
+                  [=](Number p, Number q) { return p < q ? p + k : q; });
     case 6:
-      return {select(x.expr % 2 == 0, a.expr, b.expr),
-              [=](int px, int py, int r) { return (modulo(x.at(px, py, r), 2) == 0 ? a : b).at(px, py, r); }};
+      return {select(x.expr % 2 == 0, a.expr, b.expr), [=](int px, int py, int r) {
+                return (modulo(x.at(px, py, r), 2) == 0 ? a : b).at(px, py, r);
+              }};
     case 7: // Small enough to be exact.
       return with(cast(type, cast<int>((cast<uint8_t>(a.expr) * 0.25F) + cast<uint8_t>(b.expr))),
                   [](Number p, Number q) { return (modulo(p, 256) / 4) + modulo(q, 256); });
@@ -200,7 +222,8 @@ private:
   RandomFunction function() {
     const Type type = dice_.among<Type>({UInt(8), Int(8), UInt(16), Int(16), UInt(32)});
     const Term pure = value(type, termX_, termY_, dice_.between(1, 2));
-    RandomFunction made{Func("f"), [=](int x, int y) { return pure.at(x, y, 0); }, {std::exchange(reads_, {})}};
+    RandomFunction made{
+        Func("f"), [=](int x, int y) { return pure.at(x, y, 0); }, {std::exchange(reads_, {})}};
     const int kind = dice_.between(0, 9);
     made.func(x_, y_) = kind == 0 ? Tuple(pure.expr, x_ + y_) : Tuple(pure.expr);
     if (kind > 6) {

@@ -10,10 +10,14 @@ namespace cw::test {
 class Dice {
 public:
   explicit Dice(unsigned seed) : engine_(seed) {}
-  int between(int least, int most) { return least + static_cast<int>(engine_() % (most - least + 1)); }
+  int between(int least, int most) {
+    return least + static_cast<int>(engine_() % (most - least + 1));
+  }
   bool chance(int percent) { return between(1, 100) <= percent; }
   template <class T>
-  T among(const std::vector<T>& choices) { return choices[between(0, static_cast<int>(choices.size()) - 1)]; }
+  T among(const std::vector<T>& choices) {
+    return choices[between(0, static_cast<int>(choices.size()) - 1)];
+  }
 
 private:
   std::mt19937 engine_;

@@ -18,7 +18,8 @@ using Places = std::vector<Place>; ///< Outermost first.
 /// Shapes one stage's loops, and returns them innermost first.
 class Shaper {
 public:
-  Shaper(Stage stage, Dice& dice, std::string& log) : stage_(std::move(stage)), dice_(dice), log_(log) {}
+  Shaper(Stage stage, Dice& dice, std::string& log)
+      : stage_(std::move(stage)), dice_(dice), log_(log) {}
 
   std::vector<Loop> loops;
   bool isOutput = false;
@@ -63,7 +64,8 @@ public:
   }
 
 private:
-  Stage& note(const std::string& directive, const std::vector<Loop>& named, const std::string& more = "") {
+  Stage& note(const std::string& directive, const std::vector<Loop>& named,
+              const std::string& more = "") {
     log_ += "  " + stage_.name() + "." + directive + "(";
     for (const Loop& loop : named)
       log_ += loop.name + " ";
@@ -77,11 +79,13 @@ private:
     using enum TailStrategy;
     TailStrategy tail = dice_.among<TailStrategy>({Auto, GuardWithIf, RoundUp, ShiftInwards});
     // An output has no room beyond its ends.
-    if ((isOutput && (tail == RoundUp || !whole.isWhole)) || (isUpdate && tail == ShiftInwards) || whole.reduces)
+    if ((isOutput && (tail == RoundUp || !whole.isWhole)) || (isUpdate && tail == ShiftInwards) ||
+        whole.reduces)
       tail = GuardWithIf;
     const Loop inner{whole.name + "i", factor, whole.reduces, false};
     loops[at] = {whole.name + "o", (whole.extent + factor - 1) / factor, whole.reduces, false};
-    note("split", {whole}, std::to_string(factor) + " tail " + std::to_string(static_cast<int>(tail)))
+    note("split", {whole},
+         std::to_string(factor) + " tail " + std::to_string(static_cast<int>(tail)))
         .split(Var(whole.name), Var(loops[at].name), Var(inner.name), factor, tail);
     loops.insert(loops.begin() + static_cast<int>(at), inner);
   }
@@ -90,7 +94,8 @@ private:
     if (loops[at].reduces && loops[at + 1].reduces && !isAssociative)
       return;
     std::swap(loops[at], loops[at + 1]);
-    note("reorder", {loops[at], loops[at + 1]}).reorder(Var(loops[at].name), Var(loops[at + 1].name));
+    note("reorder", {loops[at], loops[at + 1]})
+        .reorder(Var(loops[at].name), Var(loops[at + 1].name));
   }
 
   void fuse(std::size_t at) {
@@ -126,7 +131,8 @@ std::string scheduleRandomly(std::vector<RandomFunction>& pipeline, Dice& dice, 
       return LoopLevel::root();
     }
     const auto& [host, stage, loop] = places.back();
-    log += "  " + f.name() + directive + "(" + pipeline[host].func.name() + " " + std::to_string(stage) + " " + loop + ")\n";
+    log += "  " + f.name() + directive + "(" + pipeline[host].func.name() + " " +
+           std::to_string(stage) + " " + loop + ")\n";
     return LoopLevel(pipeline[host].func, Var(loop), stage);
   };
 
@@ -145,7 +151,9 @@ std::string scheduleRandomly(std::vector<RandomFunction>& pipeline, Dice& dice, 
     around.resize(dice.between(0, static_cast<int>(around.size())));
     f.compute_at(levelOf(".compute_at", f, around));
     if (!around.empty() && dice.chance(60))
-      f.store_at(levelOf(".store_at", f, {around.begin(), around.begin() + dice.between(0, static_cast<int>(around.size()))}));
+      f.store_at(levelOf(
+          ".store_at", f,
+          {around.begin(), around.begin() + dice.between(0, static_cast<int>(around.size()))}));
     if (index != last && dice.chance(15))
       f.reorder_storage(Var("y"), Var("x"));
     if (index != last && dice.chance(5))

@@ -31,7 +31,8 @@ testing::AssertionResult agrees(unsigned seed, const Target& target, bool autosc
       if (buffers[0].type() == type_of<decltype(zero)>())
         result = holds(buffers[0].as<decltype(zero)>(), output.oracle);
     };
-    std::apply([&](auto... zeros) { (compare(zeros), ...); }, std::tuple<uint8_t, int8_t, uint16_t, int16_t, uint32_t>());
+    std::apply([&](auto... zeros) { (compare(zeros), ...); },
+               std::tuple<uint8_t, int8_t, uint16_t, int16_t, uint32_t>());
   } catch (const std::exception& error) {
     result = testing::AssertionFailure() << error.what();
   }

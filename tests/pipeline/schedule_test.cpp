@@ -14,7 +14,9 @@ struct Blur {
 
   [[nodiscard]] testing::AssertionResult isRight(const Buffer<int>& output) const {
     const auto at = [&](int i, int j) { return input(std::clamp(i, 0, 69), std::clamp(j, 0, 39)); };
-    return holds(output, [&](int i, int j) { return at(i - 1, j - 1) + at(i + 1, j - 1) + at(i - 1, j + 1) + at(i + 1, j + 1); });
+    return holds(output, [&](int i, int j) {
+      return at(i - 1, j - 1) + at(i + 1, j - 1) + at(i - 1, j + 1) + at(i + 1, j + 1);
+    });
   }
 
   [[nodiscard]] std::string lowered(const Target& target = get_host_target()) const {
@@ -79,15 +81,22 @@ TEST_F(Schedule, FactorsAReduction) {
   const RVar outer;
   const RVar inner;
   const Var u;
-  histogram.update().split(r.y, outer, inner, 7).rfactor(outer, u).compute_root().update().parallel(u);
+  histogram.update()
+      .split(r.y, outer, inner, 7)
+      .rfactor(outer, u)
+      .compute_root()
+      .update()
+      .parallel(u);
   EXPECT_TRUE(holds<int>(histogram.realize({16}), [&](int bin, int) {
-    return 1 + std::count_if(input.begin(), input.end(), [&](int value) { return value / 16 == bin; });
+    return 1 +
+           std::count_if(input.begin(), input.end(), [&](int value) { return value / 16 == bin; });
   }));
 }
 
 TEST_F(Schedule, AutoschedulesForAnySize) {
   down.set_estimates({{0, 2048}, {0, 2048}});
-  const std::string source = Pipeline(down).apply_autoscheduler(get_host_target(), {"Adams2019"}).schedule_source;
+  const std::string source =
+      Pipeline(down).apply_autoscheduler(get_host_target(), {"Adams2019"}).schedule_source;
   EXPECT_TRUE(contains(source, ".vectorize("));
   EXPECT_TRUE(contains(source, ".parallel("));
   EXPECT_TRUE(isRight(down.realize({1, 1})));

@@ -41,9 +41,13 @@ Func constant_exterior(const Source& source, const Value& value) {
 #define CW_HALIDE_BOUNDARY(name)                                                                   \
   Func name(const Func& source, const Region& bounds);                                             \
   template <class Source>                                                                          \
-  Func name(const Source& source, const Region& bounds) { return name(Internal::funcOf(source), bounds); } \
+  Func name(const Source& source, const Region& bounds) {                                          \
+    return name(Internal::funcOf(source), bounds);                                                 \
+  }                                                                                                \
   template <class Source>                                                                          \
-  Func name(const Source& source) { return name(source, Internal::regionOf(source)); }
+  Func name(const Source& source) {                                                                \
+    return name(source, Internal::regionOf(source));                                               \
+  }
 CW_HALIDE_BOUNDARY(repeat_edge)
 CW_HALIDE_BOUNDARY(repeat_image)
 CW_HALIDE_BOUNDARY(mirror_image)

@@ -13,7 +13,8 @@ struct BufferContents {
   Runtime::Buffer<> buffer;
   std::string name; ///< Unique.
 };
-std::shared_ptr<BufferContents> makeContents(const Runtime::Buffer<>& buffer, const std::string& name);
+std::shared_ptr<BufferContents> makeContents(const Runtime::Buffer<>& buffer,
+                                             const std::string& name);
 Expr readBuffer(const std::shared_ptr<BufferContents>& contents, const std::vector<Expr>& args);
 } // namespace Internal
 
@@ -24,7 +25,8 @@ class Buffer {
   template <class, int>
   friend class Buffer;
   template <class... Args>
-  using IfIntegers = std::enable_if_t<((std::is_arithmetic_v<Args> || std::is_enum_v<Args>) && ...)>;
+  using IfIntegers =
+      std::enable_if_t<((std::is_arithmetic_v<Args> || std::is_enum_v<Args>) && ...)>;
 
 public:
   using ElemType = T;
@@ -40,13 +42,20 @@ public:
     check();
   }
   template <class U, int D>
-  Buffer(const Buffer<U, D>& other) : contents_(other.contents_) { check(); }
+  Buffer(const Buffer<U, D>& other) : contents_(other.contents_) {
+    check();
+  }
 
-  explicit Buffer(const std::vector<int>& sizes, const std::string& name = "") : Buffer(View(sizes), name) {}
-  Buffer(const std::vector<int>& sizes, const std::vector<int>& order, const std::string& name = "") : Buffer(View(sizes, order), name) {}
-  Buffer(Type type, const std::vector<int>& sizes, const std::string& name = "") : Buffer(View(type, sizes), name) {}
-  Buffer(T* data, const std::vector<int>& sizes, const std::string& name = "") : Buffer(View(data, sizes), name) {}
-  explicit Buffer(const halide_buffer_t& raw, const std::string& name = "") : Buffer(View(raw), name) {}
+  explicit Buffer(const std::vector<int>& sizes, const std::string& name = "")
+      : Buffer(View(sizes), name) {}
+  Buffer(const std::vector<int>& sizes, const std::vector<int>& order, const std::string& name = "")
+      : Buffer(View(sizes, order), name) {}
+  Buffer(Type type, const std::vector<int>& sizes, const std::string& name = "")
+      : Buffer(View(type, sizes), name) {}
+  Buffer(T* data, const std::vector<int>& sizes, const std::string& name = "")
+      : Buffer(View(data, sizes), name) {}
+  explicit Buffer(const halide_buffer_t& raw, const std::string& name = "")
+      : Buffer(View(raw), name) {}
   /// The sizes, and then perhaps a name.
   template <class... Rest>
   explicit Buffer(int first, const Rest&... rest) : Buffer(static_halide_type(), first, rest...) {}
@@ -62,19 +71,29 @@ public:
   }
 
   static Buffer make_scalar(const std::string& name = "") { return {View::make_scalar(), name}; }
-  static Buffer make_scalar(Type type, const std::string& name = "") { return {View::make_scalar(type), name}; }
+  static Buffer make_scalar(Type type, const std::string& name = "") {
+    return {View::make_scalar(type), name};
+  }
   template <class... Args>
-  static Buffer make_interleaved(Args... args) { return View::make_interleaved(args...); }
+  static Buffer make_interleaved(Args... args) {
+    return View::make_interleaved(args...);
+  }
   template <class U, int D>
-  static Buffer make_with_shape_of(const Buffer<U, D>& other) { return View::make_with_shape_of(*other.get()); }
+  static Buffer make_with_shape_of(const Buffer<U, D>& other) {
+    return View::make_with_shape_of(*other.get());
+  }
 
   bool defined() const { return contents_ != nullptr; }
   template <class U, int D>
-  bool same_as(const Buffer<U, D>& other) const { return contents_ == other.contents_; }
+  bool same_as(const Buffer<U, D>& other) const {
+    return contents_ == other.contents_;
+  }
   const std::string& name() const { return contents()->name; }
   Type type() const { return get()->type(); }
   template <class U, int D = Dims>
-  Buffer<U, D> as() const { return *this; }
+  Buffer<U, D> as() const {
+    return *this;
+  }
   View* get() const { return reinterpret_cast<View*>(&contents()->buffer); }
   const std::shared_ptr<Internal::BufferContents>& contents() const {
     if (!contents_)
@@ -84,14 +103,18 @@ public:
 
 #define CW_HALIDE_FORWARD(method)                                                                  \
   template <class... Args>                                                                         \
-  decltype(auto) method(Args&&... args) const { return get()->method(std::forward<Args>(args)...); }
+  decltype(auto) method(Args&&... args) const {                                                    \
+    return get()->method(std::forward<Args>(args)...);                                             \
+  }
 #define CW_HALIDE_FORWARD_ALL(X)                                                                   \
-  X(raw_buffer) X(dimensions) X(dim) X(min) X(extent) X(stride) X(width) X(height) X(channels)     \
-  X(left) X(right) X(top) X(bottom) X(number_of_elements) X(size_in_bytes) X(data) X(begin) X(end) \
-  X(contains) X(host_dirty) X(device_dirty) X(has_device_allocation) X(set_host_dirty)             \
-  X(set_device_dirty) X(copy_to_host) X(device_sync) X(device_free) X(allocate) X(set_min)         \
-  X(translate) X(transpose) X(crop) X(translated) X(transposed) X(cropped) X(sliced) X(embedded)   \
-  X(for_each_element) X(for_each_value) X(all_equal)
+  X(raw_buffer)                                                                                    \
+  X(dimensions) X(dim) X(min) X(extent) X(stride) X(width) X(height) X(channels) X(left) X(right)  \
+      X(top) X(bottom) X(number_of_elements) X(size_in_bytes) X(data) X(begin) X(end) X(contains)  \
+          X(host_dirty) X(device_dirty) X(has_device_allocation) X(set_host_dirty)                 \
+              X(set_device_dirty) X(copy_to_host) X(device_sync) X(device_free) X(allocate)        \
+                  X(set_min) X(translate) X(transpose) X(crop) X(translated) X(transposed)         \
+                      X(cropped) X(sliced) X(embedded) X(for_each_element) X(for_each_value)       \
+                          X(all_equal)
   CW_HALIDE_FORWARD_ALL(CW_HALIDE_FORWARD)
 #undef CW_HALIDE_FORWARD_ALL
 #undef CW_HALIDE_FORWARD
@@ -99,7 +122,9 @@ public:
   void crop(const std::vector<std::pair<int, int>>& box) const { get()->crop(box); }
   Buffer<std::remove_const_t<T>, Dims> copy() const { return get()->copy(); }
   template <class U, int D>
-  void copy_from(const Buffer<U, D>& other) const { get()->copy_from(*other.get()); }
+  void copy_from(const Buffer<U, D>& other) const {
+    get()->copy_from(*other.get());
+  }
   template <class Source>
   Buffer& fill(Source&& source) {
     get()->fill(source);
@@ -107,21 +132,31 @@ public:
   }
 
   template <class... Args, class = IfIntegers<Args...>>
-  decltype(auto) operator()(Args... at) { return (*get())(at...); }
+  decltype(auto) operator()(Args... at) {
+    return (*get())(at...);
+  }
   template <class... Args, class = IfIntegers<Args...>>
-  decltype(auto) operator()(Args... at) const { return std::as_const(*get())(at...); }
+  decltype(auto) operator()(Args... at) const {
+    return std::as_const(*get())(at...);
+  }
   decltype(auto) operator()(const int* at) { return (*get())(at); }
   decltype(auto) operator()(const int* at) const { return std::as_const(*get())(at); }
 
   template <class... Args, class = Internal::IfAll<Expr, Args...>,
             class = std::enable_if_t<(std::is_class_v<Args> || ...)>>
-  Expr operator()(const Args&... args) const { return Internal::readBuffer(contents(), {Expr(args)...}); }
-  Expr operator()(const std::vector<Expr>& args) const { return Internal::readBuffer(contents(), args); }
+  Expr operator()(const Args&... args) const {
+    return Internal::readBuffer(contents(), {Expr(args)...});
+  }
+  Expr operator()(const std::vector<Expr>& args) const {
+    return Internal::readBuffer(contents(), args);
+  }
 
 private:
   struct Sizes {
     template <class... Args>
-    explicit Sizes(const Args&... args) { (add(args), ...); }
+    explicit Sizes(const Args&... args) {
+      (add(args), ...);
+    }
     void add(int size) { list.push_back(size); }
     void add(const std::string& given) { name = given; }
     std::vector<int> list;
@@ -131,7 +166,8 @@ private:
   void check() const {
     if (defined() && ((has_static_halide_type && type() != static_halide_type()) ||
                       (has_static_dimensions && get()->dimensions() != Dims)))
-      throw RuntimeError("the Buffer '" + name() + "' is used as one of another type or number of dimensions");
+      throw RuntimeError("the Buffer '" + name() +
+                         "' is used as one of another type or number of dimensions");
   }
 
   std::shared_ptr<Internal::BufferContents> contents_;

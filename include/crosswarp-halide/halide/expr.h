@@ -128,7 +128,9 @@ public:
   RVar x, y, z, w;
 
 private:
-  void gather(const Region& region, const std::string& name = "") { *this = RDom(region, name, {}); }
+  void gather(const Region& region, const std::string& name = "") {
+    *this = RDom(region, name, {});
+  }
   template <class... Rest>
   void gather(Region region, const Expr& min, const Expr& extent, const Rest&... rest) {
     region.emplace_back(min, extent);
@@ -142,7 +144,8 @@ private:
 struct VarOrRVar {
   VarOrRVar(const Var& v, Location where = Location::here()) : label(v.name()), location(where) {}
   VarOrRVar(const RVar& r, Location where = Location::here()) : label(r.name()), location(where) {}
-  VarOrRVar(const RDom& r, Location where = Location::here()) : VarOrRVar(r.operator RVar(), where) {}
+  VarOrRVar(const RDom& r, Location where = Location::here())
+      : VarOrRVar(r.operator RVar(), where) {}
   const std::string& name() const { return label; }
 
   std::string label;

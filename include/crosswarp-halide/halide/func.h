@@ -16,7 +16,8 @@ struct PipelineState;
 
 /// The right side of a definition, with its place in the source.
 struct Definition {
-  template <class T, class = std::enable_if_t<std::is_convertible_v<T, Expr> || std::is_convertible_v<T, Tuple>>>
+  template <class T, class = std::enable_if_t<std::is_convertible_v<T, Expr> ||
+                                              std::is_convertible_v<T, Tuple>>>
   Definition(const T& value, Location where = Location::here()) : location(where) {
     if constexpr (std::is_convertible_v<T, Tuple>) {
       const Tuple tuple = value;
@@ -25,7 +26,8 @@ struct Definition {
       values = {value};
     }
   }
-  Definition(std::initializer_list<Expr> list, Location where = Location::here()) : values(list), location(where) {}
+  Definition(std::initializer_list<Expr> list, Location where = Location::here())
+      : values(list), location(where) {}
 
   std::vector<Expr> values;
   Location location;
@@ -35,7 +37,8 @@ struct Definition {
 /// f(x, y): a call, or the left side of a definition. It may stand for one element of a Tuple.
 class FuncRef {
 public:
-  FuncRef(std::shared_ptr<cw::pipeline::Function> function, std::vector<Expr> args, int element = -1)
+  FuncRef(std::shared_ptr<cw::pipeline::Function> function, std::vector<Expr> args,
+          int element = -1)
       : function_(std::move(function)), args_(std::move(args)), element_(element) {}
   FuncRef(const FuncRef&) = default;
 
@@ -53,7 +56,8 @@ public:
   Type type() const { return operator Expr().type(); }
 
 private:
-  Stage accumulate(const Internal::Definition& value, int start, Expr (*combine)(const Expr&, const Expr&));
+  Stage accumulate(const Internal::Definition& value, int start,
+                   Expr (*combine)(const Expr&, const Expr&));
 
   std::shared_ptr<cw::pipeline::Function> function_;
   std::vector<Expr> args_;
@@ -83,7 +87,16 @@ struct Kernel {
   std::vector<Expr> group = {}; ///< If empty, the kernel's own, or one is chosen.
 };
 
-enum class OutputFileType { assembly, bitcode, c_header, llvm_assembly, object, static_library, stmt, stmt_html };
+enum class OutputFileType {
+  assembly,
+  bitcode,
+  c_header,
+  llvm_assembly,
+  object,
+  static_library,
+  stmt,
+  stmt_html
+};
 
 struct AutoschedulerParams {
   AutoschedulerParams(std::string which = "", std::map<std::string, std::string> more = {})
@@ -112,10 +125,14 @@ class Compilable {
 public:
   /// Allocates the outputs, and leaves their contents on the host.
   Realization realize(const std::vector<int32_t>& sizes = {}, const Target& target = {}) const;
-  Realization realize(std::initializer_list<int32_t> sizes, const Target& target = {}) const { return realize(std::vector(sizes), target); }
+  Realization realize(std::initializer_list<int32_t> sizes, const Target& target = {}) const {
+    return realize(std::vector(sizes), target);
+  }
   void realize(const Realization& outputs, const Target& target = {}) const;
   template <class T, int D>
-  void realize(Runtime::Buffer<T, D>& output, const Target& target = {}) const { run({output.raw_buffer()}, target); }
+  void realize(Runtime::Buffer<T, D>& output, const Target& target = {}) const {
+    run({output.raw_buffer()}, target);
+  }
   /// A later realize with no target uses this one.
   void compile_jit(const Target& target = {}) const;
 
@@ -127,14 +144,19 @@ public:
                                const Target& target = get_target_from_environment()) const {
     compile_to({{format == HTML ? File::stmt_html : File::stmt, file}}, arguments, "", target);
   }
-  void compile_to_static_library(Name stem, Arguments arguments, Name function = "", const Target& target = get_target_from_environment()) const {
-    compile_to({{File::static_library, stem + ".a"}, {File::c_header, stem + ".h"}}, arguments, function, target);
+  void compile_to_static_library(Name stem, Arguments arguments, Name function = "",
+                                 const Target& target = get_target_from_environment()) const {
+    compile_to({{File::static_library, stem + ".a"}, {File::c_header, stem + ".h"}}, arguments,
+               function, target);
   }
-  void compile_to_file(Name stem, Arguments arguments, Name function = "", const Target& target = get_target_from_environment()) const {
-    compile_to({{File::object, stem + ".o"}, {File::c_header, stem + ".h"}}, arguments, function, target);
+  void compile_to_file(Name stem, Arguments arguments, Name function = "",
+                       const Target& target = get_target_from_environment()) const {
+    compile_to({{File::object, stem + ".o"}, {File::c_header, stem + ".h"}}, arguments, function,
+               target);
   }
 #define CW_HALIDE_COMPILE_TO(name, kind)                                                           \
-  void name(Name file, Arguments arguments, Name function = "", const Target& target = get_target_from_environment()) const { \
+  void name(Name file, Arguments arguments, Name function = "",                                    \
+            const Target& target = get_target_from_environment()) const {                          \
     compile_to({{File::kind, file}}, arguments, function, target);                                 \
   }
   CW_HALIDE_COMPILE_TO(compile_to_object, object)
@@ -158,16 +180,24 @@ class Func : public Internal::Directives<Func>, public Internal::Compilable {
 public:
   Func(Location where = Location::here()) : Func(std::string(), where) {}
   explicit Func(const std::string& name, Location where = Location::here());
-  explicit Func(const char* name, Location where = Location::here()) : Func(std::string(name), where) {}
-  explicit Func(const Expr& e, Location where = Location::here()) : Func(where) { (*this)(_) = {e, where}; }
+  explicit Func(const char* name, Location where = Location::here())
+      : Func(std::string(name), where) {}
+  explicit Func(const Expr& e, Location where = Location::here()) : Func(where) {
+    (*this)(_) = {e, where};
+  }
   template <class T, int D>
-  explicit Func(const Buffer<T, D>& buffer, Location where = Location::here()) : Func(buffer(_), where) {}
+  explicit Func(const Buffer<T, D>& buffer, Location where = Location::here())
+      : Func(buffer(_), where) {}
   explicit Func(std::shared_ptr<cw::pipeline::Function> function);
 
   template <class... Args, class = Internal::IfAll<Expr, Args...>>
-  FuncRef operator()(const Args&... args) const { return {stage_.function, {Expr(args)...}}; }
+  FuncRef operator()(const Args&... args) const {
+    return {stage_.function, {Expr(args)...}};
+  }
   FuncRef operator()(std::vector<Expr> args) const { return {stage_.function, std::move(args)}; }
-  FuncRef operator()(const std::vector<Var>& args) const { return {stage_.function, {args.begin(), args.end()}}; }
+  FuncRef operator()(const std::vector<Var>& args) const {
+    return {stage_.function, {args.begin(), args.end()}};
+  }
 
   const std::string& name() const;
   bool defined() const { return !types().empty(); }
@@ -192,16 +222,19 @@ public:
                      const std::vector<Type>& types, const std::vector<Var>& variables,
                      NameMangling = NameMangling::Default, Location where = Location::here());
   void define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments,
-                     const std::vector<Type>& types, int dimensions, NameMangling = NameMangling::Default,
-                     Location where = Location::here());
+                     const std::vector<Type>& types, int dimensions,
+                     NameMangling = NameMangling::Default, Location where = Location::here());
   template <class Shape>
-  void define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments, Type type,
-                     const Shape& shape, NameMangling mangling = NameMangling::Default, Location where = Location::here()) {
+  void define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments,
+                     Type type, const Shape& shape, NameMangling mangling = NameMangling::Default,
+                     Location where = Location::here()) {
     define_extern(function, arguments, std::vector{type}, shape, mangling, where);
   }
-  /// Its values, from 0 up to `extents`, come from a kernel, which takes its buffer after `arguments`.
-  void define_kernel(const Kernel& kernel, const std::vector<ExternFuncArgument>& arguments, Type type,
-                     const std::vector<Expr>& extents, Location where = Location::here());
+  /// Its values, from 0 up to `extents`, come from a kernel, which takes its buffer after
+  /// `arguments`.
+  void define_kernel(const Kernel& kernel, const std::vector<ExternFuncArgument>& arguments,
+                     Type type, const std::vector<Expr>& extents,
+                     Location where = Location::here());
 
   Func& compute_at(const LoopLevel& level);
   Func& compute_at(const Func& f, V loop) { return compute_at({f, loop}); }
@@ -211,7 +244,8 @@ public:
   Func& store_at(const Func& f, V loop) { return store_at({f, loop}); }
   Func& store_root() { return store_at(LoopLevel::root()); }
   Func& store_in(MemoryType memory);
-  /// Advice, which changes no result: storage of a bounded size is always hoisted, and stages run in order.
+  /// Advice, which changes no result: storage of a bounded size is always hoisted, and stages run
+  /// in order.
   Func& hoist_storage(const LoopLevel&) { return *this; }
   Func& hoist_storage(const Func&, V) { return *this; }
   Func& hoist_storage_root() { return *this; }
@@ -226,7 +260,9 @@ public:
   Func& fold_storage(V variable, E extent, bool forwards = true);
   Func& reorder_storage(const std::vector<Var>& order, Location where = Location::here());
   template <class... Rest>
-  Func& reorder_storage(V a, V b, const Rest&... rest) { return reorder_storage({Var(a.name()), Var(b.name()), rest...}, a.location); }
+  Func& reorder_storage(V a, V b, const Rest&... rest) {
+    return reorder_storage({Var(a.name()), Var(b.name()), rest...}, a.location);
+  }
   Func& set_estimate(V variable, E min, E extent);
   Func& set_estimates(const Region& region, Location where = Location::here());
 
@@ -253,13 +289,16 @@ public:
   /// Its functions, with producers first.
   Func get_func(size_t index) const;
   /// Replaces every function's schedule. Sizes come from estimates, or else are taken to be large.
-  AutoSchedulerResults apply_autoscheduler(const Target& target, const AutoschedulerParams& params = {}) const;
+  AutoSchedulerResults apply_autoscheduler(const Target& target,
+                                           const AutoschedulerParams& params = {}) const;
 };
 
 /// Inline reductions, over the RDom that `e` uses or the one that is given.
 #define CW_HALIDE_REDUCTION(Result, name)                                                          \
-  Result name(const RDom& domain, const Expr& e, const std::string& label = #name, Location where = Location::here()); \
-  inline Result name(const Expr& e, const std::string& label = #name, Location where = Location::here()) { \
+  Result name(const RDom& domain, const Expr& e, const std::string& label = #name,                 \
+              Location where = Location::here());                                                  \
+  inline Result name(const Expr& e, const std::string& label = #name,                              \
+                     Location where = Location::here()) {                                          \
     return name(RDom(), e, label, where);                                                          \
   }
 CW_HALIDE_REDUCTION(Expr, sum)

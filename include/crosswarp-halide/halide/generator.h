@@ -10,7 +10,8 @@ namespace Halide {
 
 class GeneratorContext {
 public:
-  explicit GeneratorContext(const Target& target = {}, AutoschedulerParams params = {}) : target_(target), params_(std::move(params)) {}
+  explicit GeneratorContext(const Target& target = {}, AutoschedulerParams params = {})
+      : target_(target), params_(std::move(params)) {}
   const Target& target() const { return target_; }
   const AutoschedulerParams& autoscheduler_params() const { return params_; }
 
@@ -42,7 +43,9 @@ public:
   const std::string label;
 
 private:
-  [[noreturn]] void refuseBinding() const { throw CompileError("the input '" + label + "' is given another kind of value"); }
+  [[noreturn]] void refuseBinding() const {
+    throw CompileError("the input '" + label + "' is given another kind of value");
+  }
 };
 
 /// Each throws unless the whole text is such a value.
@@ -50,8 +53,12 @@ void parse(const std::string& text, double& value);
 void parse(const std::string& text, bool& value);
 void parse(const std::string& text, Type& value);
 void parse(const std::string& text, LoopLevel& value);
-inline void parse(const std::string& text, std::string& value) { value = text; }
-inline void parse(const std::string& text, Target& value) { value = Target(text); }
+inline void parse(const std::string& text, std::string& value) {
+  value = text;
+}
+inline void parse(const std::string& text, Target& value) {
+  value = Target(text);
+}
 
 /// What is declared of a buffer or a Func; the command line may give the rest.
 struct Signature {
@@ -71,8 +78,11 @@ struct Signature {
 
 class ImageInput : public Member, public ImageParam {
 public:
-  ImageInput(const std::string& name, Signature signature) : Member(Role::Input, name), signature_(std::move(signature)) {}
-  bool configure(const std::string& field, const std::string& text) override { return signature_.configure(field, text); }
+  ImageInput(const std::string& name, Signature signature)
+      : Member(Role::Input, name), signature_(std::move(signature)) {}
+  bool configure(const std::string& field, const std::string& text) override {
+    return signature_.configure(field, text);
+  }
   void prepare() override;
   Argument argument() const override { return *this; }
   using Member::bind;
@@ -87,9 +97,12 @@ private:
 template <class T>
 class ScalarInput : public Member, public Param<T> {
 public:
-  explicit ScalarInput(const std::string& name) : Member(Role::Input, name), Param<T>(name), value_(Param<T>::operator Expr()) {}
+  explicit ScalarInput(const std::string& name)
+      : Member(Role::Input, name), Param<T>(name), value_(Param<T>::operator Expr()) {}
   ScalarInput(const std::string& name, T value) : ScalarInput(name) { this->set(value); }
-  ScalarInput(const std::string& name, T value, T least, T most) : ScalarInput(name, value) { this->set_range(Expr(least), Expr(most)); }
+  ScalarInput(const std::string& name, T value, T least, T most) : ScalarInput(name, value) {
+    this->set_range(Expr(least), Expr(most));
+  }
   bool configure(const std::string&, const std::string&) override { return false; }
   Argument argument() const override { return *this; }
   using Member::bind;
@@ -102,13 +115,18 @@ private:
 
 class AnyOutput : public Member, public Func {
 public:
-  AnyOutput(const std::string& name, Signature signature) : Member(Role::Output, name), Func(name, Location()), signature_(std::move(signature)) {}
-  bool configure(const std::string& field, const std::string& text) override { return signature_.configure(field, text); }
+  AnyOutput(const std::string& name, Signature signature)
+      : Member(Role::Output, name), Func(name, Location()), signature_(std::move(signature)) {}
+  bool configure(const std::string& field, const std::string& text) override {
+    return signature_.configure(field, text);
+  }
   void prepare() override;
   /// Checks it against what was declared.
   Func function() const override;
 
-  Type type() const { return defined() || signature_.types.empty() ? Func::type() : signature_.types[0]; }
+  Type type() const {
+    return defined() || signature_.types.empty() ? Func::type() : signature_.types[0];
+  }
   int dimensions() const { return defined() ? Func::dimensions() : signature_.dimensions; }
   Dimension dim(int d) const { return output_buffer().dim(d); }
   Expr width() const { return dim(0).extent(); }
@@ -128,8 +146,14 @@ template <class T>
 class GeneratorParam : public Internal::Member {
 public:
   GeneratorParam(const std::string& name, T value) : Member(Role::Setting, name), value_(value) {}
-  GeneratorParam(const std::string& name, T value, double least, double most) : GeneratorParam(name, value) { least_ = least, most_ = most; }
-  GeneratorParam(const std::string& name, T value, std::map<std::string, T> names) : GeneratorParam(name, value) { names_ = std::move(names); }
+  GeneratorParam(const std::string& name, T value, double least, double most)
+      : GeneratorParam(name, value) {
+    least_ = least, most_ = most;
+  }
+  GeneratorParam(const std::string& name, T value, std::map<std::string, T> names)
+      : GeneratorParam(name, value) {
+    names_ = std::move(names);
+  }
 
   const T& value() const { return value_; }
   operator T() const { return value_; }
@@ -150,7 +174,8 @@ public:
     } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
       double number = 0;
       Internal::parse(text, number);
-      if (!(number >= least_ && number <= most_ && number >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
+      if (!(number >= least_ && number <= most_ &&
+            number >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
             number <= static_cast<double>(std::numeric_limits<T>::max())) ||
           (std::is_integral_v<T> && static_cast<double>(static_cast<T>(number)) != number))
         throw CompileError(text + " is not in the range of '" + label + "'");
@@ -162,14 +187,22 @@ public:
   }
 
   /// Only a number is an Expr.
-  operator std::conditional_t<std::is_arithmetic_v<T>, Expr, Location>() const { return cast<T>(Expr(value_)); }
+  operator std::conditional_t<std::is_arithmetic_v<T>, Expr, Location>() const {
+    return cast<T>(Expr(value_));
+  }
 
 #define CW_HALIDE_OPERATOR(op)                                                                     \
   template <class U>                                                                               \
-  friend auto operator op(const GeneratorParam& a, const U& b) -> decltype(std::declval<T>() op b) { return a.value_ op b; } \
-  template <class U, class = std::enable_if_t<!std::is_base_of_v<Member, U> || std::is_base_of_v<Internal::ScalarParam, U>>> \
-  friend auto operator op(const U& a, const GeneratorParam& b) -> decltype(a op std::declval<T>()) { return a op b.value_; }
-#define CW_HALIDE_OPERATORS(X) X(+) X(-) X(*) X(/) X(%) X(<) X(>) X(<=) X(>=) X(==) X(!=) X(&&) X(||)
+  friend auto operator op(const GeneratorParam& a, const U& b)->decltype(std::declval<T>() op b) { \
+    return a.value_ op b;                                                                          \
+  }                                                                                                \
+  template <class U, class = std::enable_if_t<!std::is_base_of_v<Member, U> ||                     \
+                                              std::is_base_of_v<Internal::ScalarParam, U>>>        \
+  friend auto operator op(const U& a, const GeneratorParam& b)->decltype(a op std::declval<T>()) { \
+    return a op b.value_;                                                                          \
+  }
+#define CW_HALIDE_OPERATORS(X)                                                                     \
+  X(+) X(-) X(*) X(/) X(%) X(<) X(>) X(<=) X(>=) X(==) X(!=) X(&&) X(||)
   CW_HALIDE_OPERATORS(CW_HALIDE_OPERATOR)
 #undef CW_HALIDE_OPERATORS
 #undef CW_HALIDE_OPERATOR
@@ -192,8 +225,10 @@ public:
 template <class T>
 class GeneratorInput<T, true> : public Internal::ImageInput {
 public:
-  explicit GeneratorInput(const std::string& name, int dimensions = -1) : ImageInput(name, Internal::Signature::of<T>({}, dimensions)) {}
-  GeneratorInput(const std::string& name, Type type, int dimensions = -1) : ImageInput(name, Internal::Signature::of<T>({type}, dimensions)) {}
+  explicit GeneratorInput(const std::string& name, int dimensions = -1)
+      : ImageInput(name, Internal::Signature::of<T>({}, dimensions)) {}
+  GeneratorInput(const std::string& name, Type type, int dimensions = -1)
+      : ImageInput(name, Internal::Signature::of<T>({type}, dimensions)) {}
 };
 
 template <class T>
@@ -201,8 +236,10 @@ class GeneratorOutput : public Internal::AnyOutput {
   using Shape = std::conditional_t<std::is_class_v<T>, T, Buffer<T, 0>>;
 
 public:
-  explicit GeneratorOutput(const std::string& name, int dimensions = -1) : GeneratorOutput(name, std::vector<Type>(), dimensions) {}
-  GeneratorOutput(const std::string& name, Type type, int dimensions = -1) : GeneratorOutput(name, std::vector{type}, dimensions) {}
+  explicit GeneratorOutput(const std::string& name, int dimensions = -1)
+      : GeneratorOutput(name, std::vector<Type>(), dimensions) {}
+  GeneratorOutput(const std::string& name, Type type, int dimensions = -1)
+      : GeneratorOutput(name, std::vector{type}, dimensions) {}
   GeneratorOutput(const std::string& name, const std::vector<Type>& types, int dimensions = -1)
       : AnyOutput(name, Internal::Signature::of<Shape>(types, dimensions)) {}
   GeneratorOutput& operator=(const Func& f) { return assign(f), *this; }
@@ -225,14 +262,17 @@ protected:
   using Param = Halide::Param<T>;
 #define CW_HALIDE_USE(name) using name = Halide::name;
 #define CW_HALIDE_USE_ALL(X)                                                                       \
-  X(Expr) X(Func) X(GeneratorContext) X(ImageParam) X(LoopLevel) X(MemoryType) X(NameMangling)     \
-  X(Partition) X(Pipeline) X(PrefetchBoundStrategy) X(RDom) X(RVar) X(Stage) X(TailStrategy)       \
-  X(Target) X(Tuple) X(Type) X(Var) X(ExternFuncArgument)
+  X(Expr)                                                                                          \
+  X(Func) X(GeneratorContext) X(ImageParam) X(LoopLevel) X(MemoryType) X(NameMangling)             \
+      X(Partition) X(Pipeline) X(PrefetchBoundStrategy) X(RDom) X(RVar) X(Stage) X(TailStrategy)   \
+          X(Target) X(Tuple) X(Type) X(Var) X(ExternFuncArgument)
   CW_HALIDE_USE_ALL(CW_HALIDE_USE)
 #undef CW_HALIDE_USE_ALL
 #undef CW_HALIDE_USE
   template <class T>
-  static Expr cast(const Expr& e) { return Halide::cast<T>(e); }
+  static Expr cast(const Expr& e) {
+    return Halide::cast<T>(e);
+  }
   static Expr cast(Type type, const Expr& e) { return Halide::cast(type, e); }
   static Type Bool() { return Halide::Bool(); }
   static Type Int(int bits) { return Halide::Int(bits); }
@@ -249,7 +289,9 @@ public:
   bool using_autoscheduler() const { return !context_.autoscheduler_params().name.empty(); }
   int natural_vector_size(Type type) const { return get_target().natural_vector_size(type); }
   template <class T>
-  int natural_vector_size() const { return natural_vector_size(type_of<T>()); }
+  int natural_vector_size() const {
+    return natural_vector_size(type_of<T>());
+  }
 
   /// Ends its construction.
   void adopt(const GeneratorContext& context);
@@ -298,7 +340,9 @@ int generate_filter_main(int argc, char** argv);
 template <class T, class = void>
 constexpr bool kHasSchedule = false;
 template <class T>
-constexpr bool kHasSchedule<T, std::enable_if_t<std::is_member_function_pointer_v<decltype(&T::schedule)>>> = true;
+constexpr bool
+    kHasSchedule<T, std::enable_if_t<std::is_member_function_pointer_v<decltype(&T::schedule)>>> =
+        true;
 
 } // namespace Internal
 
@@ -311,7 +355,9 @@ public:
     return made;
   }
   template <class Other>
-  std::unique_ptr<Other> create() const { return Other::create(context()); }
+  std::unique_ptr<Other> create() const {
+    return Other::create(context());
+  }
 
 private:
   void run() override {
@@ -324,5 +370,7 @@ private:
 } // namespace Halide
 
 #define HALIDE_REGISTER_GENERATOR(Class, name, ...)                                                \
-  [[maybe_unused]] static const bool halide_registered_##name = ::Halide::Internal::registerGenerator( \
-      #name, [](const ::Halide::GeneratorContext& context) { return Class::create(context); });
+  [[maybe_unused]] static const bool halide_registered_##name =                                    \
+      ::Halide::Internal::registerGenerator(#name, [](const ::Halide::GeneratorContext& context) { \
+        return Class::create(context);                                                             \
+      });

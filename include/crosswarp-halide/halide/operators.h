@@ -20,12 +20,20 @@ inline Expr printable(const Expr& e) {
 
 #define CW_HALIDE_MIXED(name)                                                                      \
   Expr name(const Expr& a, const Expr& b);                                                         \
-  inline Expr name(const Expr& a, int b) { return name(a, Internal::literal(a, b)); }              \
-  inline Expr name(int a, const Expr& b) { return name(Internal::literal(b, a), b); }
+  inline Expr name(const Expr& a, int b) {                                                         \
+    return name(a, Internal::literal(a, b));                                                       \
+  }                                                                                                \
+  inline Expr name(int a, const Expr& b) {                                                         \
+    return name(Internal::literal(b, a), b);                                                       \
+  }
 #define CW_HALIDE_NUMERIC(name)                                                                    \
   CW_HALIDE_MIXED(name)                                                                            \
-  inline Expr name(const Expr& a, float b) { return name(a, Expr(b)); }                            \
-  inline Expr name(float a, const Expr& b) { return name(Expr(a), b); }
+  inline Expr name(const Expr& a, float b) {                                                       \
+    return name(a, Expr(b));                                                                       \
+  }                                                                                                \
+  inline Expr name(float a, const Expr& b) {                                                       \
+    return name(Expr(a), b);                                                                       \
+  }
 CW_HALIDE_NUMERIC(operator+)
 CW_HALIDE_NUMERIC(operator-)
 CW_HALIDE_NUMERIC(operator*)
@@ -59,32 +67,62 @@ Expr reinterpret(Type type, const Expr& a);
 /// As the whole value of a definition, it leaves the memory as it is.
 Expr undef(Type type);
 template <class T>
-Expr cast(const Expr& a) { return cast(type_of<T>(), a); }
+Expr cast(const Expr& a) {
+  return cast(type_of<T>(), a);
+}
 template <class T>
-Expr saturating_cast(const Expr& a) { return saturating_cast(type_of<T>(), a); }
+Expr saturating_cast(const Expr& a) {
+  return saturating_cast(type_of<T>(), a);
+}
 template <class T>
-Expr reinterpret(const Expr& a) { return reinterpret(type_of<T>(), a); }
+Expr reinterpret(const Expr& a) {
+  return reinterpret(type_of<T>(), a);
+}
 template <class T>
-Expr undef() { return undef(type_of<T>()); }
+Expr undef() {
+  return undef(type_of<T>());
+}
 
 /// These keep the type of `a`.
-inline Expr& operator+=(Expr& a, const Expr& b) { return a = a + cast(a.type(), b); }
-inline Expr& operator-=(Expr& a, const Expr& b) { return a = a - cast(a.type(), b); }
-inline Expr& operator*=(Expr& a, const Expr& b) { return a = a * cast(a.type(), b); }
-inline Expr& operator/=(Expr& a, const Expr& b) { return a = a / cast(a.type(), b); }
+inline Expr& operator+=(Expr& a, const Expr& b) {
+  return a = a + cast(a.type(), b);
+}
+inline Expr& operator-=(Expr& a, const Expr& b) {
+  return a = a - cast(a.type(), b);
+}
+inline Expr& operator*=(Expr& a, const Expr& b) {
+  return a = a * cast(a.type(), b);
+}
+inline Expr& operator/=(Expr& a, const Expr& b) {
+  return a = a / cast(a.type(), b);
+}
 
-inline Expr operator&&(const Expr& a, bool b) { return b ? a : cast<bool>(0); }
-inline Expr operator&&(bool a, const Expr& b) { return b && a; }
-inline Expr operator||(const Expr& a, bool b) { return b ? cast<bool>(1) : a; }
-inline Expr operator||(bool a, const Expr& b) { return b || a; }
+inline Expr operator&&(const Expr& a, bool b) {
+  return b ? a : cast<bool>(0);
+}
+inline Expr operator&&(bool a, const Expr& b) {
+  return b && a;
+}
+inline Expr operator||(const Expr& a, bool b) {
+  return b ? cast<bool>(1) : a;
+}
+inline Expr operator||(bool a, const Expr& b) {
+  return b || a;
+}
 
 template <class A, class B, class C, class... Rest, class = Internal::IfAll<Expr, A, B, C, Rest...>>
-Expr min(A&& a, B&& b, C&& c, Rest&&... rest) { return min(a, min(b, c, rest...)); }
+Expr min(A&& a, B&& b, C&& c, Rest&&... rest) {
+  return min(a, min(b, c, rest...));
+}
 template <class A, class B, class C, class... Rest, class = Internal::IfAll<Expr, A, B, C, Rest...>>
-Expr max(A&& a, B&& b, C&& c, Rest&&... rest) { return max(a, max(b, c, rest...)); }
+Expr max(A&& a, B&& b, C&& c, Rest&&... rest) {
+  return max(a, max(b, c, rest...));
+}
 
 Expr clamp(const Expr& a, const Expr& least, const Expr& most);
-inline Expr unsafe_promise_clamped(const Expr& a, const Expr& least, const Expr& most) { return clamp(a, least, most); }
+inline Expr unsafe_promise_clamped(const Expr& a, const Expr& least, const Expr& most) {
+  return clamp(a, least, most);
+}
 
 Expr select(const Expr& condition, const Expr& a, const Expr& b);
 Tuple select(const Expr& condition, const Tuple& a, const Tuple& b);
@@ -96,12 +134,18 @@ Expr select(const Expr& first, const Expr& a, const Expr& second, const Expr& b,
 }
 /// An index that is out of range gives the last value.
 Expr mux(const Expr& index, const std::vector<Expr>& values);
-inline Expr mux(const Expr& index, std::initializer_list<Expr> values) { return mux(index, std::vector(values)); }
-inline Expr mux(const Expr& index, const Tuple& values) { return mux(index, values.as_vector()); }
+inline Expr mux(const Expr& index, std::initializer_list<Expr> values) {
+  return mux(index, std::vector(values));
+}
+inline Expr mux(const Expr& index, const Tuple& values) {
+  return mux(index, values.as_vector());
+}
 
 /// Marks the side of a select that loop partitioning should expect.
 Expr likely(const Expr& a);
-inline Expr likely_if_innermost(const Expr& a) { return likely(a); }
+inline Expr likely_if_innermost(const Expr& a) {
+  return likely(a);
+}
 
 Expr abs(const Expr& a);
 Expr absd(const Expr& a, const Expr& b);
@@ -122,8 +166,9 @@ Expr rounding_halving_add(const Expr& a, const Expr& b);
 
 /// An integer argument becomes a float.
 #define CW_HALIDE_MATHS(X)                                                                         \
-  X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)  \
-  X(exp) X(log) X(erf) X(sqrt) X(floor) X(ceil) X(trunc)
+  X(sin)                                                                                           \
+  X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp)  \
+      X(log) X(erf) X(sqrt) X(floor) X(ceil) X(trunc)
 #define CW_HALIDE_DECLARE(name) Expr name(const Expr& a);
 CW_HALIDE_MATHS(CW_HALIDE_DECLARE)
 #undef CW_HALIDE_DECLARE
@@ -149,7 +194,9 @@ Expr print_when(const Expr& condition, const Expr& a, const Rest&... rest) {
   return Internal::report({a, Internal::printable(rest)...}, condition, false);
 }
 template <class... Rest>
-Expr print(const Expr& a, const Rest&... rest) { return print_when(cast<bool>(1), a, rest...); }
+Expr print(const Expr& a, const Rest&... rest) {
+  return print_when(cast<bool>(1), a, rest...);
+}
 /// Gives `a`. If the condition is false, the pipeline fails and says the rest.
 template <class... Rest>
 Expr require(const Expr& condition, const Expr& a, const Rest&... rest) {
@@ -158,8 +205,12 @@ Expr require(const Expr& condition, const Expr& a, const Rest&... rest) {
 
 namespace ConciseCasts {
 #define CW_HALIDE_CAST(name, T)                                                                    \
-  inline Expr name(const Expr& a) { return cast<T>(a); }                                           \
-  inline Expr name##_sat(const Expr& a) { return saturating_cast<T>(a); }
+  inline Expr name(const Expr& a) {                                                                \
+    return cast<T>(a);                                                                             \
+  }                                                                                                \
+  inline Expr name##_sat(const Expr& a) {                                                          \
+    return saturating_cast<T>(a);                                                                  \
+  }
 CW_HALIDE_CAST(i8, int8_t)
 CW_HALIDE_CAST(i16, int16_t)
 CW_HALIDE_CAST(i32, int32_t)

@@ -52,7 +52,9 @@ public:
   Dimension set_min(const Expr& min) const;
   Dimension set_extent(const Expr& extent) const;
   Dimension set_stride(const Expr& stride) const;
-  Dimension set_bounds(const Expr& min, const Expr& extent) const { return set_min(min).set_extent(extent); }
+  Dimension set_bounds(const Expr& min, const Expr& extent) const {
+    return set_min(min).set_extent(extent);
+  }
   Dimension set_estimate(const Expr& min, const Expr& extent) const;
 
 private:
@@ -75,7 +77,10 @@ public:
   explicit Param(U value) : Param("", value) {}
   Param(const std::string& name, Value value) : Param(name) { set(value); }
   Param(Value value, const Expr& least, const Expr& most) : Param("", value, least, most) {}
-  Param(const std::string& name, Value value, const Expr& least, const Expr& most) : Param(name, value) { set_range(least, most); }
+  Param(const std::string& name, Value value, const Expr& least, const Expr& most)
+      : Param(name, value) {
+    set_range(least, most);
+  }
 
   template <class U = Value>
   U get() const {
@@ -93,20 +98,24 @@ public:
       store(widest(value));
   }
   template <class U>
-  void set_estimate(U value) { storeEstimate(widest(value)); }
+  void set_estimate(U value) {
+    storeEstimate(widest(value));
+  }
 
 private:
   template <class U>
   static Expr widest(U value) {
     using Signed = std::conditional_t<std::is_signed_v<U>, int64_t, uint64_t>;
-    return Expr(static_cast<std::conditional_t<std::is_floating_point_v<U>, double, Signed>>(value));
+    return Expr(
+        static_cast<std::conditional_t<std::is_floating_point_v<U>, double, Signed>>(value));
   }
 };
 
 class OutputImageParam {
 public:
   OutputImageParam() = default;
-  explicit OutputImageParam(std::shared_ptr<cw::pipeline::Parameter> buffer) : parameter_(std::move(buffer)) {}
+  explicit OutputImageParam(std::shared_ptr<cw::pipeline::Parameter> buffer)
+      : parameter_(std::move(buffer)) {}
 
   bool defined() const { return parameter_ != nullptr; }
   const std::string& name() const;
@@ -132,15 +141,20 @@ protected:
 class ImageParam : public OutputImageParam {
 public:
   ImageParam() = default;
-  ImageParam(Type type, int dimensions, const std::string& name = "", Location where = Location::here());
+  ImageParam(Type type, int dimensions, const std::string& name = "",
+             Location where = Location::here());
 
   void set(const Buffer<>& buffer);
   void reset();
 
   template <class... Args, class = Internal::IfAll<Expr, Args...>>
-  Expr operator()(const Args&... args) const { return (*this)(std::vector<Expr>{Expr(args)...}); }
+  Expr operator()(const Args&... args) const {
+    return (*this)(std::vector<Expr>{Expr(args)...});
+  }
   Expr operator()(const std::vector<Expr>& args) const;
-  Expr operator()(const std::vector<Var>& args) const { return (*this)(std::vector<Expr>(args.begin(), args.end())); }
+  Expr operator()(const std::vector<Var>& args) const {
+    return (*this)(std::vector<Expr>(args.begin(), args.end()));
+  }
 
   /// The function that reads it, whose variables are _0, _1...
   operator Func() const;

@@ -37,14 +37,16 @@ public:
   int index = 0;
   std::vector<int> path; ///< Through its specialisations.
 
-  void split(const VarOrRVar& whole, const VarOrRVar& outer, const VarOrRVar& inner, const Expr& factor, TailStrategy tail) const;
+  void split(const VarOrRVar& whole, const VarOrRVar& outer, const VarOrRVar& inner,
+             const Expr& factor, TailStrategy tail) const;
   void fuse(const VarOrRVar& inner, const VarOrRVar& outer, const VarOrRVar& fused) const;
   void rename(const VarOrRVar& from, const VarOrRVar& to) const;
   void reorder(const Loops& loops) const;
   void mark(const Loops& loops, Mark kind) const;
   /// Splits `loop`, and marks the inner part; or, for Parallel, the outer.
   void markPart(const VarOrRVar& loop, const Expr& factor, TailStrategy tail, Mark kind) const;
-  void tile(const Loops& whole, const Loops& outer, const Loops& inner, const std::vector<Expr>& factors, TailStrategy tail) const;
+  void tile(const Loops& whole, const Loops& outer, const Loops& inner,
+            const std::vector<Expr>& factors, TailStrategy tail) const;
   void singleThread(Location where) const;
   void atomic(bool trusted, Location where) const;
   void allowRaces() const;
@@ -69,73 +71,122 @@ class Directives {
 public:
   const StageHandle& handle() const { return stage_; }
 
-  Self& split(V whole, V outer, V inner, E factor, Tail tail = kAuto) { return stage_.split(whole, outer, inner, factor, tail), self(); }
+  Self& split(V whole, V outer, V inner, E factor, Tail tail = kAuto) {
+    return stage_.split(whole, outer, inner, factor, tail), self();
+  }
   Self& fuse(V inner, V outer, V fused) { return stage_.fuse(inner, outer, fused), self(); }
   Self& rename(V from, V to) { return stage_.rename(from, to), self(); }
   Self& reorder(const Loops& loops) { return stage_.reorder(loops), self(); }
   template <class... Rest>
-  Self& reorder(V a, V b, const Rest&... rest) { return reorder({a, b, {rest, a.location}...}); }
+  Self& reorder(V a, V b, const Rest&... rest) {
+    return reorder({a, b, {rest, a.location}...});
+  }
 
   Self& serial(V loop) { return stage_.mark({loop}, Mark::Serial), self(); }
   Self& parallel(V loop) { return stage_.mark({loop}, Mark::Parallel), self(); }
   Self& vectorize(V loop) { return stage_.mark({loop}, Mark::Vectorized), self(); }
   Self& unroll(V loop) { return stage_.mark({loop}, Mark::Unrolled), self(); }
-  Self& parallel(V loop, E size, Tail tail = kAuto) { return stage_.markPart(loop, size, tail, Mark::Parallel), self(); }
-  Self& vectorize(V loop, E size, Tail tail = kAuto) { return stage_.markPart(loop, size, tail, Mark::Vectorized), self(); }
-  Self& unroll(V loop, E size, Tail tail = kAuto) { return stage_.markPart(loop, size, tail, Mark::Unrolled), self(); }
+  Self& parallel(V loop, E size, Tail tail = kAuto) {
+    return stage_.markPart(loop, size, tail, Mark::Parallel), self();
+  }
+  Self& vectorize(V loop, E size, Tail tail = kAuto) {
+    return stage_.markPart(loop, size, tail, Mark::Vectorized), self();
+  }
+  Self& unroll(V loop, E size, Tail tail = kAuto) {
+    return stage_.markPart(loop, size, tail, Mark::Unrolled), self();
+  }
 
-  Self& tile(const Loops& whole, const Loops& outer, const Loops& inner, const std::vector<Expr>& sizes, Tail tail = kAuto) {
+  Self& tile(const Loops& whole, const Loops& outer, const Loops& inner,
+             const std::vector<Expr>& sizes, Tail tail = kAuto) {
     return stage_.tile(whole, outer, inner, sizes, tail), self();
   }
-  Self& tile(const Loops& whole, const Loops& inner, const std::vector<Expr>& sizes, Tail tail = kAuto) { return tile(whole, whole, inner, sizes, tail); }
-  Self& tile(V x, V y, V xo, V yo, V xi, V yi, E w, E h, Tail tail = kAuto) { return tile({x, y}, {xo, yo}, {xi, yi}, {w, h}, tail); }
-  Self& tile(V x, V y, V xi, V yi, E w, E h, Tail tail = kAuto) { return tile(x, y, x, y, xi, yi, w, h, tail); }
+  Self& tile(const Loops& whole, const Loops& inner, const std::vector<Expr>& sizes,
+             Tail tail = kAuto) {
+    return tile(whole, whole, inner, sizes, tail);
+  }
+  Self& tile(V x, V y, V xo, V yo, V xi, V yi, E w, E h, Tail tail = kAuto) {
+    return tile({x, y}, {xo, yo}, {xi, yi}, {w, h}, tail);
+  }
+  Self& tile(V x, V y, V xi, V yi, E w, E h, Tail tail = kAuto) {
+    return tile(x, y, x, y, xi, yi, w, h, tail);
+  }
 
   // A DeviceAPI may follow the loops. Every one means the selected device.
   template <class... Rest>
-  Self& gpu_blocks(V x, const Rest&... rest) { return markAll(Mark::GpuBlock, x, rest...); }
+  Self& gpu_blocks(V x, const Rest&... rest) {
+    return markAll(Mark::GpuBlock, x, rest...);
+  }
   template <class... Rest>
-  Self& gpu_threads(V x, const Rest&... rest) { return markAll(Mark::GpuThread, x, rest...); }
+  Self& gpu_threads(V x, const Rest&... rest) {
+    return markAll(Mark::GpuThread, x, rest...);
+  }
   Self& gpu_lanes(V x, DeviceAPI = {}) { return gpu_threads(x); }
-  Self& gpu_single_thread(DeviceAPI = {}, Location where = Location::here()) { return stage_.singleThread(where), self(); }
+  Self& gpu_single_thread(DeviceAPI = {}, Location where = Location::here()) {
+    return stage_.singleThread(where), self();
+  }
   Self& gpu(V bx, V tx, DeviceAPI = {}) { return gpu_blocks(bx).gpu_threads(tx); }
-  Self& gpu(V bx, V by, V tx, V ty, DeviceAPI = {}) { return gpu_blocks(bx, by).gpu_threads(tx, ty); }
-  Self& gpu(V bx, V by, V bz, V tx, V ty, V tz, DeviceAPI = {}) { return gpu_blocks(bx, by, bz).gpu_threads(tx, ty, tz); }
-  Self& gpu_tile(V x, V bx, V tx, E w, Tail tail = kAuto, DeviceAPI = {}) { return split(x, bx, tx, w, tail).gpu(bx, tx); }
-  Self& gpu_tile(V x, V tx, E w, Tail tail = kAuto, DeviceAPI = {}) { return gpu_tile(x, x, tx, w, tail); }
+  Self& gpu(V bx, V by, V tx, V ty, DeviceAPI = {}) {
+    return gpu_blocks(bx, by).gpu_threads(tx, ty);
+  }
+  Self& gpu(V bx, V by, V bz, V tx, V ty, V tz, DeviceAPI = {}) {
+    return gpu_blocks(bx, by, bz).gpu_threads(tx, ty, tz);
+  }
+  Self& gpu_tile(V x, V bx, V tx, E w, Tail tail = kAuto, DeviceAPI = {}) {
+    return split(x, bx, tx, w, tail).gpu(bx, tx);
+  }
+  Self& gpu_tile(V x, V tx, E w, Tail tail = kAuto, DeviceAPI = {}) {
+    return gpu_tile(x, x, tx, w, tail);
+  }
   Self& gpu_tile(V x, V y, V bx, V by, V tx, V ty, E w, E h, Tail tail = kAuto, DeviceAPI = {}) {
     return tile(x, y, bx, by, tx, ty, w, h, tail).gpu(bx, by, tx, ty);
   }
-  Self& gpu_tile(V x, V y, V tx, V ty, E w, E h, Tail tail = kAuto, DeviceAPI = {}) { return gpu_tile(x, y, x, y, tx, ty, w, h, tail); }
-  Self& gpu_tile(V x, V y, V z, V bx, V by, V bz, V tx, V ty, V tz, E w, E h, E d, Tail tail = kAuto, DeviceAPI = {}) {
+  Self& gpu_tile(V x, V y, V tx, V ty, E w, E h, Tail tail = kAuto, DeviceAPI = {}) {
+    return gpu_tile(x, y, x, y, tx, ty, w, h, tail);
+  }
+  Self& gpu_tile(V x, V y, V z, V bx, V by, V bz, V tx, V ty, V tz, E w, E h, E d,
+                 Tail tail = kAuto, DeviceAPI = {}) {
     return tile({x, y, z}, {bx, by, bz}, {tx, ty, tz}, {w, h, d}, tail).gpu(bx, by, bz, tx, ty, tz);
   }
-  Self& gpu_tile(V x, V y, V z, V tx, V ty, V tz, E w, E h, E d, Tail tail = kAuto, DeviceAPI = {}) {
+  Self& gpu_tile(V x, V y, V z, V tx, V ty, V tz, E w, E h, E d, Tail tail = kAuto,
+                 DeviceAPI = {}) {
     return gpu_tile(x, y, z, x, y, z, tx, ty, tz, w, h, d, tail);
   }
-  [[noreturn]] Self& hexagon(V = Var::outermost()) { throw CompileError("Crosswarp does not compile for Hexagon"); }
+  [[noreturn]] Self& hexagon(V = Var::outermost()) {
+    throw CompileError("Crosswarp does not compile for Hexagon");
+  }
 
-  Self& atomic(bool trusted = false, Location where = Location::here()) { return stage_.atomic(trusted, where), self(); }
+  Self& atomic(bool trusted = false, Location where = Location::here()) {
+    return stage_.atomic(trusted, where), self();
+  }
   Self& allow_race_conditions() { return stage_.allowRaces(), self(); }
 
   Self& partition(V loop, Partition policy) { return stage_.partition({loop}, policy), self(); }
   template <class... Rest>
-  Self& never_partition(V loop, const Rest&... rest) { return stage_.partition({loop, rest...}, Partition::Never), self(); }
+  Self& never_partition(V loop, const Rest&... rest) {
+    return stage_.partition({loop, rest...}, Partition::Never), self();
+  }
   template <class... Rest>
-  Self& always_partition(V loop, const Rest&... rest) { return stage_.partition({loop, rest...}, Partition::Always), self(); }
+  Self& always_partition(V loop, const Rest&... rest) {
+    return stage_.partition({loop, rest...}, Partition::Always), self();
+  }
   Self& never_partition_all() { return stage_.partition({}, Partition::Never), self(); }
   Self& always_partition_all() { return stage_.partition({}, Partition::Always), self(); }
 
   /// Advice, which changes no result: the two stages keep their own loops.
   template <class Other>
-  Self& compute_with(const Other& other, V loop, const std::vector<std::pair<VarOrRVar, LoopAlignStrategy>>& = {}) {
+  Self& compute_with(const Other& other, V loop,
+                     const std::vector<std::pair<VarOrRVar, LoopAlignStrategy>>& = {}) {
     return stage_.computeWith(other.handle(), loop), self();
   }
   template <class Other>
-  Self& compute_with(const Other& other, V loop, LoopAlignStrategy) { return compute_with(other, loop); }
+  Self& compute_with(const Other& other, V loop, LoopAlignStrategy) {
+    return compute_with(other, loop);
+  }
   /// Advice too: the processor's own prefetcher is left to do this.
   template <class Source>
-  Self& prefetch(const Source&, V at, V from, E = 1, PrefetchBoundStrategy = {}) { return stage_.expect(at), stage_.expect(from), self(); }
+  Self& prefetch(const Source&, V at, V from, E = 1, PrefetchBoundStrategy = {}) {
+    return stage_.expect(at), stage_.expect(from), self();
+  }
 
   Stage specialize(E condition, Location where = Location::here());
   void specialize_fail(const std::string& message) { stage_.specializeFail(message); }

@@ -8,18 +8,25 @@
 
 // (enumerator, name in a target's string)
 #define CW_HALIDE_FEATURES(X)                                                                      \
-  X(JIT, "jit") X(Debug, "debug") X(NoAsserts, "no_asserts") X(NoBoundsQuery, "no_bounds_query")   \
-  X(NoRuntime, "no_runtime") X(StrictFloat, "strict_float") X(SSE41, "sse41") X(AVX, "avx")        \
-  X(AVX2, "avx2") X(FMA, "fma") X(F16C, "f16c") X(AVX512, "avx512")                                \
-  X(AVX512_Skylake, "avx512_skylake") X(AVX512_Cannonlake, "avx512_cannonlake")                    \
-  X(AVX512_Zen4, "avx512_zen4") X(AVX512_Zen5, "avx512_zen5")                                      \
-  X(AVX512_SapphireRapids, "avx512_sapphirerapids") X(CUDA, "cuda") X(OpenCL, "opencl")            \
-  X(Metal, "metal") X(Vulkan, "vulkan") X(D3D12Compute, "d3d12compute") X(WebGPU, "webgpu")        \
-  X(CLDoubles, "cl_doubles") X(CLAtomics64, "cl_atomics64")                                        \
-  X(CUDACapability50, "cuda_capability_50") X(CUDACapability61, "cuda_capability_61")              \
-  X(CUDACapability70, "cuda_capability_70") X(CUDACapability75, "cuda_capability_75")              \
-  X(CUDACapability80, "cuda_capability_80") X(CUDACapability86, "cuda_capability_86")              \
-  X(HVX, "hvx") X(Profile, "profile") X(UserContext, "user_context") X(LargeBuffers, "large_buffers")
+  X(JIT, "jit")                                                                                    \
+  X(Debug, "debug") X(NoAsserts, "no_asserts") X(NoBoundsQuery, "no_bounds_query")                 \
+      X(NoRuntime, "no_runtime") X(StrictFloat, "strict_float") X(SSE41, "sse41") X(AVX, "avx")    \
+          X(AVX2, "avx2") X(FMA, "fma") X(F16C, "f16c") X(AVX512, "avx512") X(AVX512_Skylake,      \
+                                                                              "avx512_skylake")    \
+              X(AVX512_Cannonlake, "avx512_cannonlake") X(AVX512_Zen4, "avx512_zen4")              \
+                  X(AVX512_Zen5, "avx512_zen5") X(AVX512_SapphireRapids, "avx512_sapphirerapids")  \
+                      X(CUDA, "cuda") X(OpenCL, "opencl") X(Metal, "metal") X(Vulkan, "vulkan")    \
+                          X(D3D12Compute, "d3d12compute") X(WebGPU, "webgpu")                      \
+                              X(CLDoubles, "cl_doubles") X(CLAtomics64, "cl_atomics64")            \
+                                  X(CUDACapability50, "cuda_capability_50")                        \
+                                      X(CUDACapability61, "cuda_capability_61")                    \
+                                          X(CUDACapability70, "cuda_capability_70")                \
+                                              X(CUDACapability75, "cuda_capability_75")            \
+                                                  X(CUDACapability80, "cuda_capability_80")        \
+                                                      X(CUDACapability86, "cuda_capability_86")    \
+                                                          X(HVX, "hvx") X(Profile, "profile")      \
+                                                              X(UserContext, "user_context")       \
+                                                                  X(LargeBuffers, "large_buffers")
 
 namespace Halide {
 
@@ -35,7 +42,9 @@ struct Target {
   };
 
   Target() = default;
-  Target(OS o, Arch a, int b, const std::vector<Feature>& features = {}) : os(o), arch(a), bits(b) { set_features(features); }
+  Target(OS o, Arch a, int b, const std::vector<Feature>& features = {}) : os(o), arch(a), bits(b) {
+    set_features(features);
+  }
   /// "host-cuda", "x86-64-linux-avx2".
   explicit Target(const std::string& text);
   explicit Target(const char* text) : Target(std::string(text)) {}
@@ -52,18 +61,25 @@ struct Target {
     return copy;
   }
   Target without_feature(Feature f) const { return with_feature(f, false); }
-  bool features_any_of(const std::vector<Feature>& features) const { return (Target(os, arch, bits, features).features_ & features_).any(); }
-  bool has_gpu_feature() const { return features_any_of({CUDA, OpenCL, Metal, Vulkan, D3D12Compute, WebGPU}); }
+  bool features_any_of(const std::vector<Feature>& features) const {
+    return (Target(os, arch, bits, features).features_ & features_).any();
+  }
+  bool has_gpu_feature() const {
+    return features_any_of({CUDA, OpenCL, Metal, Vulkan, D3D12Compute, WebGPU});
+  }
   bool has_unknowns() const { return os == OSUnknown || arch == ArchUnknown || bits == 0; }
   bool supports_type(Type type) const { return !type.is_float() || type.bits() >= 32; }
 
   int natural_vector_size(Type type) const;
   template <class T>
-  int natural_vector_size() const { return natural_vector_size(type_of<T>()); }
+  int natural_vector_size() const {
+    return natural_vector_size(type_of<T>());
+  }
 
   std::string to_string() const;
   bool operator==(const Target& other) const {
-    return os == other.os && arch == other.arch && bits == other.bits && features_ == other.features_;
+    return os == other.os && arch == other.arch && bits == other.bits &&
+           features_ == other.features_;
   }
   bool operator!=(const Target& other) const { return !(*this == other); }
 

@@ -102,9 +102,11 @@ RDom::RDom(const Region& region, const std::string& name, Location where)
       if (operand(e)->readsMemory || core::contains(operand(e), [](const core::Expr& node) {
             return node->op == Op::Var && !dynamic_cast<core::Parameter*>(node->referent.get());
           }))
-        refuse(where, "the bounds of an RDom may depend only on parameters, but one is ", operand(e));
-    domain_->variables.push_back({cat(stem, "$", d < members.size() ? std::string(1, "xyzw"[d]) : cat(d)),
-                                  index(range.min), index(range.extent)});
+        refuse(where, "the bounds of an RDom may depend only on parameters, but one is ",
+               operand(e));
+    domain_->variables.push_back(
+        {cat(stem, "$", d < members.size() ? std::string(1, "xyzw"[d]) : cat(d)), index(range.min),
+         index(range.extent)});
     if (d < members.size())
       *members[d] = (*this)[static_cast<int>(d)];
   }

@@ -28,16 +28,20 @@ core::Exprs indices(const std::vector<Expr>& list) {
   return out;
 }
 
-core::External externalOf(const std::string& name, const std::vector<ExternFuncArgument>& arguments, Location where) {
+core::External externalOf(const std::string& name, const std::vector<ExternFuncArgument>& arguments,
+                          Location where) {
   core::External external{.name = name};
   for (const ExternFuncArgument& argument : arguments) {
     for (const Expr& each : argument.values) {
       const core::Expr value = operand(each);
-      const bool isBuffer = (value->op == Op::Call || value->op == Op::Image) && value->args.empty();
+      const bool isBuffer =
+          (value->op == Op::Call || value->op == Op::Image) && value->args.empty();
       if (!isBuffer && core::contains(value, [](const core::Expr& e) {
-            return e->readsMemory || (e->op == Op::Var && !dynamic_cast<core::Parameter*>(e->referent.get()));
+            return e->readsMemory ||
+                   (e->op == Op::Var && !dynamic_cast<core::Parameter*>(e->referent.get()));
           }))
-        refuse(where, "a scalar argument of '", name, "' may depend only on parameters, but it is ", value);
+        refuse(where, "a scalar argument of '", name, "' may depend only on parameters, but it is ",
+               value);
       external.arguments.push_back({value, indices(argument.extents)});
     }
   }
@@ -63,7 +67,8 @@ std::vector<Var> implicitVariables(int count) {
 Stage FuncRef::operator=(const Definition& value) {
   core::Function& f = *function_;
   const Location where = value.location.file ? value.location : f.location;
-  const core::Exprs args = expandImplicit(args_, f.isDefined() ? f.dimensions.size() : args_.size() - 1 + implicitCount(value.values));
+  const core::Exprs args = expandImplicit(
+      args_, f.isDefined() ? f.dimensions.size() : args_.size() - 1 + implicitCount(value.values));
   core::Exprs values = lowered(value.values);
   if (element_ >= 0) { // The other elements keep their values.
     const core::Expr own = operand(value.values.at(0));
@@ -76,11 +81,13 @@ Stage FuncRef::operator=(const Definition& value) {
   return Stage({function_, static_cast<int>(f.stages.size()) - 1, {}});
 }
 
-Stage FuncRef::accumulate(const Definition& value, int start, Expr (*combine)(const Expr&, const Expr&)) {
+Stage FuncRef::accumulate(const Definition& value, int start,
+                          Expr (*combine)(const Expr&, const Expr&)) {
   Definition next = value;
   if (!function_->isDefined()) {
     std::vector<Expr> pure;
-    for (const core::Expr& arg : expandImplicit(args_, args_.size() - 1 + implicitCount(value.values)))
+    for (const core::Expr& arg :
+         expandImplicit(args_, args_.size() - 1 + implicitCount(value.values)))
       pure.push_back(arg->op == Op::Var && !arg->referent ? raised(arg) : Var());
     for (Expr& each : next.values)
       each = cast(each.type(), start);
@@ -88,17 +95,19 @@ Stage FuncRef::accumulate(const Definition& value, int start, Expr (*combine)(co
   }
   const Tuple old(*this);
   if (old.size() != value.values.size())
-    refuse(value.location, "'", function_->name, "' has ", old.size(), " values, but is updated with ", value.values.size());
+    refuse(value.location, "'", function_->name, "' has ", old.size(),
+           " values, but is updated with ", value.values.size());
   for (std::size_t i = 0; i < old.size(); ++i) {
     const core::Expr given = operand(value.values[i]);
     const bool isLiteral = given->op == Op::Const && given->type == Int(32);
-    next.values[i] = combine(old[i], isLiteral ? literal(old[i], static_cast<int>(given->value)) : value.values[i]);
+    next.values[i] = combine(old[i], isLiteral ? literal(old[i], static_cast<int>(given->value))
+                                               : value.values[i]);
   }
   return *this = next;
 }
 
 #define CW_ACCUMULATE(op, start)                                                                   \
-  Stage FuncRef::operator op##=(const Definition & value) {                                        \
+  Stage FuncRef::operator op## = (const Definition& value) {                                       \
     return accumulate(value, start, [](const Expr& a, const Expr& b) { return a op b; });          \
   }
 CW_ACCUMULATE(+, 0)
@@ -108,8 +117,10 @@ CW_ACCUMULATE(/, 1)
 
 FuncRef::operator Expr() const {
   if (size() > 1)
-    refuse(function_->location, "'", function_->name, "' is a Tuple, but is used as an Expr; choose an element with []");
-  return raised(core::call(function_, expandImplicit(args_, function_->dimensions.size()), std::max(element_, 0)));
+    refuse(function_->location, "'", function_->name,
+           "' is a Tuple, but is used as an Expr; choose an element with []");
+  return raised(core::call(function_, expandImplicit(args_, function_->dimensions.size()),
+                           std::max(element_, 0)));
 }
 
 size_t FuncRef::size() const {
@@ -137,7 +148,8 @@ std::vector<Var> Func::args() const {
 
 std::vector<RVar> Func::rvars(int index, Location where) const {
   std::vector<RVar> variables;
-  for (const core::Domain::Variable& each : stage_.function->stages[update(index, where).handle().index].domain.variables)
+  for (const core::Domain::Variable& each :
+       stage_.function->stages[update(index, where).handle().index].domain.variables)
     variables.emplace_back(each.name);
   return variables;
 }
@@ -148,7 +160,8 @@ const std::vector<Type>& Func::types() const {
 
 Type Func::type() const {
   if (outputs() != 1)
-    refuse(stage_.function->location, "'", name(), "' has ", outputs(), " values, so it has no one type");
+    refuse(stage_.function->location, "'", name(), "' has ", outputs(),
+           " values, so it has no one type");
   return types()[0];
 }
 
@@ -171,7 +184,8 @@ bool Func::is_extern() const {
 
 Stage Func::update(int index, Location where) const {
   if (index < 0 || index >= num_update_definitions())
-    refuse(where, "'", name(), "' has ", num_update_definitions(), " updates, so it has no update(", index, ")");
+    refuse(where, "'", name(), "' has ", num_update_definitions(), " updates, so it has no update(",
+           index, ")");
   return Stage({stage_.function, index + 1, {}});
 }
 
@@ -182,27 +196,34 @@ OutputImageParam Func::output_buffer() const {
 std::vector<OutputImageParam> Func::output_buffers() const {
   core::Function& f = *stage_.function;
   // A generator declares its outputs before it defines them.
-  const std::vector<core::ParameterPtr>& buffers = f.outputs.empty() ? f.outputBuffers() : f.outputs;
+  const std::vector<core::ParameterPtr>& buffers =
+      f.outputs.empty() ? f.outputBuffers() : f.outputs;
   return std::vector<OutputImageParam>(buffers.begin(), buffers.end());
 }
 
-void Func::define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments,
-                         const std::vector<Type>& types, const std::vector<Var>& variables, NameMangling /*mangling*/, Location where) {
-  core::defineExternal(*stage_.function, externalOf(function, arguments, where), namesOf(variables), types, where);
+void Func::define_extern(const std::string& function,
+                         const std::vector<ExternFuncArgument>& arguments,
+                         const std::vector<Type>& types, const std::vector<Var>& variables,
+                         NameMangling /*mangling*/, Location where) {
+  core::defineExternal(*stage_.function, externalOf(function, arguments, where), namesOf(variables),
+                       types, where);
 }
 
-void Func::define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments,
-                         const std::vector<Type>& types, int dimensions, NameMangling mangling, Location where) {
+void Func::define_extern(const std::string& function,
+                         const std::vector<ExternFuncArgument>& arguments,
+                         const std::vector<Type>& types, int dimensions, NameMangling mangling,
+                         Location where) {
   define_extern(function, arguments, types, implicitVariables(dimensions), mangling, where);
 }
 
-void Func::define_kernel(const Kernel& kernel, const std::vector<ExternFuncArgument>& arguments, Type type,
-                         const std::vector<Expr>& extents, Location where) {
+void Func::define_kernel(const Kernel& kernel, const std::vector<ExternFuncArgument>& arguments,
+                         Type type, const std::vector<Expr>& extents, Location where) {
   core::External external = externalOf(kernel.name, arguments, where);
   for (const auto& [value, sizes] : external.arguments) {
     const auto* f = dynamic_cast<core::Function*>(value->referent.get());
     if (f && f->dimensions.size() != sizes.size())
-      refuse(where, "a kernel reads a fixed region of '", f->name, "'; give it as {f, {width, height}}");
+      refuse(where, "a kernel reads a fixed region of '", f->name,
+             "'; give it as {f, {width, height}}");
   }
   external.file = kernel.file;
   external.extents = indices(extents);

@@ -17,8 +17,10 @@ GeneratorBase*& underConstruction() {
 void checkSignature(const std::string& name, const Signature& declared, const Func& f) {
   if (!f.defined())
     refuse("the generator's '", name, "' is not defined");
-  if ((!declared.types.empty() && declared.types != f.types()) || (declared.dimensions >= 0 && declared.dimensions != f.dimensions()))
-    refuse("the generator's '", name, "' is ", f.types()[0], " in ", f.dimensions(), " dimensions, which is not how it is declared");
+  if ((!declared.types.empty() && declared.types != f.types()) ||
+      (declared.dimensions >= 0 && declared.dimensions != f.dimensions()))
+    refuse("the generator's '", name, "' is ", f.types()[0], " in ", f.dimensions(),
+           " dimensions, which is not how it is declared");
 }
 
 } // namespace
@@ -36,7 +38,8 @@ void parse(const std::string& text, bool& value) {
 }
 
 void parse(const std::string& text, Type& value) {
-  for (const Type type : {Bool(), Int(8), Int(16), Int(32), Int(64), UInt(8), UInt(16), UInt(32), UInt(64), Float(32), Float(64)})
+  for (const Type type : {Bool(), Int(8), Int(16), Int(32), Int(64), UInt(8), UInt(16), UInt(32),
+                          UInt(64), Float(32), Float(64)})
     if (value = type; text == core::textOf(type))
       return;
   refuse("'", text, "' is not a type, such as uint8 or float32");
@@ -75,7 +78,8 @@ void ImageInput::prepare() {
   if (function_)
     return;
   if (signature_.types.size() != 1 || signature_.dimensions < 0)
-    refuse("the input '", label, "' needs one type and its dimensions: give ", label, ".type= and ", label, ".dim=");
+    refuse("the input '", label, "' needs one type and its dimensions: give ", label, ".type= and ",
+           label, ".dim=");
   ImageParam::operator=(ImageParam(signature_.types[0], signature_.dimensions, label, {}));
 }
 
@@ -87,7 +91,8 @@ void ImageInput::bind(const Func& source) {
 
 void AnyOutput::prepare() {
   if (signature_.types.size() == 1 && signature_.dimensions >= 0)
-    stage_.function->outputs = {core::Parameter::create(name(), signature_.types[0], signature_.dimensions)};
+    stage_.function->outputs = {
+        core::Parameter::create(name(), signature_.types[0], signature_.dimensions)};
 }
 
 void AnyOutput::assign(const Func& f) {
@@ -121,7 +126,8 @@ void GeneratorBase::adopt(const GeneratorContext& context) {
 void GeneratorBase::set_generatorparam_value(const std::string& name, const std::string& text) {
   const std::size_t dot = name.find('.');
   for (Member* member : members_)
-    if (member->label == name.substr(0, dot) && member->configure(dot == std::string::npos ? "" : name.substr(dot + 1), text))
+    if (member->label == name.substr(0, dot) &&
+        member->configure(dot == std::string::npos ? "" : name.substr(dot + 1), text))
       return;
   refuse("the generator has no parameter '", name, "' that can be set");
 }

@@ -10,9 +10,11 @@ namespace Halide::Internal {
 namespace {
 
 constexpr const char* kUsage =
-    "usage: GENERATOR [-g NAME] -o FOLDER [-f FUNCTION] [-n FILE_STEM] [-e OUTPUT,...] [-r RUNTIME_STEM]\n"
+    "usage: GENERATOR [-g NAME] -o FOLDER [-f FUNCTION] [-n FILE_STEM] [-e OUTPUT,...] [-r "
+    "RUNTIME_STEM]\n"
     "                 target=TARGET [autoscheduler=NAME] [PARAMETER=VALUE]...\n"
-    "outputs: static_library, c_header, object, assembly, bitcode, llvm_assembly, stmt, stmt_html, schedule";
+    "outputs: static_library, c_header, object, assembly, bitcode, llvm_assembly, stmt, stmt_html, "
+    "schedule";
 
 struct OutputKind {
   std::optional<OutputFileType> type; ///< The schedule has none.
@@ -21,11 +23,18 @@ struct OutputKind {
 
 const std::map<std::string, OutputKind>& outputKinds() {
   using enum OutputFileType;
-  static const std::map<std::string, OutputKind> kKinds{
-      {"static_library", {static_library, ".a"}}, {"c_header", {c_header, ".h"}}, {"h", {c_header, ".h"}},
-      {"object", {object, ".o"}}, {"o", {object, ".o"}}, {"assembly", {assembly, ".s"}},
-      {"bitcode", {bitcode, ".bc"}}, {"llvm_assembly", {llvm_assembly, ".ll"}}, {"stmt", {stmt, ".stmt"}},
-      {"stmt_html", {stmt_html, ".stmt.html"}}, {"html", {stmt_html, ".stmt.html"}}, {"schedule", {{}, ".schedule.h"}}};
+  static const std::map<std::string, OutputKind> kKinds{{"static_library", {static_library, ".a"}},
+                                                        {"c_header", {c_header, ".h"}},
+                                                        {"h", {c_header, ".h"}},
+                                                        {"object", {object, ".o"}},
+                                                        {"o", {object, ".o"}},
+                                                        {"assembly", {assembly, ".s"}},
+                                                        {"bitcode", {bitcode, ".bc"}},
+                                                        {"llvm_assembly", {llvm_assembly, ".ll"}},
+                                                        {"stmt", {stmt, ".stmt"}},
+                                                        {"stmt_html", {stmt_html, ".stmt.html"}},
+                                                        {"html", {stmt_html, ".stmt.html"}},
+                                                        {"schedule", {{}, ".schedule.h"}}};
   return kKinds;
 }
 
@@ -48,7 +57,8 @@ public:
     for (std::size_t i = 0; i < words.size(); ++i) {
       const std::string word = words[i];
       const std::size_t equals = word.find('=');
-      if (word.size() == 2 && word[0] == '-' && std::string_view("gofnerp").find(word[1]) != std::string::npos && i + 1 < words.size())
+      if (word.size() == 2 && word[0] == '-' &&
+          std::string_view("gofnerp").find(word[1]) != std::string::npos && i + 1 < words.size())
         flags_[word[1]] = words[++i];
       else if (equals != std::string::npos)
         settings_[word.substr(0, equals)] = word.substr(equals + 1);
@@ -88,8 +98,9 @@ private:
       if (type == OutputFileType::c_header)
         writeText(file, core::headerFor(nullptr, stem));
       else if (type == OutputFileType::object || type == OutputFileType::static_library)
-        writeText(file, core::compileAheadOfTime(nullptr, processorFor(target_),
-                                                 {type == OutputFileType::object ? Form::Object : Form::Archive, stem}));
+        writeText(file, core::compileAheadOfTime(
+                            nullptr, processorFor(target_),
+                            {type == OutputFileType::object ? Form::Object : Form::Archive, stem}));
       else
         refuse("the runtime can be written only as an object, a static library or a header");
     }
@@ -104,15 +115,20 @@ private:
       refuse("-g must name one of this program's generators: ", core::join(names));
     }
     processorFor(target_); // Another system's target is refused before the generator sees it.
-    AutoschedulerParams params(settings_.contains("autoscheduler") ? settings_["autoscheduler"] : "");
-    std::erase_if(settings_, [](const auto& setting) { return setting.first == "autoscheduler" || setting.first.starts_with("autoscheduler."); });
-    const std::unique_ptr<GeneratorBase> generator = registry().at(name)(GeneratorContext(target_, params));
+    AutoschedulerParams params(settings_.contains("autoscheduler") ? settings_["autoscheduler"]
+                                                                   : "");
+    std::erase_if(settings_, [](const auto& setting) {
+      return setting.first == "autoscheduler" || setting.first.starts_with("autoscheduler.");
+    });
+    const std::unique_ptr<GeneratorBase> generator =
+        registry().at(name)(GeneratorContext(target_, params));
     for (const auto& [key, value] : settings_)
       generator->set_generatorparam_value(key, value);
 
     const Pipeline pipeline = generator->build_pipeline();
-    const std::string schedule = params.name.empty() ? "// The generator gives its own schedule.\n"
-                                                     : pipeline.apply_autoscheduler(target_, params).schedule_source;
+    const std::string schedule =
+        params.name.empty() ? "// The generator gives its own schedule.\n"
+                            : pipeline.apply_autoscheduler(target_, params).schedule_source;
     const std::string function = flag('f', name);
     std::map<OutputFileType, std::string> files;
     for (const auto& [type, extension] : outputs_) {
@@ -120,8 +136,9 @@ private:
       if (type)
         files[*type] = file;
       else
-        writeText(file, cat("#include \"Halide.h\"\n\ninline void apply_schedule_", function,
-                            "(Halide::Pipeline pipeline) {\nusing namespace Halide;\n", schedule, "}\n"));
+        writeText(file,
+                  cat("#include \"Halide.h\"\n\ninline void apply_schedule_", function,
+                      "(Halide::Pipeline pipeline) {\nusing namespace Halide;\n", schedule, "}\n"));
     }
     pipeline.compile_to(files, generator->arguments(), function, target_);
   }

@@ -11,8 +11,8 @@ namespace {
 /// A function of whatever an expression leaves free besides its domain.
 struct Reducer {
   Reducer(const RDom& given, const Expr& e, const std::string& name, Location where)
-      : f(name, where),
-        domain(given.defined() ? core::domainOf({lowered(given.x)}, where) : core::domainOf({operand(e)}, where)) {
+      : f(name, where), domain(given.defined() ? core::domainOf({lowered(given.x)}, where)
+                                               : core::domainOf({operand(e)}, where)) {
     if (!domain)
       refuse(where, name, "() needs an expression that uses an RDom");
     core::Bindings renamed;
@@ -22,10 +22,12 @@ struct Reducer {
     for (const core::Expr& part : parts)
       core::visit(part, seen, [&](const core::Expr& node) {
         const core::Referent* owner = node->referent.get();
-        if (node->op != Op::Var || owner == domain.get() || dynamic_cast<const core::Parameter*>(owner))
+        if (node->op != Op::Var || owner == domain.get() ||
+            dynamic_cast<const core::Parameter*>(owner))
           return;
         actual.push_back(raised(node));
-        formal.push_back(owner ? Var() : actual.back()); // An outer reduction's RVar is a Var in here.
+        formal.push_back(owner ? Var()
+                               : actual.back()); // An outer reduction's RVar is a Var in here.
         renamed[node->name] = lowered(formal.back());
       });
     for (const core::Domain::Variable& each : domain->variables)
@@ -64,10 +66,12 @@ Tuple search(const Reducer& r, bool wantsLeast, Location where) {
 }
 
 /// `fold` brings an offset from the region's start into [0, extent).
-Func extend(const char* name, const Func& source, const Region& bounds, Expr (*fold)(const Expr& offset, const Expr& extent)) {
+Func extend(const char* name, const Func& source, const Region& bounds,
+            Expr (*fold)(const Expr& offset, const Expr& extent)) {
   const std::vector<Var> args = source.args();
   if (bounds.size() > args.size())
-    refuse(name, " is given ", bounds.size(), " ranges for '", source.name(), "', which has ", args.size(), " dimensions");
+    refuse(name, " is given ", bounds.size(), " ranges for '", source.name(), "', which has ",
+           args.size(), " dimensions");
   std::vector<Expr> at(args.begin(), args.end());
   for (std::size_t d = 0; d < bounds.size(); ++d) {
     const auto& [first, extent] = bounds[d];
@@ -75,7 +79,8 @@ Func extend(const char* name, const Func& source, const Region& bounds, Expr (*f
       continue;
     const Expr last = first + extent - 1;
     if (fold)
-      at[d] = select(at[d] >= first && at[d] <= last, likely(at[d]), first + fold(at[d] - first, extent));
+      at[d] = select(at[d] >= first && at[d] <= last, likely(at[d]),
+                     first + fold(at[d] - first, extent));
     at[d] = clamp(at[d], first, last);
   }
   Func f(name, source.handle().function->location);
@@ -87,7 +92,8 @@ Func extend(const char* name, const Func& source, const Region& bounds, Expr (*f
 
 #define CW_REDUCE(name, start, combined)                                                           \
   Expr name(const RDom& domain, const Expr& e, const std::string& label, Location where) {         \
-    return reduce({domain, e, label, where}, start, where, [](const Expr& a, const Expr& b) { return combined; }); \
+    return reduce({domain, e, label, where}, start, where,                                         \
+                  [](const Expr& a, const Expr& b) { return combined; });                          \
   }
 CW_REDUCE(sum, 0, a + b)
 CW_REDUCE(product, 1, (a) * (b))
@@ -109,7 +115,8 @@ Func repeat_edge(const Func& source, const Region& bounds) {
 }
 
 Func repeat_image(const Func& source, const Region& bounds) {
-  return extend("repeat_image", source, bounds, [](const Expr& offset, const Expr& extent) { return offset % extent; });
+  return extend("repeat_image", source, bounds,
+                [](const Expr& offset, const Expr& extent) { return offset % extent; });
 }
 
 Func mirror_image(const Func& source, const Region& bounds) {
@@ -130,7 +137,8 @@ Func constant_exterior(const Func& source, const Tuple& value, const Region& bou
   const std::vector<Var> args = source.args();
   Tuple result = repeat_edge(source, bounds)(args);
   if (value.size() != result.size())
-    refuse("constant_exterior is given ", value.size(), " values for '", source.name(), "', which has ", result.size());
+    refuse("constant_exterior is given ", value.size(), " values for '", source.name(),
+           "', which has ", result.size());
   // One select for each dimension, so that each loop can shed its own.
   for (std::size_t d = 0; d < bounds.size(); ++d)
     for (std::size_t i = 0; bounds[d].min.defined() && i < value.size(); ++i)

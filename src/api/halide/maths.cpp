@@ -78,7 +78,8 @@ Expr pow(const Expr& a, const Expr& b) {
 }
 
 Expr fast_pow(const Expr& a, const Expr& b) {
-  return core::asInteger(operand(b)) ? pow(cast<float>(a), b) : apply("fast_powr", Float(32), {a, b});
+  return core::asInteger(operand(b)) ? pow(cast<float>(a), b)
+                                     : apply("fast_powr", Float(32), {a, b});
 }
 
 } // namespace Halide

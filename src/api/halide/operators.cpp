@@ -75,13 +75,16 @@ Expr Internal::report(const std::vector<Expr>& values, const Expr& when, bool is
   if (isRequirement)
     args.push_back(core::text("a requirement failed: "));
   for (std::size_t i = isRequirement; i < values.size(); ++i)
-    args.insert(args.end(), {operand(values[i]), core::text(i + 1 < values.size() ? " " : isRequirement ? "" : "\n")});
+    args.insert(args.end(), {operand(values[i]), core::text(i + 1 < values.size() ? " "
+                                                            : isRequirement       ? ""
+                                                                                  : "\n")});
   return raised(core::make(isRequirement ? Op::Require : Op::Print, values[0].type(), args));
 }
 
 Expr cast(Type type, const Expr& a) {
-  const bool exists = type.is_bool() || (std::has_single_bit(static_cast<unsigned>(type.bits())) &&
-                                         type.bits() <= 64 && type.bits() >= (type.is_float() ? 32 : 8));
+  const bool exists =
+      type.is_bool() || (std::has_single_bit(static_cast<unsigned>(type.bits())) &&
+                         type.bits() <= 64 && type.bits() >= (type.is_float() ? 32 : 8));
   if (!exists)
     refuse("pipelines do not have the type ", type);
   if (type.is_handle() != a.type().is_handle())
@@ -97,7 +100,8 @@ Expr saturating_cast(Type type, const Expr& a) {
     // The largest value of a wide type is not a float.
     const Expr most = cast(from, type.max());
     const Expr above = max(select(a == a, a, 0), cast(from, type.min()));
-    return type.bits() < 32 ? cast(type, min(above, most)) : select(above >= most, type.max(), cast(type, above));
+    return type.bits() < 32 ? cast(type, min(above, most))
+                            : select(above >= most, type.max(), cast(type, above));
   }
   Expr e = a;
   if (core::asNumber(core::highest(type)) < core::asNumber(core::highest(from)))
@@ -171,7 +175,8 @@ Expr clamp(const Expr& a, const Expr& least, const Expr& most) {
     const bool isExact = operand(e)->op == Op::Const && same->op == Op::Const &&
                          core::asNumber(same) == core::asNumber(operand(e));
     if (!isExact && !a.type().can_represent(e.type()))
-      refuse("a ", a.type(), " is clamped to the ", e.type(), " ", operand(e), "; cast one of them");
+      refuse("a ", a.type(), " is clamped to the ", e.type(), " ", operand(e),
+             "; cast one of them");
     return raised(same);
   };
   return max(min(a, limit(most)), limit(least));
@@ -185,11 +190,13 @@ Expr select(const Expr& when, const Expr& a, const Expr& b) {
   if (operand(b)->op == Op::Likely && operand(a)->op != Op::Likely)
     return select(!when, b, a);
   if (operand(a)->op == Op::Likely)
-    return select(likely(condition(when)), raised(operand(a)[0]), operand(b)->op == Op::Likely ? raised(operand(b)[0]) : b);
+    return select(likely(condition(when)), raised(operand(a)[0]),
+                  operand(b)->op == Op::Likely ? raised(operand(b)[0]) : b);
   const Expr yes = beside(a, b);
   const Expr no = beside(b, yes);
   if (yes.type() != no.type())
-    refuse("select() has a ", yes.type(), " on one side and a ", no.type(), " on the other: ", operand(a), " and ", operand(b));
+    refuse("select() has a ", yes.type(), " on one side and a ", no.type(),
+           " on the other: ", operand(a), " and ", operand(b));
   return raised(core::select(operand(condition(when)), operand(yes), operand(no)));
 }
 
@@ -209,7 +216,8 @@ Tuple select(const Expr& when, const Tuple& a, const Tuple& b) {
 Expr mux(const Expr& index, const std::vector<Expr>& values) {
   if (values.empty())
     refuse("mux() needs at least one value");
-  const auto typed = std::ranges::find_if(values, [](const Expr& e) { return e.type() != Int(32); });
+  const auto typed =
+      std::ranges::find_if(values, [](const Expr& e) { return e.type() != Int(32); });
   Expr chosen = typed == values.end() ? values.back() : beside(values.back(), *typed);
   for (int i = static_cast<int>(values.size()) - 2; i >= 0; --i)
     chosen = select(index == i, values[i], chosen);
@@ -228,23 +236,29 @@ Expr lerp(const Expr& from, const Expr& to, const Expr& weight) {
   const Type type = zero.type();
   if (one.type() != type || weight.type().is_int() || (!type.is_float() && type.bits() > 32) ||
       (weight.type().is_uint() && weight.type().bits() > 32))
-    refuse("lerp() needs two values of one type and a float or unsigned weight; integers have at most 32 bits");
+    refuse("lerp() needs two values of one type and a float or unsigned weight; integers have at "
+           "most 32 bits");
   if (type.is_float()) {
-    const Expr part = weight.type().is_float() ? cast(type, weight) : cast(type, weight) / cast(type, weight.type().max());
+    const Expr part = weight.type().is_float()
+                          ? cast(type, weight)
+                          : cast(type, weight) / cast(type, weight.type().max());
     return (zero * (1 - part)) + (one * part);
   }
   // In fixed point, with signed values moved up to be unsigned.
   const Type steps = weight.type().is_float() ? type.with_code(Type::UInt) : weight.type();
   const Type wide = UInt(std::max({type.bits(), steps.bits(), 8}) * 2);
   const Expr whole = cast(wide, steps.max());
-  const Expr part = cast(wide, weight.type().is_float() ? cast(Float(type.bits() > 16 ? 64 : 32), weight) * whole + 0.5F : weight);
+  const Expr part = cast(wide, weight.type().is_float()
+                                   ? cast(Float(type.bits() > 16 ? 64 : 32), weight) * whole + 0.5F
+                                   : weight);
   const Expr bias = cast(wide, type.min());
   const Expr sum = ((cast(wide, zero) - bias) * (whole - part)) + ((cast(wide, one) - bias) * part);
   return cast(type, ((sum + (whole / 2)) / whole) + bias);
 }
 
 Expr div_round_to_zero(const Expr& a, const Expr& b) {
-  const Expr size = cast(commonType(a.type(), b.type()), abs(integer(a, "div_round_to_zero")) / abs(b));
+  const Expr size =
+      cast(commonType(a.type(), b.type()), abs(integer(a, "div_round_to_zero")) / abs(b));
   return select((a < 0) == (b < 0), size, -size);
 }
 

@@ -17,7 +17,8 @@ core::Parameter& definedParameter(const core::ParameterPtr& parameter) {
 
 core::Expr read(const core::ParameterPtr& buffer, core::Exprs args) {
   if (args.size() != buffer->dimensions.size())
-    refuse("'", buffer->label, "' has ", buffer->dimensions.size(), " dimensions, but is read with ", args.size(), " arguments");
+    refuse("'", buffer->label, "' has ", buffer->dimensions.size(),
+           " dimensions, but is read with ", args.size(), " arguments");
   for (core::Expr& arg : args)
     arg = core::coordinate(arg, buffer->label);
   return core::make(Op::Image, buffer->type, std::move(args), 0, buffer->name, buffer);
@@ -34,20 +35,24 @@ core::ParameterPtr constantFor(const std::shared_ptr<BufferContents>& contents) 
 }
 
 std::vector<Expr> whole(const core::ParameterPtr& buffer) {
-  return {raised(core::make(Op::Image, definedParameter(buffer).type, {}, 0, buffer->name, buffer))};
+  return {
+      raised(core::make(Op::Image, definedParameter(buffer).type, {}, 0, buffer->name, buffer))};
 }
 
 } // namespace
 
-std::shared_ptr<BufferContents> Internal::makeContents(const Runtime::Buffer<>& buffer, const std::string& name) {
+std::shared_ptr<BufferContents> Internal::makeContents(const Runtime::Buffer<>& buffer,
+                                                       const std::string& name) {
   return std::make_shared<BufferContents>(BufferContents{buffer, nameOr(name, "b")});
 }
 
-Expr Internal::readBuffer(const std::shared_ptr<BufferContents>& contents, const std::vector<Expr>& args) {
+Expr Internal::readBuffer(const std::shared_ptr<BufferContents>& contents,
+                          const std::vector<Expr>& args) {
   return raised(read(constantFor(contents), expandImplicit(args, contents->buffer.dimensions())));
 }
 
-ScalarParam::ScalarParam(Type type, const std::string& name) : parameter_(core::Parameter::create(nameOr(name, "p"), type)) {
+ScalarParam::ScalarParam(Type type, const std::string& name)
+    : parameter_(core::Parameter::create(nameOr(name, "p"), type)) {
   parameter_->label = name.empty() ? parameter_->name : name;
 }
 
@@ -75,10 +80,13 @@ void ScalarParam::set_max_value(const Expr& most) {
 
 void ScalarParam::store(const Expr& value) {
   const core::Expr converted = lowered(cast(type(), value));
-  if (converted->op != Op::Const || (!type().is_float() && core::asNumber(converted) != core::asNumber(lowered(value))))
+  if (converted->op != Op::Const ||
+      (!type().is_float() && core::asNumber(converted) != core::asNumber(lowered(value))))
     throw RuntimeError(cat(lowered(value), " does not fit the ", type(), " '", name(), "'"));
-  parameter_->scalar = type() == Float(32) ? std::bit_cast<std::uint32_t>(static_cast<float>(core::asNumber(converted)))
-                                           : static_cast<std::uint64_t>(converted->value);
+  parameter_->scalar =
+      type() == Float(32)
+          ? std::bit_cast<std::uint32_t>(static_cast<float>(core::asNumber(converted)))
+          : static_cast<std::uint64_t>(converted->value);
 }
 
 void ScalarParam::storeEstimate(const Expr& value) {
@@ -141,10 +149,12 @@ ImageParam::ImageParam(Type type, int dimensions, const std::string& name, Locat
 
 void ImageParam::set(const Buffer<>& buffer) {
   if (buffer.defined() && (buffer.type() != type() || buffer.dimensions() != dimensions()))
-    throw RuntimeError(cat("'", name(), "' is ", type(), " in ", dimensions(), " dimensions, but is given ",
-                           buffer.type(), " in ", buffer.dimensions()));
+    throw RuntimeError(cat("'", name(), "' is ", type(), " in ", dimensions(),
+                           " dimensions, but is given ", buffer.type(), " in ",
+                           buffer.dimensions()));
   definedParameter(parameter_).buffer =
-      buffer.defined() ? std::shared_ptr<halide_buffer_t>(buffer.contents(), buffer.raw_buffer()) : nullptr;
+      buffer.defined() ? std::shared_ptr<halide_buffer_t>(buffer.contents(), buffer.raw_buffer())
+                       : nullptr;
 }
 
 void ImageParam::reset() {
@@ -177,11 +187,13 @@ void ImageParam::trace_loads() {
   operator Func().trace_loads();
 }
 
-ExternFuncArgument::ExternFuncArgument(const Func& f, std::vector<Expr> sizes) : extents(std::move(sizes)) {
+ExternFuncArgument::ExternFuncArgument(const Func& f, std::vector<Expr> sizes)
+    : extents(std::move(sizes)) {
   if (!f.defined())
     refuse("'", f.name(), "' is given to an external stage before it is defined");
   for (int element = 0; element < f.outputs(); ++element)
-    values.push_back(raised(core::make(Op::Call, f.types()[element], {}, element, f.name(), f.handle().function)));
+    values.push_back(raised(
+        core::make(Op::Call, f.types()[element], {}, element, f.name(), f.handle().function)));
 }
 
 ExternFuncArgument::ExternFuncArgument(const ImageParam& image, std::vector<Expr> sizes)

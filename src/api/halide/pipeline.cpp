@@ -25,7 +25,8 @@ core::Graph graphOf(const PipelineState& state) {
   return graph;
 }
 
-std::vector<core::ParameterPtr> withOutputs(std::vector<core::ParameterPtr> arguments, const PipelineState& state) {
+std::vector<core::ParameterPtr> withOutputs(std::vector<core::ParameterPtr> arguments,
+                                            const PipelineState& state) {
   for (const core::FunctionPtr& output : state.outputs)
     arguments.insert(arguments.end(), output->outputs.begin(), output->outputs.end());
   return arguments;
@@ -33,7 +34,9 @@ std::vector<core::ParameterPtr> withOutputs(std::vector<core::ParameterPtr> argu
 
 /// Called with the mutex held.
 void ensureCompiled(PipelineState& state, const Target& given) {
-  const Target target = !given.has_unknowns() ? given : state.compiled ? state.target : get_jit_target_from_environment();
+  const Target target = !given.has_unknowns() ? given
+                        : state.compiled      ? state.target
+                                              : get_jit_target_from_environment();
   const std::uint64_t edits = core::editCount();
   if (state.compiled && state.edits == edits && state.target == target)
     return;
@@ -45,7 +48,8 @@ void ensureCompiled(PipelineState& state, const Target& given) {
   if (!state.compiled || state.target != target || state.fingerprint != fingerprint) {
     const cw::cpu::Target processor = processorFor(target);
     const cw::cpu::Target host = processorFor(get_host_target());
-    if (processor.vectorBits > host.vectorBits || processor.hasFusedMultiplyAdd > host.hasFusedMultiplyAdd ||
+    if (processor.vectorBits > host.vectorBits ||
+        processor.hasFusedMultiplyAdd > host.hasFusedMultiplyAdd ||
         processor.features.ends_with("vbmi") > host.features.ends_with("vbmi"))
       refuse("the target '", target.to_string(), "' has instructions that this processor lacks");
     state.compiled = std::make_shared<core::JitPipeline>(
@@ -57,11 +61,13 @@ void ensureCompiled(PipelineState& state, const Target& given) {
   state.inputs = std::move(inputs);
 }
 
-std::string contentsOf(OutputFileType kind, const core::Request& request, const std::string& function, const Target& target) {
+std::string contentsOf(OutputFileType kind, const core::Request& request,
+                       const std::string& function, const Target& target) {
   using Form = core::AheadOfTime::Form;
   const auto code = [&](Form form) {
-    return core::compileAheadOfTime(&request, request.processor,
-                                    {form, function, target.to_string(), !target.has_feature(Target::NoRuntime)});
+    return core::compileAheadOfTime(
+        &request, request.processor,
+        {form, function, target.to_string(), !target.has_feature(Target::NoRuntime)});
   };
   switch (kind) {
   case OutputFileType::assembly:
@@ -112,7 +118,8 @@ void Compilable::run(const std::vector<halide_buffer_t*>& outputs, const Target&
   lock.unlock();
 
   if (const std::size_t count = withOutputs({}, *state_).size(); outputs.size() != count)
-    throw RuntimeError(cat("the pipeline writes ", count, " buffers, but is given ", outputs.size()));
+    throw RuntimeError(
+        cat("the pipeline writes ", count, " buffers, but is given ", outputs.size()));
   std::vector<void*> arguments;
   for (const core::ParameterPtr& input : inputs) {
     if (input->isBuffer && !input->buffer)
@@ -144,7 +151,8 @@ Realization Compilable::realize(const std::vector<int32_t>& sizes, const Target&
 
 void Compilable::print_loop_nest() const {
   std::string text;
-  core::compiling([&] { text = core::outlineOf(core::lowerToLoops(core::collect(stateOf(state_).outputs))); });
+  core::compiling(
+      [&] { text = core::outlineOf(core::lowerToLoops(core::collect(stateOf(state_).outputs))); });
   std::fputs(text.c_str(), stdout);
 }
 
@@ -153,11 +161,14 @@ std::vector<Argument> Compilable::infer_arguments() const {
   for (const auto& [name, input] : graphOf(stateOf(state_)).inputs)
     if (!input->isConstant)
       arguments.push_back({input->label, input});
-  std::ranges::sort(arguments, {}, [](const Argument& each) { return std::pair(!each.parameter->isBuffer, each.name); });
+  std::ranges::sort(arguments, {}, [](const Argument& each) {
+    return std::pair(!each.parameter->isBuffer, each.name);
+  });
   return arguments;
 }
 
-void Compilable::compile_to(const std::map<File, std::string>& files, Arguments arguments, Name function, const Target& target) const {
+void Compilable::compile_to(const std::map<File, std::string>& files, Arguments arguments,
+                            Name function, const Target& target) const {
   const core::Graph graph = graphOf(stateOf(state_));
   std::vector<core::ParameterPtr> inputs;
   for (const Argument& argument : arguments)
@@ -173,12 +184,15 @@ void Compilable::compile_to(const std::map<File, std::string>& files, Arguments 
     inputs.push_back(input);
   }
 
-  const auto isStrange = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '_'; };
+  const auto isStrange = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '_';
+  };
   std::string name = function.empty() ? graph.outputs[0] : function;
   if (std::ranges::any_of(function, isStrange))
     refuse("'", function, "' is not a name that a C function can have");
   std::ranges::replace_if(name, isStrange, '_');
-  const core::Request request{graph, withOutputs(inputs, *state_), processorFor(target), target.has_gpu_feature()};
+  const core::Request request{graph, withOutputs(inputs, *state_), processorFor(target),
+                              target.has_gpu_feature()};
   for (const auto& [kind, file] : files)
     writeText(file, contentsOf(kind, request, name, target));
 }
@@ -205,17 +219,20 @@ Func Pipeline::get_func(size_t index) const {
 void load_plugin(const std::string& name) {
   std::string lower = name;
   std::ranges::transform(name, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  if (std::ranges::none_of(std::array{"crosswarp", "adams2019", "anderson2021", "li2018", "mullapudi2016"},
-                           [&](const char* known) { return lower.find(known) != std::string::npos; }))
+  if (std::ranges::none_of(
+          std::array{"crosswarp", "adams2019", "anderson2021", "li2018", "mullapudi2016"},
+          [&](const char* known) { return lower.find(known) != std::string::npos; }))
     refuse("'", name, "' is not an autoscheduler, and no other plug-in can be loaded");
 }
 
-AutoSchedulerResults Pipeline::apply_autoscheduler(const Target& target, const AutoschedulerParams& params) const {
+AutoSchedulerResults Pipeline::apply_autoscheduler(const Target& target,
+                                                   const AutoschedulerParams& params) const {
   if (!params.name.empty())
     load_plugin(params.name);
   std::string source;
   core::compiling([&] {
-    source = core::autoschedule(stateOf(state_).outputs, {target.has_gpu_feature(), target.natural_vector_size<uint8_t>()});
+    source = core::autoschedule(stateOf(state_).outputs,
+                                {target.has_gpu_feature(), target.natural_vector_size<uint8_t>()});
   });
   return {target, params, source};
 }

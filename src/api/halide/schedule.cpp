@@ -57,11 +57,14 @@ bool LoopLevel::is_inlined() const {
   return level_->kind == core::Level::Kind::Inline;
 }
 
-void StageHandle::split(const VarOrRVar& whole, const VarOrRVar& outer, const VarOrRVar& inner, const Expr& factor, TailStrategy tail) const {
-  edit(*this, whole.location).split(whole.name(), outer.name(), inner.name(), lowered(factor), tail);
+void StageHandle::split(const VarOrRVar& whole, const VarOrRVar& outer, const VarOrRVar& inner,
+                        const Expr& factor, TailStrategy tail) const {
+  edit(*this, whole.location)
+      .split(whole.name(), outer.name(), inner.name(), lowered(factor), tail);
 }
 
-void StageHandle::fuse(const VarOrRVar& inner, const VarOrRVar& outer, const VarOrRVar& fused) const {
+void StageHandle::fuse(const VarOrRVar& inner, const VarOrRVar& outer,
+                       const VarOrRVar& fused) const {
   edit(*this, inner.location).fuse(inner.name(), outer.name(), fused.name());
 }
 
@@ -83,14 +86,18 @@ void StageHandle::mark(const Loops& loops, Mark kind) const {
     edit(*this, loops[0].location).mark(loop.name(), static_cast<core::LoopKind>(kind));
 }
 
-void StageHandle::markPart(const VarOrRVar& loop, const Expr& factor, TailStrategy tail, Mark kind) const {
-  const VarOrRVar inner(Var(cat(loop.name(), "#", edit(*this, loop.location).schedule().splits.size())), loop.location);
+void StageHandle::markPart(const VarOrRVar& loop, const Expr& factor, TailStrategy tail,
+                           Mark kind) const {
+  const VarOrRVar inner(Var(cat(loop.name(), "#", edit(*this, loop.location).schedule().derived)),
+                        loop.location);
   split(loop, loop, inner, factor, tail);
   mark({kind == Mark::Parallel ? loop : inner}, kind);
 }
 
-void StageHandle::tile(const Loops& whole, const Loops& outer, const Loops& inner, const std::vector<Expr>& factors, TailStrategy tail) const {
-  if (outer.size() != whole.size() || inner.size() != whole.size() || factors.size() != whole.size())
+void StageHandle::tile(const Loops& whole, const Loops& outer, const Loops& inner,
+                       const std::vector<Expr>& factors, TailStrategy tail) const {
+  if (outer.size() != whole.size() || inner.size() != whole.size() ||
+      factors.size() != whole.size())
     refuse(function->location, "the lists of a tile() of '", function->name, "' differ in length");
   for (std::size_t d = 0; d < whole.size(); ++d)
     split(whole[d], outer[d], inner[d], factors[d], tail);
@@ -222,7 +229,8 @@ Func& Func::set_estimate(V variable, E min, E extent) {
 
 Func& Func::set_estimates(const Region& region, Location where) {
   if (std::ssize(region) != dimensions())
-    refuse(where, "'", name(), "' has ", dimensions(), " dimensions, but is given ", region.size(), " estimates");
+    refuse(where, "'", name(), "' has ", dimensions(), " dimensions, but is given ", region.size(),
+           " estimates");
   for (std::size_t d = 0; d < region.size(); ++d)
     set_estimate({args()[d], where}, region[d].min, region[d].extent);
   return *this;

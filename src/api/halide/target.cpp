@@ -8,8 +8,10 @@
 namespace Halide {
 namespace {
 
-constexpr std::array kSystems{"os_unknown", "linux", "windows", "osx", "android", "ios", "qurt", "noos", "fuchsia", "wasmrt"};
-constexpr std::array kArchitectures{"arch_unknown", "x86", "arm", "hexagon", "powerpc", "wasm", "riscv"};
+constexpr std::array kSystems{"os_unknown", "linux", "windows", "osx",     "android",
+                              "ios",        "qurt",  "noos",    "fuchsia", "wasmrt"};
+constexpr std::array kArchitectures{"arch_unknown", "x86",  "arm",  "hexagon",
+                                    "powerpc",      "wasm", "riscv"};
 #define CW_NAME(name, text) text,
 constexpr std::array kFeatures{CW_HALIDE_FEATURES(CW_NAME)};
 
@@ -22,8 +24,9 @@ bool lookUp(const auto& names, const std::string& word, Enum& found) {
 }
 
 bool hasAvx512(const Target& target) {
-  return target.features_any_of({Target::AVX512_Skylake, Target::AVX512_Cannonlake, Target::AVX512_Zen4,
-                                 Target::AVX512_Zen5, Target::AVX512_SapphireRapids});
+  return target.features_any_of({Target::AVX512_Skylake, Target::AVX512_Cannonlake,
+                                 Target::AVX512_Zen4, Target::AVX512_Zen5,
+                                 Target::AVX512_SapphireRapids});
 }
 
 bool hasAvx2(const Target& target) {
@@ -49,7 +52,8 @@ Target::Target(const std::string& text) {
     else if (lookUp(kFeatures, word, feature))
       set_feature(feature);
     else if (!lookUp(kSystems, word, os) && !lookUp(kArchitectures, word, arch))
-      refuse("'", word, "' in the target '", text, "' is not a system, an architecture or a feature that Crosswarp knows");
+      refuse("'", word, "' in the target '", text,
+             "' is not a system, an architecture or a feature that Crosswarp knows");
     namesSystem |= os != OSUnknown || arch != ArchUnknown || bits != 0;
   }
   if (!namesSystem)
@@ -80,9 +84,11 @@ Target get_host_target() {
   const bool isArm = processor.features.find("neon") != std::string::npos;
   Target host(Target::Linux, isArm ? Target::ARM : Target::X86, 64);
   host.set_feature(Target::SSE41, !isArm);
-  host.set_features({Target::AVX, Target::AVX2, Target::FMA, Target::F16C}, processor.vectorBits >= 256);
+  host.set_features({Target::AVX, Target::AVX2, Target::FMA, Target::F16C},
+                    processor.vectorBits >= 256);
   host.set_features({Target::AVX512, Target::AVX512_Skylake}, processor.vectorBits >= 512);
-  host.set_feature(Target::AVX512_Cannonlake, processor.features.find("avx512vbmi") != std::string::npos);
+  host.set_feature(Target::AVX512_Cannonlake,
+                   processor.features.find("avx512vbmi") != std::string::npos);
   return host;
 }
 
@@ -96,7 +102,8 @@ Target get_jit_target_from_environment() {
 
 bool host_supports_target_device(const Target& target) {
   try {
-    return !target.has_feature(Target::HVX) && (!target.has_gpu_feature() || !core::selectedDevice().empty());
+    return !target.has_feature(Target::HVX) &&
+           (!target.has_gpu_feature() || !core::selectedDevice().empty());
   } catch (const RuntimeError&) {
     return false;
   }
@@ -105,11 +112,14 @@ bool host_supports_target_device(const Target& target) {
 cw::cpu::Target Internal::processorFor(const Target& target) {
   const Target host = get_host_target();
   if (target.os != host.os || target.arch != host.arch || target.bits != host.bits)
-    refuse("the target '", target.to_string(), "' is another system's; Crosswarp compiles pipelines only for ",
+    refuse("the target '", target.to_string(),
+           "' is another system's; Crosswarp compiles pipelines only for ",
            Target(host.os, host.arch, host.bits).to_string());
-  for (const Target::Feature f : {Target::HVX, Target::Profile, Target::UserContext, Target::LargeBuffers, Target::StrictFloat})
+  for (const Target::Feature f : {Target::HVX, Target::Profile, Target::UserContext,
+                                  Target::LargeBuffers, Target::StrictFloat})
     if (target.has_feature(f))
-      refuse("Crosswarp does not support the feature '", kFeatures.at(f), "' of the target '", target.to_string(), "'");
+      refuse("Crosswarp does not support the feature '", kFeatures.at(f), "' of the target '",
+             target.to_string(), "'");
   cw::cpu::Target processor = core::hostProcessor();
   if (target.arch == Target::ARM)
     return processor;
@@ -124,7 +134,9 @@ cw::cpu::Target Internal::processorFor(const Target& target) {
        {processor.hasFusedMultiplyAdd, ",+fma"},
        {hasAvx2(target), ",+avx2,+bmi,+bmi2,+lzcnt,+popcnt"},
        {hasAvx512(target), ",+avx512f,+avx512bw,+avx512dq,+avx512vl,+avx512cd"},
-       {target.features_any_of({Target::AVX512_Cannonlake, Target::AVX512_Zen4, Target::AVX512_Zen5, Target::AVX512_SapphireRapids}), ",+avx512vbmi"}}};
+       {target.features_any_of({Target::AVX512_Cannonlake, Target::AVX512_Zen4, Target::AVX512_Zen5,
+                                Target::AVX512_SapphireRapids}),
+        ",+avx512vbmi"}}};
   for (const auto& [isPresent, features] : kImplied)
     processor.features += isPresent ? features : "";
   return processor;

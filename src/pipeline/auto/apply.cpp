@@ -20,7 +20,8 @@ using Names = std::vector<std::string>;
 class Script {
 public:
   Script(const FunctionPtr& function, int index, std::string& out)
-      : function_(*function), index_(index), stage_(function, index, {}, function->location), out_(out) {}
+      : function_(*function), index_(index), stage_(function, index, {}, function->location),
+        out_(out) {}
 
   /// Returns the inner loop. The outer one keeps the name.
   std::string split(const std::string& loop, std::int64_t factor) {
@@ -31,14 +32,16 @@ public:
   }
 
   void reorder(const Names& loops) {
-    if (loops.size() > 1 && !std::ranges::equal(loops, stage_.schedule().loops, {}, {}, &Loop::name)) {
+    if (loops.size() > 1 &&
+        !std::ranges::equal(loops, stage_.schedule().loops, {}, {}, &Loop::name)) {
       stage_.reorder(loops);
       say("reorder", loops);
     }
   }
 
   void mark(const Names& loops, LoopKind kind) {
-    constexpr std::array kWords{"serial", "parallel", "vectorize", "unroll", "gpu_blocks", "gpu_threads"};
+    constexpr std::array kWords{"serial", "parallel",   "vectorize",
+                                "unroll", "gpu_blocks", "gpu_threads"};
     for (const std::string& loop : loops) {
       stage_.mark(loop, kind);
       say(kWords.at(static_cast<std::size_t>(kind)), {loop});
@@ -70,14 +73,17 @@ private:
     for (std::string& loop : loops) {
       const auto& dimensions = function_.dimensions;
       const auto& domain = function_.stages[index_].domain.variables;
-      if (const auto d = std::ranges::find(dimensions, loop, &Function::Dimension::name); d != dimensions.end())
+      if (const auto d = std::ranges::find(dimensions, loop, &Function::Dimension::name);
+          d != dimensions.end())
         loop = cat("v[", d - dimensions.begin(), "]");
-      else if (const auto r = std::ranges::find(domain, loop, &Domain::Variable::name); r != domain.end())
+      else if (const auto r = std::ranges::find(domain, loop, &Domain::Variable::name);
+               r != domain.end())
         loop = cat("f.rvars(", index_ - 1, ")[", r - domain.begin(), "]");
       else
         loop = cat("Var(\"", loop, "\")");
     }
-    out_ += cat("  f", index_ > 0 ? cat(".update(", index_ - 1, ")") : "", ".", directive, "(", join(loops), more, ");\n");
+    out_ += cat("  f", index_ > 0 ? cat(".update(", index_ - 1, ")") : "", ".", directive, "(",
+                join(loops), more, ");\n");
   }
 
   const Function& function_;
@@ -101,7 +107,8 @@ public:
     for (std::size_t d = 0; d < shape.size(); ++d) {
       if (!function_.isPureIn(index, d))
         continue;
-      const Axis axis{function_.dimensions[d].name, d, shape[d].size(), isRoot_ ? placement_.tile[d] : 0};
+      const Axis axis{function_.dimensions[d].name, d, shape[d].size(),
+                      isRoot_ ? placement_.tile[d] : 0};
       (placement_.shape[d].size() <= kFewChannels ? channels_ : large_).push_back(axis);
     }
     for (std::size_t i = 0; i < stage_.domain.variables.size(); ++i) {
@@ -133,7 +140,8 @@ private:
     std::int64_t tile;
   };
 
-  static Names namesOf(const std::vector<Axis>& axes, std::size_t from = 0, std::size_t to = SIZE_MAX) {
+  static Names namesOf(const std::vector<Axis>& axes, std::size_t from = 0,
+                       std::size_t to = SIZE_MAX) {
     Names names;
     for (std::size_t i = from; i < std::min(to, axes.size()); ++i)
       names.push_back(axes[i].name);
@@ -152,7 +160,8 @@ private:
              Plan::reductionSize(plan_.graph[entry.first].stages.back()) > 16;
     });
     const std::int64_t natural = plan_.machine.vectorBytes / std::max(narrowest, 2);
-    return std::min<std::int64_t>(isLong ? natural * 2 : natural, std::bit_ceil<std::uint64_t>(large_[0].extent));
+    return std::min<std::int64_t>(isLong ? natural * 2 : natural,
+                                  std::bit_ceil<std::uint64_t>(large_[0].extent));
   }
 
   void forCpu() {
@@ -184,7 +193,8 @@ private:
     const Names channels = namesOf(channels_);
     if (isRoot_ && !function_.isPure())
       across = across + channels;
-    script_.reorder(vector + inner_ + row + reduction_ + rest + (isRoot_ && !function_.isPure() ? Names() : channels) + across);
+    script_.reorder(vector + inner_ + row + reduction_ + rest +
+                    (isRoot_ && !function_.isPure() ? Names() : channels) + across);
     if (!isRoot_ || across.empty())
       return;
     script_.fuse(across);
@@ -206,7 +216,8 @@ private:
     // An integer histogram or total can be summed in any order.
     const bool isAtomic = (isScatter_ || large_.empty()) && Plan::reductionSize(stage_) >= 1024 &&
                           function_.types.size() == 1 && function_.types[0].is_int_or_uint() &&
-                          function_.types[0].bits() == 32 && !reductionsOf(function_, stage_).empty();
+                          function_.types[0].bits() == 32 &&
+                          !reductionsOf(function_, stage_).empty();
     if (isAtomic) {
       script_.atomic();
       const std::string thread = script_.split(reduction_[0], 256);
@@ -219,7 +230,10 @@ private:
     } else {
       Names threads;
       for (std::size_t i = 0; i < std::min<std::size_t>(large_.size(), 2); ++i)
-        threads.push_back(script_.split(large_[i].name, large_.size() == 1 ? 64 : function_.isPure() ? large_[i].tile : i == 0 ? 32 : 8));
+        threads.push_back(script_.split(large_[i].name, large_.size() == 1   ? 64
+                                                        : function_.isPure() ? large_[i].tile
+                                                        : i == 0             ? 32
+                                                                             : 8));
       script_.reorder(inner_ + reduction_ + channels + threads + namesOf(large_));
       script_.mark(threads, LoopKind::GpuThread);
       script_.fuse(namesOf(large_));
@@ -243,7 +257,8 @@ private:
 std::string applyPlan(const Plan& plan, const std::vector<FunctionPtr>& functions) {
   std::string out;
   const auto indexOf = [&](const std::string& name) {
-    return std::ranges::find_if(functions, [&](auto& each) { return each->name == name; }) - functions.begin();
+    return std::ranges::find_if(functions, [&](auto& each) { return each->name == name; }) -
+           functions.begin();
   };
   for (auto at = functions.rbegin(); at != functions.rend(); ++at) {
     const FunctionPtr& function = *at;
@@ -251,14 +266,17 @@ std::string applyPlan(const Plan& plan, const std::vector<FunctionPtr>& function
     if (found == plan.placements.end())
       continue;
     const Placement& placement = found->second;
-    out += cat("{ // ", function->name, "\n  Func f = pipeline.get_func(", indexOf(function->name), ");\n  const std::vector<Var> v = f.args();\n");
+    out += cat("{ // ", function->name, "\n  Func f = pipeline.get_func(", indexOf(function->name),
+               ");\n  const std::vector<Var> v = f.args();\n");
     if (placement.group == function->name) {
       function->computeLevel->kind = Level::Kind::Root;
       out += "  f.compute_root();\n";
     } else if (placement.host.empty()) {
       const bool isTiled = functions[indexOf(placement.group)]->stages[0].schedule.find(kTile) >= 0;
-      *function->computeLevel = {Level::Kind::Loop, placement.group, std::string(isTiled ? kTile : kOutermost)};
-      out += cat("  f.compute_at(pipeline.get_func(", indexOf(placement.group), "), Var(\"", function->computeLevel->loop, "\"));\n");
+      *function->computeLevel = {Level::Kind::Loop, placement.group,
+                                 std::string(isTiled ? kTile : kOutermost)};
+      out += cat("  f.compute_at(pipeline.get_func(", indexOf(placement.group), "), Var(\"",
+                 function->computeLevel->loop, "\"));\n");
     }
     for (int index = 0; index < std::ssize(function->stages); ++index)
       Shaper(plan, function, index, out).run();

@@ -24,8 +24,18 @@ struct Model {
 };
 
 const Model& modelOf(const Machine& machine) {
-  static const Model kCpu{{{kWhole, 8}, {kWhole, 32}, {512, 32}, {256, 64}, {256, 16}, {128, 32}, {64, 16}, {64, kWhole}},
-                          640 << 10, 32 << 10, 256 << 10, 3};
+  static const Model kCpu{{{kWhole, 8},
+                           {kWhole, 32},
+                           {512, 32},
+                           {256, 64},
+                           {256, 16},
+                           {128, 32},
+                           {64, 16},
+                           {64, kWhole}},
+                          640 << 10,
+                          32 << 10,
+                          256 << 10,
+                          3};
   static const Model kGpu{{{32, 8}, {32, 16}}, 24 << 10, 24 << 10, 0, 4};
   return machine.isGpu ? kGpu : kCpu;
 }
@@ -73,7 +83,8 @@ private:
     double cost = plan_.costOf(plan_.graph[name], shape);
     for (const auto& [other, placement] : plan_.placements)
       if (placement.host == name)
-        cost += costOf(other, placement.shape) * pointsOf(shape) / pointsOf(plan_.placements.at(name).shape);
+        cost += costOf(other, placement.shape) * pointsOf(shape) /
+                pointsOf(plan_.placements.at(name).shape);
     return cost;
   }
 
@@ -93,7 +104,9 @@ private:
     std::size_t large = 0;
     for (Extent& extent : tile) {
       const std::int64_t whole = extent.size();
-      const std::int64_t wanted = whole <= kFewChannels ? whole : large < size.size() ? size[large++] : 1;
+      const std::int64_t wanted = whole <= kFewChannels ? whole
+                                  : large < size.size() ? size[large++]
+                                                        : 1;
       group.tile.push_back(wanted == kWhole ? 0 : wanted);
       const std::int64_t part = std::min(wanted, whole);
       const std::int64_t count = (whole + part - 1) / part;
@@ -108,7 +121,9 @@ private:
     for (const std::string& name : std::views::reverse(plan_.graph.order)) {
       const Placement& placement = plan_.placements.at(name);
       const Function& producer = plan_.graph[name];
-      const auto isMember = [&](const std::string& caller) { return group.members.contains(caller); };
+      const auto isMember = [&](const std::string& caller) {
+        return group.members.contains(caller);
+      };
       if (!needs.contains(name) || isMember(name) || !placement.group.empty())
         continue;
       if (!placement.host.empty()) {
@@ -123,8 +138,9 @@ private:
       const double bytes = bytesOf(producer, local);
       const double wholeBytes = bytesOf(producer, placement.shape);
       const double spilt = held + bytes > model_.nearBytes ? 0.1 * bytes * tiles : 0;
-      const double saving = (wholeBytes > model_.cachedBytes ? wholeBytes * model_.costPerByte : 0) +
-                            costOf(name, placement.shape) - (costOf(name, padded(producer, local)) * tiles) - spilt;
+      const double saving =
+          (wholeBytes > model_.cachedBytes ? wholeBytes * model_.costPerByte : 0) +
+          costOf(name, placement.shape) - (costOf(name, padded(producer, local)) * tiles) - spilt;
       if (saving <= 0 || held + bytes > model_.tileBytes)
         continue;
       held += bytes;

@@ -1,5 +1,5 @@
-// From consumers to producers, inlines each function unless storing it is cheaper. Calls are counted
-// after the consumers' own inlining, so equal calls count once.
+// From consumers to producers, inlines each function unless storing it is cheaper. Calls are
+// counted after the consumers' own inlining, so equal calls count once.
 #include "pipeline/auto/plan.hpp"
 #include "pipeline/simplify.hpp"
 
@@ -31,9 +31,10 @@ void inlineEverywhere(Graph& graph, const std::string& name) {
 }
 
 bool mayInline(const Graph& graph, const std::string& name) {
-  return graph[name].isPure() && !graph.isOutput(name) && std::ranges::none_of(graph.functions, [&](const auto& entry) {
-    return entry.second.external && std::ranges::count(calleesOf(entry.second), name);
-  });
+  return graph[name].isPure() && !graph.isOutput(name) &&
+         std::ranges::none_of(graph.functions, [&](const auto& entry) {
+           return entry.second.external && std::ranges::count(calleesOf(entry.second), name);
+         });
 }
 
 /// A function whose value is a coordinate that nothing else bounds.
@@ -94,7 +95,8 @@ double pointCost(const Plan& plan, const Function& function) {
   double cost = plan.costOf(function, Shape(function.dimensions.size()));
   for (const std::string& name : calleesOf(function)) {
     const Function& callee = plan.graph[name];
-    if (!callee.isPure() && isPointwise(callee) && std::ranges::count_if(plan.graph.functions, [&](const auto& entry) {
+    if (!callee.isPure() && isPointwise(callee) &&
+        std::ranges::count_if(plan.graph.functions, [&](const auto& entry) {
           return std::ranges::count(calleesOf(entry.second), name) != 0;
         }) == 1)
       cost += plan.costOf(callee, Shape(callee.dimensions.size()));
@@ -115,7 +117,8 @@ void chooseInlining(Plan& plan) {
   for (const auto& [name, placement] : plan.placements)
     needs[name] = placement.shape;
   const double storeCost = plan.machine.isGpu ? kGpuStoreCost : kCpuStoreCost;
-  for (const std::vector<std::string> order = graph.order; const std::string& name : std::views::reverse(order)) {
+  for (const std::vector<std::string> order = graph.order;
+       const std::string& name : std::views::reverse(order)) {
     const Function& function = graph[name];
     const Demand demand = demandFor(plan, name);
     const double points = pointsOf(needs[name]);
@@ -123,7 +126,8 @@ void chooseInlining(Plan& plan) {
       const double each = pointCost(plan, function);
       const bool isOnlyAccess = each <= 1 && accessesOf(function.stages[0]).size() <= 1;
       if (points > kMostPoints || isOnlyAccess ||
-          (demand.calls <= kMostCopies && demand.evaluations * each <= (points * (each + storeCost)) + demand.evaluations)) {
+          (demand.calls <= kMostCopies &&
+           demand.evaluations * each <= (points * (each + storeCost)) + demand.evaluations)) {
         plan.addNeeds(function, needs[name], needs);
         inlineEverywhere(graph, name);
         continue;
@@ -131,12 +135,14 @@ void chooseInlining(Plan& plan) {
     }
     Placement& placement = plan.placements[name];
     const bool isUsedOnce = demand.calls == 1 && demand.evaluations <= points * 1.25;
-    if (!graph.isOutput(name) && !function.isPure() && isPointwise(function) && (isUsedOnce || points > kMostPoints))
+    if (!graph.isOutput(name) && !function.isPure() && isPointwise(function) &&
+        (isUsedOnce || points > kMostPoints))
       placement.host = demand.caller;
     placement.shape = plan.addNeeds(function, needs[name], needs);
   }
   graph.sort();
-  std::erase_if(plan.placements, [&](const auto& entry) { return !graph.functions.contains(entry.first); });
+  std::erase_if(plan.placements,
+                [&](const auto& entry) { return !graph.functions.contains(entry.first); });
 }
 
 } // namespace cw::pipeline

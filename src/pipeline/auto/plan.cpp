@@ -19,13 +19,17 @@ Bindings estimatesOf(const Graph& graph) {
     for (std::size_t d = 0; d < buffer.dimensions.size(); ++d) {
       const Parameter::Dimension& given = buffer.dimensions[d];
       const Function::Dimension own = output ? output->dimensions[d] : Function::Dimension();
-      const halide_dimension_t held = buffer.buffer ? buffer.buffer->dim[d] : halide_dimension_t(0, d < 2 ? kLargeExtent : kChannels);
+      const halide_dimension_t held = buffer.buffer
+                                          ? buffer.buffer->dim[d]
+                                          : halide_dimension_t(0, d < 2 ? kLargeExtent : kChannels);
       const auto firstConstant = [](const Exprs& choices) {
-        return simplify(*std::ranges::find_if(choices, [](const Expr& e) { return asInteger(simplify(e)).has_value(); }));
+        return simplify(*std::ranges::find_if(
+            choices, [](const Expr& e) { return asInteger(simplify(e)).has_value(); }));
       };
-      values[shapeOf(buffer.name, "min", d)->name] = firstConstant({own.min, given.min, own.minEstimate, given.minEstimate, held.min});
-      values[shapeOf(buffer.name, "extent", d)->name] =
-          firstConstant({own.extent, given.extent, own.extentEstimate, given.extentEstimate, held.extent});
+      values[shapeOf(buffer.name, "min", d)->name] =
+          firstConstant({own.min, given.min, own.minEstimate, given.minEstimate, held.min});
+      values[shapeOf(buffer.name, "extent", d)->name] = firstConstant(
+          {own.extent, given.extent, own.extentEstimate, given.extentEstimate, held.extent});
       values[shapeOf(buffer.name, "stride", d)->name] = 1;
     }
   };
@@ -33,8 +37,10 @@ Bindings estimatesOf(const Graph& graph) {
     addBuffer(*input, nullptr);
     const bool isSet = input->type == kInt && input->scalar != 0;
     if (!input->isBuffer && !input->type.is_handle())
-      values[name] = input->estimate ? input->estimate
-                                     : constant(input->type, isSet ? static_cast<std::int64_t>(input->scalar) : kScalarGuess);
+      values[name] = input->estimate
+                         ? input->estimate
+                         : constant(input->type, isSet ? static_cast<std::int64_t>(input->scalar)
+                                                       : kScalarGuess);
   }
   for (const std::string& name : graph.outputs)
     addBuffer(*graph[name].outputs[0], &graph[name]);
@@ -53,7 +59,8 @@ void merge(Shape& shape, const Box& box) {
   shape.resize(box.size());
   for (std::size_t d = 0; d < box.size(); ++d) {
     const Extent more = extentOf(box[d]);
-    shape[d] = isNew ? more : Extent{std::min(shape[d].min, more.min), std::max(shape[d].max, more.max)};
+    shape[d] =
+        isNew ? more : Extent{std::min(shape[d].min, more.min), std::max(shape[d].max, more.max)};
   }
 }
 
@@ -63,10 +70,12 @@ void addCost(const Expr& e, const Plan& plan, IdSet& seen, double& cost) {
     return;
   const bool isAccess = e->op == Op::Call || e->op == Op::Image;
   if (isAccess) {
-    const bool gathers = std::ranges::any_of(e->args, [](const Expr& arg) { return arg->readsMemory; });
+    const bool gathers =
+        std::ranges::any_of(e->args, [](const Expr& arg) { return arg->readsMemory; });
     cost += gathers && !plan.machine.isGpu ? 16 : 1;
   } else if (e->op == Op::Math) {
-    const bool isSimple = e->name == "floor" || e->name == "ceil" || e->name == "fabs" || e->name == "rint";
+    const bool isSimple =
+        e->name == "floor" || e->name == "ceil" || e->name == "fabs" || e->name == "rint";
     cost += isSimple ? 1 : e->name.starts_with("fast_") || e->name == "sqrt" ? 8 : 25;
   } else if (e->readsMemory || e->type != kInt) {
     cost += e->op == Op::Div && e[1]->op != Op::Const ? 5 : 0.5;
@@ -88,7 +97,8 @@ double pointsOf(const Shape& shape) {
 double Plan::reductionSize(const Definition& stage) {
   double size = 1;
   for (const Domain::Variable& each : stage.domain.variables)
-    size *= static_cast<double>(std::max<std::int64_t>(asInteger(each.extent).value_or(kScalarGuess), 1));
+    size *= static_cast<double>(
+        std::max<std::int64_t>(asInteger(each.extent).value_or(kScalarGuess), 1));
   return size;
 }
 
@@ -109,16 +119,19 @@ double Plan::costOf(const Function& function, const Shape& shape) const {
 
 Shape Plan::addNeeds(const Function& function, Shape shape, Shapes& needs) const {
   for (std::size_t d = 0; d < shape.size(); ++d)
-    if (const Function::Dimension& bound = function.dimensions[d]; asInteger(bound.min) && asInteger(bound.extent))
+    if (const Function::Dimension& bound = function.dimensions[d];
+        asInteger(bound.min) && asInteger(bound.extent))
       shape[d] = {bound.min->value, bound.min->value + bound.extent->value - 1};
-  for (const std::string& callee : function.external ? calleesOf(function) : std::vector<std::string>())
+  for (const std::string& callee :
+       function.external ? calleesOf(function) : std::vector<std::string>())
     merge(needs[callee], Box(graph[callee].dimensions.size(), {0, kLargeExtent - 1}));
 
   for (std::size_t index = function.stages.size(); index-- > 0;) {
     const Definition& stage = function.stages[index];
     Intervals ranges;
     for (std::size_t d = 0; d < shape.size(); ++d)
-      ranges[function.dimensions[d].name] = {constant(kInt, shape[d].min), constant(kInt, shape[d].max)};
+      ranges[function.dimensions[d].name] = {constant(kInt, shape[d].min),
+                                             constant(kInt, shape[d].max)};
     for (const Domain::Variable& each : stage.domain.variables)
       ranges[each.name] = {each.min, each.min + each.extent - 1};
     Exprs calls = accessesOf(stage);
@@ -146,7 +159,19 @@ std::string autoschedule(const std::vector<FunctionPtr>& outputs, const Machine&
   const Bindings estimates = estimatesOf(plan.graph);
   Simplifier simplifier;
   for (auto& [name, function] : plan.graph.functions)
-    forEachExpr(function, [&](Expr& e) { e = simplifier(substitute(e, estimates)); });
+    forEachExpr(function, [&](Expr& e) {
+      // An estimate must not decide a select, and so hide a call.
+      const auto estimated = [&](const Expr& part) {
+        return part && part->readsMemory ? part : substitute(part, estimates);
+      };
+      e = simplifier(rewrite(estimated(e), [&](const Expr& node) {
+        if (node->op == Op::Select || !node->readsMemory)
+          return node;
+        Exprs args;
+        std::ranges::transform(node->args, std::back_inserter(args), estimated);
+        return remake(node, std::move(args));
+      }));
+    });
   for (const std::string& name : plan.graph.outputs) {
     Shape& shape = plan.placements[name].shape;
     for (std::size_t d = 0; d < plan.graph[name].dimensions.size(); ++d) {

@@ -18,10 +18,10 @@ double pointsOf(const Shape& shape);
 
 /// What is decided for a function that is not inlined.
 struct Placement {
-  Shape shape;     ///< Over the whole pipeline.
-  std::string host; ///< The function in whose innermost loop it is reduced, if there is one.
+  Shape shape;       ///< Over the whole pipeline.
+  std::string host;  ///< The function in whose innermost loop it is reduced, if there is one.
   std::string group; ///< The function in whose tiles it is computed; its own name, at the root.
-  Shape local;      ///< In one such tile.
+  Shape local;       ///< In one such tile.
   std::vector<std::int64_t> tile; ///< At the root, its tile's size in each dimension, or 0 for all.
 };
 

@@ -35,7 +35,8 @@ inline void* allocateAligned(size_t bytes) {
   void* block = malloc(bytes + kAlignment);
   if (!block)
     return nullptr;
-  void* memory = reinterpret_cast<void*>((reinterpret_cast<size_t>(block) + kAlignment) & -kAlignment);
+  void* memory =
+      reinterpret_cast<void*>((reinterpret_cast<size_t>(block) + kAlignment) & -kAlignment);
   static_cast<void**>(memory)[-1] = block;
   return memory;
 }
@@ -67,7 +68,8 @@ inline int checkBuffer(Report report, void* context, const halide_buffer_t* buff
 }
 
 inline int bringToHost(Report report, void* context, halide_buffer_t* buffer, int willWrite) {
-  if (const int code = buffer->device_dirty() ? buffer->device_interface->copy_to_host(context, buffer) : 0) {
+  if (const int code =
+          buffer->device_dirty() ? buffer->device_interface->copy_to_host(context, buffer) : 0) {
     report(context, code, "a buffer could not be copied back from the device");
     return code;
   }
@@ -83,6 +85,7 @@ inline void releaseBuffer(void* context, halide_buffer_t* buffer) {
 
 /// The core's side of crosswarp_launch_v1. A static library finds it by this name.
 int launchV1(Report report, void* context, const LaunchV1* launch) noexcept;
-inline constexpr const char* kLaunchSymbol = "_ZN2cw8pipeline8launchV1EPFvPviPKczES1_PKNS0_8LaunchV1E";
+inline constexpr const char* kLaunchSymbol =
+    "_ZN2cw8pipeline8launchV1EPFvPviPKczES1_PKNS0_8LaunchV1E";
 
 } // namespace cw::pipeline

@@ -32,7 +32,8 @@ void finishKernels(Unit& unit) {
   for (const llvm::Function& function : unit.device)
     if (function.hasFnAttribute(ir::kKernelAttribute))
       kernels.push_back(ir::describeFromCode(function));
-  const ir::Program program = ir::makeProgram(unit.device, std::move(kernels), ir::ProgramKind::Executable);
+  const ir::Program program =
+      ir::makeProgram(unit.device, std::move(kernels), ir::ProgramKind::Executable);
   Emitter::setProgram(*unit.kernels, asText(ir::serialise(program)));
 }
 
@@ -73,14 +74,16 @@ std::string archiveOf(const std::string& name, const std::string& object) {
   return (*archive)->getBuffer().str();
 }
 
-std::string compile(const Request* request, const cpu::Target& processor, const AheadOfTime* ahead) {
+std::string compile(const Request* request, const cpu::Target& processor,
+                    const AheadOfTime* ahead) {
   LLVMContext context;
   context.setDiscardValueNames(true);
   const std::unique_ptr<TargetMachine> machine = cpu::createMachine(processor, true);
   const std::string name = request ? request->graph.outputs[0] : "runtime";
   Module module(name, context);
-  module.setTargetTriple(machine->getTargetTriple());
-  module.setDataLayout(machine->createDataLayout());
+  // The maths library is kernel IR, whose layout agrees with the host's.
+  module.setTargetTriple(Triple(ir::kTriple));
+  module.setDataLayout(ir::kDataLayout);
   ir::PassRunner passes(module, name, machine.get());
   if (request) {
     passes.run("emit", [&] {
@@ -88,12 +91,16 @@ std::string compile(const Request* request, const cpu::Target& processor, const 
       if (ahead)
         exportPipeline(*entry, *request, *ahead);
     });
-    const trace::Span span(trace::Chain::Compile, "optimise", name);
     passes.run("maths", [&] {
       ir::linkMath(module, {.hasFusedMultiplyAdd = processor.hasFusedMultiplyAdd});
       defineVectorMaths(module);
-      cpu::setTargetAttributes(module, processor);
     });
+  }
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
+  cpu::setTargetAttributes(module, processor);
+  {
+    const trace::Span span(trace::Chain::Compile, "optimise", name);
     passes.runLlvm("optimise", kOptimise);
   }
   if (ahead && ahead->hasRuntime)
@@ -109,7 +116,8 @@ std::string compile(const Request* request, const cpu::Target& processor, const 
     WriteBitcodeToFile(module, stream);
   } else {
     const trace::Span span(trace::Chain::Compile, "code generation", name);
-    out = cpu::generateCode(module, *machine, form == Form::Assembly ? cpu::CodeForm::Assembly : cpu::CodeForm::Object);
+    out = cpu::generateCode(
+        module, *machine, form == Form::Assembly ? cpu::CodeForm::Assembly : cpu::CodeForm::Object);
   }
   return form == Form::Archive ? archiveOf(ahead->function, out) : out;
 }

@@ -66,7 +66,8 @@ Value* Emitter::divide(const Expr& e, Value* a, Value* b) {
     return builder_.CreateSub(builder_.CreateXor(x, sign), sign);
   };
   Value* isZero = builder_.CreateICmpEQ(b, number(0));
-  Value* size = builder_.CreateSelect(isZero, ConstantInt::get(a->getType(), 1), negateBy(b, signOf(b)));
+  Value* size =
+      builder_.CreateSelect(isZero, ConstantInt::get(a->getType(), 1), negateBy(b, signOf(b)));
   Value* floor =
       builder_.CreateXor(builder_.CreateUDiv(builder_.CreateXor(a, signOf(a)), size), signOf(a));
   if (!wantsQuotient)
@@ -102,9 +103,11 @@ Value* Emitter::arithmetic(const Expr& e, Value* a, Value* b) {
   case Op::Eq:
     return builder_.CreateCmp(isFloat ? CmpInst::FCMP_OEQ : CmpInst::ICMP_EQ, a, b);
   case Op::Lt:
-    return builder_.CreateCmp(choose(CmpInst::FCMP_OLT, CmpInst::ICMP_SLT, CmpInst::ICMP_ULT), a, b);
+    return builder_.CreateCmp(choose(CmpInst::FCMP_OLT, CmpInst::ICMP_SLT, CmpInst::ICMP_ULT), a,
+                              b);
   case Op::Le:
-    return builder_.CreateCmp(choose(CmpInst::FCMP_OLE, CmpInst::ICMP_SLE, CmpInst::ICMP_ULE), a, b);
+    return builder_.CreateCmp(choose(CmpInst::FCMP_OLE, CmpInst::ICMP_SLE, CmpInst::ICMP_ULE), a,
+                              b);
   case Op::And:
     return builder_.CreateAnd(a, b);
   case Op::Or:
@@ -122,9 +125,9 @@ Value* Emitter::arithmetic(const Expr& e, Value* a, Value* b) {
 
 Value* Emitter::math(const Expr& e, ArrayRef<Value*> operands) {
   static const std::map<std::string, Intrinsic::ID> kIntrinsics{
-      {"floor", Intrinsic::floor}, {"ceil", Intrinsic::ceil}, {"rint", Intrinsic::rint},
-      {"trunc", Intrinsic::trunc}, {"sqrt", Intrinsic::sqrt}, {"fabs", Intrinsic::fabs},
-      {"popcount", Intrinsic::ctpop}, {"clz", Intrinsic::ctlz}, {"ctz", Intrinsic::cttz}};
+      {"floor", Intrinsic::floor},    {"ceil", Intrinsic::ceil}, {"rint", Intrinsic::rint},
+      {"trunc", Intrinsic::trunc},    {"sqrt", Intrinsic::sqrt}, {"fabs", Intrinsic::fabs},
+      {"popcount", Intrinsic::ctpop}, {"clz", Intrinsic::ctlz},  {"ctz", Intrinsic::cttz}};
   Value* first = operands[0];
   if (const auto found = kIntrinsics.find(e->name); found != kIntrinsics.end())
     return e->name == "clz" || e->name == "ctz"
@@ -134,14 +137,16 @@ Value* Emitter::math(const Expr& e, ArrayRef<Value*> operands) {
   StringRef name = e->name;
   const bool isFast = name.consume_front("fast_");
   Module& module = *function_.getParent();
-  llvm::Function* scalar = ir::declare(module, *ir::findMathOperation(name, e->type.bits() == 64, isFast));
+  llvm::Function* scalar =
+      ir::declare(module, *ir::findMathOperation(name, e->type.bits() == 64, isFast));
   if (lanesOf(first) == 0)
     return builder_.CreateCall(scalar, operands);
   const std::vector<llvm::Type*> types(operands.size(), first->getType());
   auto* vector = cast<llvm::Function>(
       module
-          .getOrInsertFunction(cat(kVectorPrefix.str(), lanesOf(first), ".", scalar->getName().str()),
-                               FunctionType::get(first->getType(), types, false))
+          .getOrInsertFunction(
+              cat(kVectorPrefix.str(), lanesOf(first), ".", scalar->getName().str()),
+              FunctionType::get(first->getType(), types, false))
           .getCallee());
   if (vector->empty()) { // One lane at a time, until defineVectorMaths finds better.
     IRBuilder<> inner(BasicBlock::Create(module.getContext(), "", vector));
@@ -185,8 +190,9 @@ Value* Emitter::operation(const Expr& e) {
   case Op::Field:
     return dimensionWord(value(e[0]), e->value);
   case Op::GroupId:
-    return builder_.CreateTrunc(ir::createCall(builder_, ir::Op::GroupId, {builder_.getInt32(e->value)}),
-                                builder_.getInt32Ty());
+    return builder_.CreateTrunc(
+        ir::createCall(builder_, ir::Op::GroupId, {builder_.getInt32(e->value)}),
+        builder_.getInt32Ty());
   case Op::ThreadId:
     return ir::createCall(builder_, ir::Op::LocalId, {builder_.getInt32(0)});
   default:
@@ -203,7 +209,8 @@ Value* Emitter::operation(const Expr& e) {
   case Op::Cast:
     return convert(in[0], e[0]->type, e->type);
   case Op::Reinterpret:
-    return builder_.CreateBitOrPointerCast(in[0], in[0]->getType()->getWithNewType(typeOf(e->type)));
+    return builder_.CreateBitOrPointerCast(in[0],
+                                           in[0]->getType()->getWithNewType(typeOf(e->type)));
   case Op::Not:
     return builder_.CreateNot(in[0]);
   case Op::Likely:
@@ -215,7 +222,8 @@ Value* Emitter::operation(const Expr& e) {
   case Op::Math:
     return math(e, in);
   case Op::Ramp:
-    return builder_.CreateAdd(in[0], builder_.CreateMul(in[1], builder_.CreateStepVector(in[0]->getType())));
+    return builder_.CreateAdd(
+        in[0], builder_.CreateMul(in[1], builder_.CreateStepVector(in[0]->getType())));
   case Op::Interleave:
     return builder_.CreateShuffleVector(concatenate(in), createInterleaveMask(lanes, in.size()));
   case Op::Extern: {
@@ -223,7 +231,8 @@ Value* Emitter::operation(const Expr& e) {
     for (const Value* operand : in)
       types.push_back(operand->getType());
     CallInst* call = builder_.CreateCall(
-        unit_.host.getOrInsertFunction(e->name, FunctionType::get(typeOf(e->type), types, false)), in);
+        unit_.host.getOrInsertFunction(e->name, FunctionType::get(typeOf(e->type), types, false)),
+        in);
     for (unsigned i = 0; i < in.size(); ++i)
       if (e[i]->type.bits() < 32)
         call->addParamAttr(i, e[i]->type.is_int() ? Attribute::SExt : Attribute::ZExt);

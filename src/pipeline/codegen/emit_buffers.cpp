@@ -16,8 +16,10 @@ Value* member(IRBuilder<>& builder, Value* descriptor, std::size_t offset) {
 } // namespace
 
 Value* Emitter::dimensionWord(Value* descriptor, std::int64_t word) {
-  Value* words = builder_.CreateLoad(builder_.getPtrTy(), member(builder_, descriptor, offsetof(halide_buffer_t, dim)));
-  return builder_.CreateLoad(builder_.getInt32Ty(), builder_.CreateConstGEP1_64(builder_.getInt32Ty(), words, word));
+  Value* words = builder_.CreateLoad(builder_.getPtrTy(),
+                                     member(builder_, descriptor, offsetof(halide_buffer_t, dim)));
+  return builder_.CreateLoad(builder_.getInt32Ty(),
+                             builder_.CreateConstGEP1_64(builder_.getInt32Ty(), words, word));
 }
 
 /// `shape` is (min, extent, stride) for each dimension.
@@ -31,7 +33,8 @@ Value* Emitter::describe(Type type, Value* memory, ArrayRef<Value*> shape) {
     builder_.CreateStore(part, member(builder_, descriptor, offset));
   };
   set(offsetof(halide_buffer_t, host), memory);
-  set(offsetof(halide_buffer_t, type), builder_.getInt32(std::bit_cast<std::uint32_t>(halide_type_t(type))));
+  set(offsetof(halide_buffer_t, type),
+      builder_.getInt32(std::bit_cast<std::uint32_t>(halide_type_t(type))));
   set(offsetof(halide_buffer_t, dimensions), builder_.getInt32(dimensions));
   set(offsetof(halide_buffer_t, dim), member(builder_, descriptor, sizeof(halide_buffer_t)));
   for (std::size_t i = 0; i < shape.size(); ++i)
@@ -42,7 +45,8 @@ Value* Emitter::describe(Type type, Value* memory, ArrayRef<Value*> shape) {
 Value* Emitter::query(const Expr& e) {
   const bool crops = e[0]->op == Op::Descriptor;
   const Type type = crops ? describedType(e[0]) : e[0]->type;
-  Value* memory = crops ? buffers_.at(e[0]->name).memory : Constant::getNullValue(builder_.getPtrTy());
+  Value* memory =
+      crops ? buffers_.at(e[0]->name).memory : Constant::getNullValue(builder_.getPtrTy());
   std::vector<Value*> shape;
   Value* dense = builder_.getInt32(1);
   for (std::int64_t d = 0; (2 * d) + 1 < std::ssize(e->args); ++d) {
@@ -76,18 +80,21 @@ void Emitter::allocate(const Statement& s) {
     buffer.memory = memory;
   } else {
     const auto complain = [&](int code, const char* problem) {
-      report(code, {text(cat(problem, " the storage of '", s.name, "', which is ")), s.exprs[1], text(" elements")});
+      report(code, {text(cat(problem, " the storage of '", s.name, "', which is ")), s.exprs[1],
+                    text(" elements")});
       return builder_.getInt32(code);
     };
     failUnless(builder_.CreateICmpULE(count, builder_.getInt64(INT32_MAX)), [&] {
       return complain(halide_error_code_buffer_allocation_too_large, "an int32 cannot index");
     });
     if (s.space != Space::Device) {
-      buffer.memory = callRuntime("halide_malloc", builder_.getPtrTy(),
-                                  {builder_.CreateMul(builder_.CreateAdd(count, builder_.getInt64(1)),
-                                                      builder_.getInt64(type.bytes()))});
-      failUnless(builder_.CreateIsNotNull(buffer.memory),
-                 [&] { return complain(halide_error_code_out_of_memory, "there is no memory for"); });
+      buffer.memory =
+          callRuntime("halide_malloc", builder_.getPtrTy(),
+                      {builder_.CreateMul(builder_.CreateAdd(count, builder_.getInt64(1)),
+                                          builder_.getInt64(type.bytes()))});
+      failUnless(builder_.CreateIsNotNull(buffer.memory), [&] {
+        return complain(halide_error_code_out_of_memory, "there is no memory for");
+      });
       builder_.CreateStore(buffer.memory, buffer.memorySlot = slot());
     }
   }
@@ -97,7 +104,8 @@ void Emitter::allocate(const Statement& s) {
     for (std::size_t i = 2; s.number && i < s.exprs.size(); ++i)
       shape.push_back(value(s.exprs[i]));
     if (!s.number)
-      shape = {builder_.getInt32(0), builder_.CreateTrunc(count, builder_.getInt32Ty()), builder_.getInt32(1)};
+      shape = {builder_.getInt32(0), builder_.CreateTrunc(count, builder_.getInt32Ty()),
+               builder_.getInt32(1)};
     buffer.descriptor = describe(type, buffer.memory, shape);
   }
   if (isOnDevice)
@@ -112,7 +120,8 @@ void Emitter::release(const Buffer& buffer) {
     if (!slot)
       continue;
     Value* held = builder_.CreateLoad(builder_.getPtrTy(), slot);
-    when(builder_.CreateIsNotNull(held), [&, function = function] { callRuntime(function, builder_.getVoidTy(), {held}); });
+    when(builder_.CreateIsNotNull(held),
+         [&, function = function] { callRuntime(function, builder_.getVoidTy(), {held}); });
     builder_.CreateStore(Constant::getNullValue(builder_.getPtrTy()), slot);
   }
 }
@@ -120,18 +129,22 @@ void Emitter::release(const Buffer& buffer) {
 void Emitter::bindArguments(const std::vector<ParameterPtr>& arguments, Value* array) {
   for (const auto& [i, argument] : enumerate(arguments)) {
     const Type type = argument->type;
-    Value* given = builder_.CreateLoad(builder_.getPtrTy(), builder_.CreateConstGEP1_64(builder_.getPtrTy(), array, i));
+    Value* given = builder_.CreateLoad(builder_.getPtrTy(),
+                                       builder_.CreateConstGEP1_64(builder_.getPtrTy(), array, i));
     if (!argument->isBuffer) {
       Value* stored = builder_.CreateLoad(storedTypeOf(type), given);
       variables_[argument->name] = type.is_bool() ? builder_.CreateIsNotNull(stored) : stored;
       continue;
     }
     const std::size_t dimensions = argument->dimensions.size();
-    failIfNonZero(callRuntime("crosswarp_check_v1", builder_.getInt32Ty(),
-                              {given, builder_.getInt32((type.code() << 8) | type.bits()),
-                               builder_.getInt32(dimensions), builder_.CreateGlobalString(argument->label)}));
+    failIfNonZero(
+        callRuntime("crosswarp_check_v1", builder_.getInt32Ty(),
+                    {given, builder_.getInt32((type.code() << 8) | type.bits()),
+                     builder_.getInt32(dimensions), builder_.CreateGlobalString(argument->label)}));
     buffers_[argument->name] = {
-        builder_.CreateLoad(builder_.getPtrTy(), member(builder_, given, offsetof(halide_buffer_t, host))), given};
+        builder_.CreateLoad(builder_.getPtrTy(),
+                            member(builder_, given, offsetof(halide_buffer_t, host))),
+        given};
     for (std::size_t d = 0; d < dimensions; ++d) {
       auto word = static_cast<std::int64_t>(4 * d);
       for (const std::string_view part : {"min", "extent", "stride"})

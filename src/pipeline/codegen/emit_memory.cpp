@@ -29,7 +29,8 @@ Instruction* Emitter::tagged(const Expr& access, Instruction* instruction) {
   for (const auto& [name, scope] : unit_.scopes)
     if (name != access->name)
       others.push_back(scope);
-  instruction->setMetadata(LLVMContext::MD_alias_scope, MDNode::get(context, unit_.scopes.at(access->name)));
+  instruction->setMetadata(LLVMContext::MD_alias_scope,
+                           MDNode::get(context, unit_.scopes.at(access->name)));
   instruction->setMetadata(LLVMContext::MD_noalias, MDNode::get(context, others));
   return instruction;
 }
@@ -50,7 +51,8 @@ Value* Emitter::offset(const Expr& index) {
 }
 
 Value* Emitter::address(const Expr& access, const Expr& index) {
-  return builder_.CreateGEP(storedTypeOf(access->type), buffers_.at(access->name).memory, offset(index));
+  return builder_.CreateGEP(storedTypeOf(access->type), buffers_.at(access->name).memory,
+                            offset(index));
 }
 
 /// A pointer and a vector of offsets from it; or a pointer alone, if the index is a scalar.
@@ -70,7 +72,8 @@ Value* Emitter::loadStrided(const Expr& access, std::int64_t stride, unsigned la
   llvm::Type* vector = FixedVectorType::get(element, lanes);
   Value* first = address(access, access[0][0]);
   if (stride == 0)
-    return widened(tagged(access, builder_.CreateAlignedLoad(element, first, alignmentOf(access))), lanes);
+    return widened(tagged(access, builder_.CreateAlignedLoad(element, first, alignmentOf(access))),
+                   lanes);
   if (mask_)
     return tagged(access, builder_.CreateMaskedLoad(vector, first, alignmentOf(access), mask_,
                                                     Constant::getNullValue(vector)));
@@ -104,27 +107,31 @@ Value* Emitter::gather(const Expr& access) {
   const unsigned lanes = lanesOf(offsets);
   llvm::Type* vector = FixedVectorType::get(element, lanes);
   if (unit_.hasGather && access->type.bits() >= 32)
-    return tagged(access, builder_.CreateMaskedGather(vector, builder_.CreateGEP(element, base, offsets),
-                                                      alignmentOf(access), mask_,
-                                                      Constant::getNullValue(vector)));
+    return tagged(access, builder_.CreateMaskedGather(
+                              vector, builder_.CreateGEP(element, base, offsets),
+                              alignmentOf(access), mask_, Constant::getNullValue(vector)));
   // A lane that is masked off reads the buffer's own first element.
   Value* safe = offsets;
   if (mask_) {
     Value* back = builder_.CreatePtrDiff(element, buffers_.at(access->name).memory, base);
-    safe = builder_.CreateSelect(mask_, offsets, widened(builder_.CreateTrunc(back, builder_.getInt32Ty()), lanes));
+    safe = builder_.CreateSelect(mask_, offsets,
+                                 widened(builder_.CreateTrunc(back, builder_.getInt32Ty()), lanes));
   }
   if (!isCold_) {
     Value* result = PoisonValue::get(vector);
     for (unsigned lane = 0; lane < lanes; ++lane)
       result = builder_.CreateInsertElement(
-          result, one(builder_.CreateGEP(element, base, builder_.CreateExtractElement(safe, lane))), lane);
+          result, one(builder_.CreateGEP(element, base, builder_.CreateExtractElement(safe, lane))),
+          lane);
     return result;
   }
   Value* list = spill(safe);
   Value* results = local(vector);
   loop(builder_.getInt64(0), builder_.getInt64(lanes), [&, base = base](Value* lane) {
-    Value* at = builder_.CreateLoad(builder_.getInt32Ty(), builder_.CreateGEP(builder_.getInt32Ty(), list, lane));
-    builder_.CreateStore(one(builder_.CreateGEP(element, base, at)), builder_.CreateGEP(element, results, lane));
+    Value* at = builder_.CreateLoad(builder_.getInt32Ty(),
+                                    builder_.CreateGEP(builder_.getInt32Ty(), list, lane));
+    builder_.CreateStore(one(builder_.CreateGEP(element, base, at)),
+                         builder_.CreateGEP(element, results, lane));
   });
   return builder_.CreateLoad(vector, results);
 }
@@ -132,14 +139,17 @@ Value* Emitter::gather(const Expr& access) {
 Value* Emitter::load(const Expr& access) {
   const Expr& index = access[0];
   const std::int64_t stride = index->op == Op::Ramp ? index[1]->value : INT32_MAX;
-  const bool isRegular = mask_ ? stride == 0 || stride == 1 : std::abs(stride) <= kLargestShuffledStride;
-  Value* stored = isRegular ? loadStrided(access, stride, static_cast<unsigned>(index->value)) : gather(access);
+  const bool isRegular =
+      mask_ ? stride == 0 || stride == 1 : std::abs(stride) <= kLargestShuffledStride;
+  Value* stored =
+      isRegular ? loadStrided(access, stride, static_cast<unsigned>(index->value)) : gather(access);
   return access->type.is_bool() ? builder_.CreateIsNotNull(stored) : stored;
 }
 
 void Emitter::storeAtomically(const Expr& access, const Expr& update) {
   Value* at = address(access, access[0]);
-  const SyncScope::ID scope = isKernel_ ? builder_.getContext().getOrInsertSyncScopeID("device") : SyncScope::System;
+  const SyncScope::ID scope =
+      isKernel_ ? builder_.getContext().getOrInsertSyncScopeID("device") : SyncScope::System;
   const auto reads = [&](const Expr& e) {
     return contains(e, [&](const Expr& node) { return same(node, access); });
   };
@@ -198,13 +208,16 @@ void Emitter::store(const Statement& s) {
     }
     const auto [base, offsets] = laneAddresses(access);
     if (mask_) {
-      tagged(access, builder_.CreateMaskedScatter(data, builder_.CreateGEP(element, base, offsets), alignment, mask_));
+      tagged(access, builder_.CreateMaskedScatter(data, builder_.CreateGEP(element, base, offsets),
+                                                  alignment, mask_));
       continue;
     }
     for (unsigned lane = 0; lane < lanesOf(data); ++lane)
-      tagged(access, builder_.CreateAlignedStore(
-                         builder_.CreateExtractElement(data, lane),
-                         builder_.CreateGEP(element, base, builder_.CreateExtractElement(offsets, lane)), alignment));
+      tagged(access,
+             builder_.CreateAlignedStore(
+                 builder_.CreateExtractElement(data, lane),
+                 builder_.CreateGEP(element, base, builder_.CreateExtractElement(offsets, lane)),
+                 alignment));
   }
 }
 

@@ -22,8 +22,9 @@ std::string corePath() {
 
 Type typeOfScalar(ir::ScalarKind kind) {
   using Halide::Float, Halide::Int, Halide::UInt;
-  constexpr std::array kTypes{kBool,    Int(8),   UInt(8),   Int(16),   UInt(16),  Int(32),  UInt(32),
-                              Int(64),  UInt(64), Float(16), Float(16), Float(32), Float(64)};
+  constexpr std::array kTypes{kBool,     Int(8),    UInt(8),  Int(16),  UInt(16),
+                              Int(32),   UInt(32),  Int(64),  UInt(64), Float(16),
+                              Float(16), Float(32), Float(64)};
   return kTypes.at(static_cast<std::size_t>(kind));
 }
 
@@ -59,22 +60,25 @@ void Emitter::emitParallel(const Statement& s) {
 
   llvm::Type* pointer = builder_.getPtrTy();
   llvm::Type* integer = builder_.getInt32Ty();
-  llvm::Function* task = llvm::Function::Create(FunctionType::get(integer, {pointer, integer, pointer}, false),
-                                                GlobalValue::InternalLinkage, s.name, unit_.host);
+  llvm::Function* task =
+      llvm::Function::Create(FunctionType::get(integer, {pointer, integer, pointer}, false),
+                             GlobalValue::InternalLinkage, s.name, unit_.host);
   Emitter inner(unit_, *task, false);
   inner.isCold_ = isCold_;
   inner.bindIndex(s.name, task->getArg(1));
   for (const auto [i, each] : enumerate(held)) {
     builder_.CreateStore(each, builder_.CreateConstGEP1_64(builder_.getInt64Ty(), closure, i));
     Value* copy = inner.builder_.CreateLoad(
-        each->getType(), inner.builder_.CreateConstGEP1_64(builder_.getInt64Ty(), task->getArg(2), i));
+        each->getType(),
+        inner.builder_.CreateConstGEP1_64(builder_.getInt64Ty(), task->getArg(2), i));
     if (i < captures.variables.size())
       inner.variables_[captures.variables[i]] = copy;
     else
       inner.buffers_[captures.buffers[i - captures.variables.size()]].memory = copy;
   }
   inner.emitFunctionBody(s.body);
-  failIfNonZero(callRuntime("halide_do_par_for", integer, {task, builder_.getInt32(0), value(s.exprs[0]), closure}));
+  failIfNonZero(callRuntime("halide_do_par_for", integer,
+                            {task, builder_.getInt32(0), value(s.exprs[0]), closure}));
 }
 
 llvm::Function* Emitter::emitKernel(const Statement& s, std::vector<Value*>& arguments) {
@@ -97,14 +101,17 @@ llvm::Function* Emitter::emitKernel(const Statement& s, std::vector<Value*>& arg
   }
 
   std::string name = cat(s.stage, "_", unit_.device.size());
-  std::ranges::replace_if(name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; }, '_');
-  llvm::Function* kernel = llvm::Function::Create(FunctionType::get(builder_.getVoidTy(), types, false),
-                                                  GlobalValue::ExternalLinkage, "k_" + name, unit_.device);
+  std::ranges::replace_if(
+      name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; }, '_');
+  llvm::Function* kernel =
+      llvm::Function::Create(FunctionType::get(builder_.getVoidTy(), types, false),
+                             GlobalValue::ExternalLinkage, "k_" + name, unit_.device);
   kernel->addFnAttr(ir::kKernelAttribute);
   Emitter inner(unit_, *kernel, true);
   Argument* next = kernel->arg_begin();
   for (const std::string& each : captures.variables)
-    inner.variables_[each] = inner.builder_.CreateTruncOrBitCast(next++, variables_.at(each)->getType());
+    inner.variables_[each] =
+        inner.builder_.CreateTruncOrBitCast(next++, variables_.at(each)->getType());
   for (const std::string& each : captures.buffers)
     inner.buffers_[each].memory = next++;
   for (const Statement& shared : s.body) {
@@ -112,9 +119,11 @@ llvm::Function* Emitter::emitKernel(const Statement& s, std::vector<Value*>& arg
       continue;
     Value*& memory = inner.buffers_[shared.name].memory;
     if (const std::optional<std::int64_t> count = asInteger(shared.exprs[1])) {
-      llvm::Type* array = ArrayType::get(storedTypeOf(shared.exprs[0]->type), std::max<std::int64_t>(*count, 1));
-      auto* variable = new GlobalVariable(unit_.device, array, false, GlobalValue::InternalLinkage, UndefValue::get(array),
-                                  "shared", nullptr, GlobalValue::NotThreadLocal, kLocal);
+      llvm::Type* array =
+          ArrayType::get(storedTypeOf(shared.exprs[0]->type), std::max<std::int64_t>(*count, 1));
+      auto* variable = new GlobalVariable(unit_.device, array, false, GlobalValue::InternalLinkage,
+                                          UndefValue::get(array), "shared", nullptr,
+                                          GlobalValue::NotThreadLocal, kLocal);
       variable->setAlignment(Align(16));
       memory = variable;
     } else {
@@ -128,14 +137,16 @@ llvm::Function* Emitter::emitKernel(const Statement& s, std::vector<Value*>& arg
 GlobalVariable* Emitter::programVariable(Module& host) {
   llvm::Type* pointer = PointerType::getUnqual(host.getContext());
   llvm::Type* type = StructType::get(pointer, pointer, llvm::Type::getInt64Ty(host.getContext()));
-  return new GlobalVariable(host, type, false, GlobalValue::InternalLinkage, Constant::getNullValue(type), "program");
+  return new GlobalVariable(host, type, false, GlobalValue::InternalLinkage,
+                            Constant::getNullValue(type), "program");
 }
 
 void Emitter::setProgram(GlobalVariable& variable, std::string_view binary) {
   IRBuilder<> builder(variable.getContext());
   variable.setInitializer(ConstantStruct::getAnon(
       {Constant::getNullValue(builder.getPtrTy()),
-       builder.CreateGlobalString(binary, "binary", 0, variable.getParent()), builder.getInt64(binary.size())}));
+       builder.CreateGlobalString(binary, "binary", 0, variable.getParent()),
+       builder.getInt64(binary.size())}));
 }
 
 GlobalVariable* Emitter::externalProgram(const Statement& s, std::vector<Value*>& arguments) {
@@ -150,18 +161,21 @@ GlobalVariable* Emitter::externalProgram(const Statement& s, std::vector<Value*>
     refuse(stage.location, "'", external.file, "' has no kernel '", external.name, "'");
   const ArrayRef<Expr> given = ArrayRef(s.exprs).drop_front(6);
   if (given.size() != kernel->arguments.size())
-    refuse(stage.location, "'", s.name, "' gives ", given.size(), " arguments, with its own buffer last, to ",
-           kernel->signature);
+    refuse(stage.location, "'", s.name, "' gives ", given.size(),
+           " arguments, with its own buffer last, to ", kernel->signature);
   for (const auto [e, wanted] : zip(given, kernel->arguments)) {
     const bool isBuffer = e->op == Op::Descriptor;
     const Type type = isBuffer ? describedType(e) : e->type;
     const bool hasType = wanted.type.kind == ir::DataType::Kind::Numbers;
-    const bool fits = isBuffer ? wanted.kind == ir::ArgumentKind::Buffer && (!hasType || typeOfScalar(wanted.type.scalar) == type)
-                               : wanted.kind == ir::ArgumentKind::Value && static_cast<int>(wanted.size) == type.bytes() &&
-                                     (!hasType || typeOfScalar(wanted.type.scalar).is_float() == type.is_float());
+    const bool fits =
+        isBuffer ? wanted.kind == ir::ArgumentKind::Buffer &&
+                       (!hasType || typeOfScalar(wanted.type.scalar) == type)
+                 : wanted.kind == ir::ArgumentKind::Value &&
+                       static_cast<int>(wanted.size) == type.bytes() &&
+                       (!hasType || typeOfScalar(wanted.type.scalar).is_float() == type.is_float());
     if (!fits)
-      refuse(stage.location, "'", s.name, "' gives ", isBuffer ? "a buffer of " : "", type, " as '", wanted.name,
-             "' to ", kernel->signature);
+      refuse(stage.location, "'", s.name, "' gives ", isBuffer ? "a buffer of " : "", type, " as '",
+             wanted.name, "' to ", kernel->signature);
     arguments.push_back(isBuffer ? value(e) : spill(value(e)));
   }
   GlobalVariable* variable = programVariable(unit_.host);
@@ -175,7 +189,8 @@ void Emitter::emitLaunch(const Statement& s) {
   if (!isExternal && !unit_.kernels)
     unit_.kernels = programVariable(unit_.host);
   GlobalVariable* program = isExternal ? externalProgram(s, arguments) : unit_.kernels;
-  const std::string name = isExternal ? unit_.graph[s.name].external->name : emitKernel(s, arguments)->getName().str();
+  const std::string name =
+      isExternal ? unit_.graph[s.name].external->name : emitKernel(s, arguments)->getName().str();
 
   const auto pack = [&](ArrayRef<Value*> words) {
     Value* packed = local(builder_.getInt64Ty(), std::ssize(words) + 1);
@@ -184,10 +199,12 @@ void Emitter::emitLaunch(const Statement& s) {
     return packed;
   };
   const auto field = [&](llvm::Type* type, int index) {
-    return builder_.CreateLoad(type, builder_.CreateStructGEP(program->getValueType(), program, index));
+    return builder_.CreateLoad(type,
+                               builder_.CreateStructGEP(program->getValueType(), program, index));
   };
-  std::vector<Value*> launch{builder_.CreateGlobalString(corePath()), program, field(builder_.getPtrTy(), 1),
-                             field(builder_.getInt64Ty(), 2), builder_.CreateGlobalString(name)};
+  std::vector<Value*> launch{builder_.CreateGlobalString(corePath()), program,
+                             field(builder_.getPtrTy(), 1), field(builder_.getInt64Ty(), 2),
+                             builder_.CreateGlobalString(name)};
   for (const Expr& size : ArrayRef(s.exprs).take_front(6))
     launch.push_back(value(cast(kLong, size)));
   launch.push_back(pack(arguments));

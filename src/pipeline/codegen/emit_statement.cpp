@@ -28,7 +28,8 @@ void Emitter::emitFunctionBody(const Block& block) {
 
 AllocaInst* Emitter::local(llvm::Type* type, std::int64_t count) {
   BasicBlock& entry = function_.getEntryBlock();
-  return IRBuilder<>(&entry, entry.begin()).CreateAlloca(count == 1 ? type : ArrayType::get(type, count));
+  return IRBuilder<>(&entry, entry.begin())
+      .CreateAlloca(count == 1 ? type : ArrayType::get(type, count));
 }
 
 Value* Emitter::callRuntime(const char* name, llvm::Type* result, std::vector<Value*> arguments) {
@@ -36,7 +37,8 @@ Value* Emitter::callRuntime(const char* name, llvm::Type* result, std::vector<Va
   std::vector<llvm::Type*> types;
   for (const Value* argument : arguments)
     types.push_back(argument->getType());
-  return builder_.CreateCall(unit_.host.getOrInsertFunction(name, FunctionType::get(result, types, false)), arguments);
+  return builder_.CreateCall(
+      unit_.host.getOrInsertFunction(name, FunctionType::get(result, types, false)), arguments);
 }
 
 void Emitter::when(Value* condition, const std::function<void()>& body,
@@ -80,7 +82,8 @@ void Emitter::failUnless(Value* condition, const std::function<Value*()>& code) 
            "bound_storage() out of it");
   LLVMContext& context = builder_.getContext();
   if (!failure_)
-    failure_ = IRBuilder<>(BasicBlock::Create(context, "failed", &function_)).CreatePHI(builder_.getInt32Ty(), 8);
+    failure_ = IRBuilder<>(BasicBlock::Create(context, "failed", &function_))
+                   .CreatePHI(builder_.getInt32Ty(), 8);
   BasicBlock* bad = BasicBlock::Create(context, "", &function_);
   BasicBlock* good = BasicBlock::Create(context, "", &function_);
   builder_.CreateCondBr(condition, good, bad, MDBuilder(context).createLikelyBranchWeights());
@@ -123,7 +126,8 @@ void Emitter::report(int code, ArrayRef<Expr> parts) {
   }
   arguments.insert(arguments.begin(), {function_.getArg(0), builder_.getInt32(code), words});
   llvm::Type* pointer = builder_.getPtrTy();
-  auto* type = FunctionType::get(builder_.getVoidTy(), {pointer, builder_.getInt32Ty(), pointer}, true);
+  auto* type =
+      FunctionType::get(builder_.getVoidTy(), {pointer, builder_.getInt32Ty(), pointer}, true);
   builder_.CreateCall(unit_.host.getOrInsertFunction("crosswarp_report_v1", type), arguments);
 }
 
@@ -145,7 +149,9 @@ void Emitter::emitIf(const Statement& s) {
   Value* condition = value(s.exprs[0]);
   if (lanesOf(condition) == 0) {
     const auto otherwise = [&] { emit(s.otherwise); };
-    when(condition, [&] { emit(s.body); }, s.otherwise.empty() ? std::function<void()>() : otherwise);
+    when(
+        condition, [&] { emit(s.body); },
+        s.otherwise.empty() ? std::function<void()>() : otherwise);
     return;
   }
   Value* outer = mask_;
@@ -187,7 +193,8 @@ void Emitter::emitFor(const Statement& s) {
     loop(zero, ConstantInt::get(counter, 2), [&](Value* round) {
       Value* isFirst = builder_.CreateIsNull(round);
       const bool wasCold = std::exchange(isCold_, true);
-      run(builder_.CreateSelect(isFirst, zero, steadyEnd), builder_.CreateSelect(isFirst, steadyFirst, end), s.otherwise);
+      run(builder_.CreateSelect(isFirst, zero, steadyEnd),
+          builder_.CreateSelect(isFirst, steadyFirst, end), s.otherwise);
       isCold_ = wasCold;
       when(isFirst, [&] { run(steadyFirst, steadyEnd, s.body); });
     });
@@ -219,8 +226,9 @@ void Emitter::emit(const Statement& s) {
   case Kind::Store:
     return store(s);
   case Kind::ToHost:
-    return failIfNonZero(callRuntime("crosswarp_to_host_v1", builder_.getInt32Ty(),
-                                     {buffers_.at(s.name).descriptor, builder_.getInt32(s.number)}));
+    return failIfNonZero(
+        callRuntime("crosswarp_to_host_v1", builder_.getInt32Ty(),
+                    {buffers_.at(s.name).descriptor, builder_.getInt32(s.number)}));
   case Kind::Launch:
     return emitLaunch(s);
   case Kind::Barrier: {

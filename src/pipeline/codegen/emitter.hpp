@@ -13,7 +13,7 @@ struct Unit {
   const Graph& graph;
   llvm::Module& host;
   llvm::Module& device;
-  bool hasGather = false; ///< The processor's own is worth using.
+  bool hasGather = false;                      ///< The processor's own is worth using.
   std::map<std::string, llvm::MDNode*> scopes; ///< Of each buffer; no two overlap.
   llvm::GlobalVariable* kernels = nullptr;     ///< See Emitter::programVariable.
 };

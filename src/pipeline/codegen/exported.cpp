@@ -15,14 +15,16 @@ using namespace llvm;
 namespace {
 
 Constant* global(Module& module, Constant* value, bool isConstant = true) {
-  auto* variable = new GlobalVariable(module, value->getType(), isConstant, GlobalValue::PrivateLinkage, value);
+  auto* variable =
+      new GlobalVariable(module, value->getType(), isConstant, GlobalValue::PrivateLinkage, value);
   variable->setAlignment(Align(64));
   return variable;
 }
 
 Constant* bytesOf(Module& module, const void* data, std::size_t size) {
-  return global(module, ConstantDataArray::getString(module.getContext(),
-                                                     StringRef(static_cast<const char*>(data), size), true));
+  return global(
+      module, ConstantDataArray::getString(module.getContext(),
+                                           StringRef(static_cast<const char*>(data), size), true));
 }
 
 Constant* typeWord(IRBuilder<>& builder, halide_type_t type) {
@@ -37,15 +39,17 @@ Constant* embed(Module& module, const halide_buffer_t& buffer) {
       builder.getInt8Ty(), bytesOf(module, buffer.begin(), buffer.size_in_bytes()),
       builder.getInt64(buffer.host - buffer.begin()));
   return global(module,
-                ConstantStruct::getAnon({none, none, host, builder.getInt64(halide_buffer_flag_host_dirty),
-                                         typeWord(builder, buffer.type), builder.getInt32(buffer.dimensions),
-                                         bytesOf(module, buffer.dim, buffer.dimensions * sizeof *buffer.dim), none}),
+                ConstantStruct::getAnon(
+                    {none, none, host, builder.getInt64(halide_buffer_flag_host_dirty),
+                     typeWord(builder, buffer.type), builder.getInt32(buffer.dimensions),
+                     bytesOf(module, buffer.dim, buffer.dimensions * sizeof *buffer.dim), none}),
                 false);
 }
 
 bool isOutput(const Request& request, const Parameter& argument) {
   return any_of(request.graph.outputs, [&](const std::string& name) {
-    return any_of(request.graph[name].outputs, [&](auto& buffer) { return buffer.get() == &argument; });
+    return any_of(request.graph[name].outputs,
+                  [&](auto& buffer) { return buffer.get() == &argument; });
   });
 }
 
@@ -70,16 +74,20 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
     builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", function));
     return function;
   };
-  const auto textOf = [&](const std::string& words) { return bytesOf(module, words.data(), words.size()); };
+  const auto textOf = [&](const std::string& words) {
+    return bytesOf(module, words.data(), words.size());
+  };
 
   std::vector<llvm::Type*> types;
   std::vector<Constant*> described;
   llvm::Function* byArray = begin(options.function + "_argv", builder.getInt32Ty(), {pointer});
   Value* all = builder.CreateAlloca(pointer, builder.getInt32(request.arguments.size()));
   for (const auto [i, argument] : enumerate(request.arguments)) {
-    Value* given = argument->isConstant
-                       ? static_cast<Value*>(embed(module, *argument->buffer))
-                       : builder.CreateLoad(pointer, builder.CreateConstGEP1_64(pointer, byArray->getArg(0), types.size()));
+    Value* given =
+        argument->isConstant
+            ? static_cast<Value*>(embed(module, *argument->buffer))
+            : builder.CreateLoad(
+                  pointer, builder.CreateConstGEP1_64(pointer, byArray->getArg(0), types.size()));
     builder.CreateStore(given, builder.CreateConstGEP1_64(pointer, all, i));
     if (argument->isConstant)
       continue;
@@ -91,7 +99,8 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
     else
       types.push_back(builder.getIntNTy(type.bytes() * 8));
     described.push_back(ConstantStruct::getAnon(
-        {textOf(argument->label), builder.getInt32(argument->isBuffer + isOutput(request, *argument)),
+        {textOf(argument->label),
+         builder.getInt32(argument->isBuffer + isOutput(request, *argument)),
          builder.getInt32(argument->dimensions.size()), typeWord(builder, type)}));
   }
   builder.CreateRet(builder.CreateCall(&entry, {Constant::getNullValue(pointer), all}));
@@ -110,14 +119,17 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
   builder.CreateRet(builder.CreateCall(byArray, {array}));
 
   begin(options.function + "_metadata", pointer, {});
-  Constant* list = ConstantArray::get(ArrayType::get(described[0]->getType(), described.size()), described);
-  builder.CreateRet(global(module, ConstantStruct::getAnon({builder.getInt32(1), builder.getInt32(described.size()),
-                                                            global(module, list), textOf(options.target),
-                                                            textOf(options.function)})));
+  Constant* list =
+      ConstantArray::get(ArrayType::get(described[0]->getType(), described.size()), described);
+  builder.CreateRet(global(
+      module, ConstantStruct::getAnon({builder.getInt32(1), builder.getInt32(described.size()),
+                                       global(module, list), textOf(options.target),
+                                       textOf(options.function)})));
 }
 
 void linkRuntime(Module& module) {
-  const StringRef bitcode(reinterpret_cast<const char*>(kPipelineRuntimeBytes), kPipelineRuntimeSize);
+  const StringRef bitcode(reinterpret_cast<const char*>(kPipelineRuntimeBytes),
+                          kPipelineRuntimeSize);
   auto runtime = parseBitcodeFile(MemoryBufferRef(bitcode, "runtime"), module.getContext());
   if (!runtime)
     internalError(toString(runtime.takeError()));
@@ -127,21 +139,24 @@ void linkRuntime(Module& module) {
 }
 
 std::string headerFor(const Request* request, const std::string& function) {
-  std::string out = cat("#ifndef CROSSWARP_PIPELINE_", function, "\n#define CROSSWARP_PIPELINE_", function,
-                        "\n\n#include <stdbool.h>\n#include <stdint.h>\n\n"
-                        "struct halide_buffer_t;\nstruct halide_filter_metadata_t;\n\n");
+  std::string out =
+      cat("#ifndef CROSSWARP_PIPELINE_", function, "\n#define CROSSWARP_PIPELINE_", function,
+          "\n\n#include <stdbool.h>\n#include <stdint.h>\n\n"
+          "struct halide_buffer_t;\nstruct halide_filter_metadata_t;\n\n");
   if (request) {
     std::vector<std::string> parameters;
     for (const ParameterPtr& argument : request->arguments) {
       std::string name = argument->label;
-      std::ranges::replace_if(name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; }, '_');
+      std::ranges::replace_if(
+          name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; }, '_');
       if (!argument->isConstant)
         parameters.push_back(argument->isBuffer ? cat("struct halide_buffer_t* _", name, "_buffer")
                                                 : cat(cTypeOf(argument->type), " _", name));
     }
-    out += cat("#ifdef __cplusplus\nextern \"C\" {\n#endif\n\nint ", function, "(", join(parameters),
-               ");\nint ", function, "_argv(void** arguments);\nconst struct halide_filter_metadata_t* ",
-               function, "_metadata(void);\n\n#ifdef __cplusplus\n}\n#endif\n\n");
+    out += cat("#ifdef __cplusplus\nextern \"C\" {\n#endif\n\nint ", function, "(",
+               join(parameters), ");\nint ", function,
+               "_argv(void** arguments);\nconst struct halide_filter_metadata_t* ", function,
+               "_metadata(void);\n\n#ifdef __cplusplus\n}\n#endif\n\n");
   }
   return out + "#endif\n";
 }

@@ -17,7 +17,8 @@ bool canWiden(const Instruction& instruction) {
            all_of(call->args(), [&](const Value* a) {
              return a->getType() == call->getType() || a->getType()->isIntegerTy(1);
            });
-  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst, ReturnInst>(instruction) &&
+  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst, ReturnInst>(
+             instruction) &&
          none_of(instruction.operands(), [](const Value* a) { return a->getType()->isVectorTy(); });
 }
 
@@ -36,7 +37,8 @@ void widen(llvm::Function& scalar, llvm::Function& vector) {
       SmallVector<Value*> operands;
       for (Value* a : call->args())
         operands.push_back(a->getType() == call->getType() ? widened(a) : a);
-      wide[call] = builder.CreateIntrinsic(VectorType::get(call->getType(), lanes), call->getIntrinsicID(), operands);
+      wide[call] = builder.CreateIntrinsic(VectorType::get(call->getType(), lanes),
+                                           call->getIntrinsicID(), operands);
       continue;
     }
     Instruction* copy = instruction.clone();

@@ -3,8 +3,8 @@
 //
 // Working outwards, each variable is eliminated in turn and the box simplified, so that min + x
 // with x below max - min + 1 gives exactly [min, max].
-#include "pipeline/lower/regions.hpp"
 #include "pipeline/lower/passes.hpp"
+#include "pipeline/lower/regions.hpp"
 
 #include <ranges>
 #include <span>
@@ -65,8 +65,9 @@ private:
         if (buffer->op == Op::Call || buffer->op == Op::Image)
           add(touched, buffer->name, stage,
               queriedRegion(function, i,
-                            buffer->op == Op::Call ? graph_[buffer->name].dimensions.size()
-                                                   : graph_.inputs.at(buffer->name)->dimensions.size()));
+                            buffer->op == Op::Call
+                                ? graph_[buffer->name].dimensions.size()
+                                : graph_.inputs.at(buffer->name)->dimensions.size()));
       }
     }
     Exprs accesses;
@@ -138,8 +139,8 @@ void boundStorage(const Graph& graph, Nest& nest) {
     checks.push_back(checkCovers(
         graph.isOutput(name) ? *graph[name].outputs[0] : *graph.inputs.at(name), stage, *box));
   }
-  nest.body.insert(nest.body.begin() + static_cast<std::ptrdiff_t>(nest.regionCount), checks.begin(),
-                   checks.end());
+  nest.body.insert(nest.body.begin() + static_cast<std::ptrdiff_t>(nest.regionCount),
+                   checks.begin(), checks.end());
 }
 
 /// Checks each constraint, and then lets the rest of the pipeline assume it.
@@ -151,9 +152,10 @@ void checkArguments(const Graph& graph, Block& body) {
     if (!wanted)
       return;
     const Expr actual = shapeOf(buffer.name, part, d);
-    checks.push_back(check(equal(actual, wanted), halide_error_code_constraint_violated,
-                           {text(cat("the ", part, " of '", buffer.label, "' in dimension ", d, " is ")),
-                            actual, text(", but must be "), wanted}));
+    checks.push_back(
+        check(equal(actual, wanted), halide_error_code_constraint_violated,
+              {text(cat("the ", part, " of '", buffer.label, "' in dimension ", d, " is ")), actual,
+               text(", but must be "), wanted}));
     assumptions.push_back(let(actual->name, wanted));
   };
   const auto constrainAll = [&](const Parameter& buffer) {

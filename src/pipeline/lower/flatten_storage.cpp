@@ -80,7 +80,8 @@ private:
 
   Expr load(const Expr& access) {
     const std::string& name = access->name;
-    const std::string buffer = access->op == Op::Call ? graph_[name].bufferName(access->value) : name;
+    const std::string buffer =
+        access->op == Op::Call ? graph_[name].bufferName(access->value) : name;
     // The elements of a tuple share a layout, but for the pipeline's outputs.
     const std::string& layout = graph_.isOutput(name) ? buffer : name;
     const auto fold = folds_.find(name);
@@ -107,8 +108,8 @@ private:
       const Exprs& extents = dense_.at(name);
       for (std::size_t d = 0; d < extents.size(); ++d) {
         isDense = allOf({isDense, equal(shapeOf(name, "min", d), 0),
-                  equal(shapeOf(name, "extent", d), extents[d]),
-                  equal(shapeOf(name, "stride", d), stride)});
+                         equal(shapeOf(name, "extent", d), extents[d]),
+                         equal(shapeOf(name, "stride", d), stride)});
         stride = stride * extents[d];
         message.insert(message.end(), {text(" "), extents[d]});
       }

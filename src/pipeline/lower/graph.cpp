@@ -210,8 +210,8 @@ std::string fingerprint(const Graph& graph) {
     for (std::size_t d = 0; d < function.dimensions.size(); ++d)
       out += cat(" ", function.dimensions[d].name, " ", function.storageOrder[d]);
     for (const Level& level : {*function.computeLevel, *function.storeLevel})
-      out += cat(" ", static_cast<int>(level.kind), level.function, " ", level.loop, " ",
-                 level.stage);
+      out +=
+          cat(" ", static_cast<int>(level.kind), level.function, " ", level.loop, " ", level.stage);
     forEachExpr(const_cast<Function&>(function), [&](Expr& e) { describe(out, e); });
     for (const Definition& stage : function.stages) {
       out += cat(stage.location, stage.domain.predicates.size());

@@ -141,7 +141,8 @@ private:
       }
       if (here) {
         nameRegions(*function, now, regions);
-        work.insert(work.begin(), produce(*function, window ? window->isGuarded : std::vector<bool>()));
+        work.insert(work.begin(),
+                    produce(*function, window ? window->isGuarded : std::vector<bool>()));
         if (!window)
           work.insert(work.begin(), realise(name));
       }
@@ -180,14 +181,16 @@ private:
     append(block, producers(host, kInnermost, points));
 
     Statement provide{.kind = Kind::Provide,
-                      .stage = cat(definition.location, "'", host.function.stageName(host.stage), "'"),
+                      .stage =
+                          cat(definition.location, "'", host.function.stageName(host.stage), "'"),
                       .isAtomic = host.schedule.isAtomic};
     for (int element = 0; element < std::ssize(definition.values); ++element) {
       const Expr& value = definition.values[element];
       if (value->op == Op::Undef)
         continue;
       const Expr target = make(Op::Call, value->type, definition.args, element, host.function.name);
-      provide.exprs.insert(provide.exprs.end(), {substitute(target, names), substitute(value, names)});
+      provide.exprs.insert(provide.exprs.end(),
+                           {substitute(target, names), substitute(value, names)});
     }
     if (provide.exprs.empty())
       return {};

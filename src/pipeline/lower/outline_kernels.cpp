@@ -26,7 +26,8 @@ std::size_t depthWithin(const Block& block, const Statement& loop) {
   std::size_t deepest = 0;
   for (const Statement& s : block) {
     const bool counts = s.kind == Kind::For && s.loop == loop.loop && s.stage == loop.stage;
-    deepest = std::max({deepest, depthWithin(s.body, loop) + counts, depthWithin(s.otherwise, loop)});
+    deepest =
+        std::max({deepest, depthWithin(s.body, loop) + counts, depthWithin(s.otherwise, loop)});
   }
   return deepest;
 }
@@ -35,13 +36,32 @@ void raise(Expr& bound, const Expr& value) {
   bound = bound ? max(bound, value) : value;
 }
 
+/// Gives each copy that unrolling made of an allocation a name of its own.
+void separateAllocations(Block& block, std::map<std::string, int>& uses) {
+  // Backwards, so that an allocation finds only its own accesses still under its name.
+  for (auto s = block.end(); s != block.begin();) {
+    --s;
+    separateAllocations(s->body, uses);
+    separateAllocations(s->otherwise, uses);
+    if (s->kind != Kind::Allocate)
+      continue;
+    const std::string old = std::exchange(s->name, cat(s->name, "'", uses[s->name]++));
+    rewriteAll({s, block.end()}, [&](const Expr& e) {
+      return e->op == Op::Load && e->name == old ? make(Op::Load, e->type, e->args, 0, s->name) : e;
+    });
+  }
+}
+
 class Outliner {
 public:
   Outliner(const Statement& root, int number)
-      : stage_(root.stage), name_(cat(root.stage, ".k", number)), group_(variable(name_ + ".group")) {}
+      : stage_(root.stage), name_(cat(root.stage, ".k", number)),
+        group_(variable(name_ + ".group")) {}
 
   Block run(Statement root) {
     Block body{std::move(root)};
+    std::map<std::string, int> uses;
+    separateAllocations(body, uses);
     atGroupLevel(body);
     dropLastBarrier(body);
     Block out{let(group_->name, min(threads_, kLargestGroup))};
@@ -58,7 +78,7 @@ public:
     launch.exprs[0] = launch.exprs[0] * cast(kLong, group_);
     launch.exprs.insert(launch.exprs.end(), {group_, 1, 1});
 
-    for (auto& [name, hoisted] : hoisted_) {
+    for (Hoisted& hoisted : hoisted_) {
       Statement& s = hoisted.allocation;
       if (s.space == Space::Shared) {
         launch.body.push_back(s);
@@ -70,7 +90,8 @@ public:
       rewriteAll(body, [&](const Expr& e) {
         return e->op == Op::Load && e->name == s.name ? remake(e, {e[0] + start}) : e;
       });
-      s.exprs[1] = s.exprs[1] * groups * (hoisted.perThread ? cast(kLong, group_) : constant(kLong, 1));
+      s.exprs[1] =
+          s.exprs[1] * groups * (hoisted.perThread ? cast(kLong, group_) : constant(kLong, 1));
       out.push_back(s);
     }
     append(launch.body, std::move(body));
@@ -107,26 +128,16 @@ private:
     const Expr count = s.exprs[1] = onHost(s, s.exprs[1]);
     s.exprs.resize(2);
     const std::int64_t bytes = asInteger(count).value_or(0) * s.exprs[0]->type.bytes();
-    // A copy from unrolling takes its turn in the same memory.
-    if (const auto found = hoisted_.find(s.name); found != hoisted_.end()) {
-      raise(found->second.allocation.exprs[1], count);
-      found->second.perThread |= perThread;
-      if (perThread)
-        found->second.allocation.space = Space::Device;
-      return;
-    }
     const bool fits = s.memory == MemoryType::GPUShared || sharedBytes_ + bytes <= kSharedBytes;
     s.space = !perThread && s.memory != MemoryType::Heap && fits ? Space::Shared : Space::Device;
     sharedBytes_ += s.space == Space::Shared ? bytes : 0;
-    const std::string name = s.name;
-    hoisted_[name] = {std::move(s), perThread};
+    hoisted_.push_back({std::move(s), perThread});
   }
 
   /// The loop as one point of it.
   static Statement pointOf(Statement loop, const Expr& index) {
     Block body{let(loop.name, index),
-               branch(variable(loop.name) < loop.exprs[0],
-                      std::move(loop.body))};
+               branch(variable(loop.name) < loop.exprs[0], std::move(loop.body))};
     return branch(boolean(true), std::move(body));
   }
 
@@ -140,7 +151,8 @@ private:
     path_.leave(depth);
   }
 
-  void atThreadLevel(Block& block, const std::string& stage, const std::string& nest, Exprs& extents) {
+  void atThreadLevel(Block& block, const std::string& stage, const std::string& nest,
+                     Exprs& extents) {
     const std::size_t depth = path_.depth();
     Block out;
     for (Statement& s : block) {
@@ -148,13 +160,17 @@ private:
         path_.enter(s);
       if (s.kind == Kind::Allocate) {
         s.space = Space::Stack;
+        private_.insert(s.name);
         const std::int64_t most = kPrivateBytes / s.exprs[0]->type.bytes();
-        if (asInteger(s.exprs[1]).value_or(most + 1) > most || hoisted_.contains(s.name)) {
+        if (asInteger(s.exprs[1]).value_or(most + 1) > most) {
           hoist(std::move(s), true);
           continue;
         }
       }
-      const bool isThread = s.kind == Kind::For && s.loop == LoopKind::GpuThread && s.stage == stage;
+      if (s.isAtomic && private_.contains(s.exprs[0]->name))
+        s.isAtomic = false;
+      const bool isThread =
+          s.kind == Kind::For && s.loop == LoopKind::GpuThread && s.stage == stage;
       const std::size_t d = isThread ? depthWithin(s.body, s) : 0;
       if (isThread) {
         extents.resize(std::max(extents.size(), d + 1));
@@ -201,8 +217,8 @@ private:
         out.push_back(std::move(s));
       } else if (s.kind == Kind::Allocate) {
         hoist(std::move(s), false);
-      } else if (s.loop == LoopKind::GpuThread || (!isGpuLoop(s) && !any(s.body, isGpuLoop) &&
-                                                   !any(s.otherwise, isGpuLoop))) {
+      } else if (s.loop == LoopKind::GpuThread ||
+                 (!isGpuLoop(s) && !any(s.body, isGpuLoop) && !any(s.otherwise, isGpuLoop))) {
         out.push_back(spread(std::move(s)));
         out.push_back({.kind = Kind::Barrier});
       } else {
@@ -212,8 +228,9 @@ private:
           raise(grid_.at(d), onHost(s, s.exprs[0]));
         descend(s, [&](Block& inner) { atGroupLevel(inner); });
         s.loop = LoopKind::Serial;
-        out.push_back(isBlock ? pointOf(std::move(s), make(Op::GroupId, kInt, {}, static_cast<int>(d)))
-                              : std::move(s));
+        out.push_back(isBlock
+                          ? pointOf(std::move(s), make(Op::GroupId, kInt, {}, static_cast<int>(d)))
+                          : std::move(s));
       }
     }
     path_.leave(depth);
@@ -225,7 +242,8 @@ private:
   Expr group_;
   Expr threads_ = 1;
   std::array<Expr, kGridDimensions> grid_;
-  std::map<std::string, Hoisted> hoisted_;
+  std::vector<Hoisted> hoisted_;
+  std::set<std::string> private_;
   std::int64_t sharedBytes_ = 0;
   int nests_ = 0;
   Path path_;
@@ -233,7 +251,8 @@ private:
 
 void outline(Block& block, int& kernels) {
   for (Statement& s : block) {
-    if (isGpuLoop(s) && (s.loop == LoopKind::GpuThread || depthWithin(s.body, s) < kGridDimensions)) {
+    if (isGpuLoop(s) &&
+        (s.loop == LoopKind::GpuThread || depthWithin(s.body, s) < kGridDimensions)) {
       Outliner outliner(s, kernels++);
       s = branch(boolean(true), outliner.run(std::move(s)));
       continue;

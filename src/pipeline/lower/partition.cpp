@@ -118,11 +118,11 @@ private:
 
 void partitionLoops(Block& body) {
   for (Statement& s : body) {
-    if (isVectorLoop(s) || s.kind == Kind::Launch)
+    if (isVectorLoop(s) || isLaunch(s))
       continue;
     partitionLoops(s.body);
     partitionLoops(s.otherwise);
-    if (!isCandidate(s))
+    if (!isCandidate(s) || any(s.body, isLaunch))
       continue;
     SteadyState state(s);
     Block steady = s.body;

@@ -15,7 +15,7 @@ struct Fold {
 
 struct Nest {
   Block body;
-  std::size_t regionCount = 0; ///< The statements at its start, which only settle regions.
+  std::size_t regionCount = 0;       ///< The statements at its start, which only settle regions.
   std::map<std::string, Fold> folds; ///< By the `stage` of a Realise.
 };
 
@@ -36,6 +36,10 @@ void placeBuffers(const Graph& graph, Block& body);
 
 inline bool isGpuLoop(const Statement& s) {
   return s.kind == Kind::For && (s.loop == LoopKind::GpuBlock || s.loop == LoopKind::GpuThread);
+}
+
+inline bool isLaunch(const Statement& s) {
+  return s.kind == Kind::Launch;
 }
 
 inline bool isVectorLoop(const Statement& s) {

@@ -41,10 +41,6 @@ void addUses(const Statement& s, bool onDevice, Uses& uses) {
       addUses(each, onDevice, uses);
 }
 
-bool isLaunch(const Statement& s) {
-  return s.kind == Kind::Launch;
-}
-
 /// Returns the index of its last use.
 std::size_t place(Block& block, std::size_t at, std::span<const Uses> uses) {
   Statement& s = block[at];

@@ -74,7 +74,8 @@ void inlineFunctions(Graph& graph) {
       *function.computeLevel = {.kind = Level::Kind::Root};
       *function.storeLevel = {};
     }
-    for (const std::string& callee : function.external ? calleesOf(function) : std::vector<std::string>())
+    for (const std::string& callee :
+         function.external ? calleesOf(function) : std::vector<std::string>())
       if (Level& level = *graph[callee].computeLevel; level.kind == Level::Kind::Inline)
         level.kind = Level::Kind::Root;
   }

@@ -72,7 +72,8 @@ void addExternalNeeds(const Graph& graph, const Function& function, Needs& needs
         // A stage that reads only the region that it writes need not answer.
         Box guess = own;
         guess.resize(dimensionsOf(graph, buffer), {0, 0});
-        out.push_back(let(queryName(function, i)->name, query(queryName(function, i)->name, buffer->type, guess)));
+        out.push_back(let(queryName(function, i)->name,
+                          query(queryName(function, i)->name, buffer->type, guess)));
       }
     }
     if (std::ranges::any_of(arguments, isBuffer, &External::Argument::value))
@@ -89,12 +90,12 @@ void checkBounds(const Function& function, const Box& needed, Block& out) {
     if (!dimension.min)
       continue;
     const Expr last = dimension.min + dimension.extent - 1;
-    out.push_back(check(allOf({dimension.min <= needed[d].min, needed[d].max <= last}),
-                        halide_error_code_explicit_bounds_too_small,
-                        {text(cat(function.location, "'", function.name, "' is bounded to [")),
-                         dimension.min, text(", "), last,
-                         text(cat("] in '", dimension.name, "', but [")), needed[d].min, text(", "),
-                         needed[d].max, text("] is needed")}));
+    out.push_back(
+        check(allOf({dimension.min <= needed[d].min, needed[d].max <= last}),
+              halide_error_code_explicit_bounds_too_small,
+              {text(cat(function.location, "'", function.name, "' is bounded to [")), dimension.min,
+               text(", "), last, text(cat("] in '", dimension.name, "', but [")), needed[d].min,
+               text(", "), needed[d].max, text("] is needed")}));
   }
 }
 
@@ -248,10 +249,12 @@ Statement callExternal(const Graph& graph, const Function& function, bool isQuer
       args.push_back(queryName(function, args.size()));
     else
       args.push_back(descriptor(value->op == Op::Call ? graph[value->name].bufferName(value->value)
-                                                      : value->name, value->type));
+                                                      : value->name,
+                                value->type));
   }
   for (std::size_t element = 0; element < function.types.size(); ++element) {
-    const Expr region = query(function.bufferName(element), function.types[element], namedRegion(function, 0));
+    const Expr region =
+        query(function.bufferName(element), function.types[element], namedRegion(function, 0));
     const Expr buffer = descriptor(function.bufferName(element), function.types[element]);
     // The stage sees only the region that it must compute.
     Exprs crop = region->args;
@@ -266,11 +269,10 @@ Statement callExternal(const Graph& graph, const Function& function, bool isQuer
     args.insert(args.begin(), shape.begin(), shape.end());
     return {.kind = Kind::Launch, .name = function.name, .exprs = args, .stage = function.name};
   }
-  Statement s = check(equal(make(Op::Extern, kInt, args, 0, external.name), 0),
-                      halide_error_code_generic_error,
-                      {text(cat(function.location, "'", external.name, "' failed",
-                                isQuery ? " to say what it needs for '" : " to compute '",
-                                function.name, "'"))});
+  Statement s = check(
+      equal(make(Op::Extern, kInt, args, 0, external.name), 0), halide_error_code_generic_error,
+      {text(cat(function.location, "'", external.name, "' failed",
+                isQuery ? " to say what it needs for '" : " to compute '", function.name, "'"))});
   s.stage = isQuery ? "" : function.name;
   return s;
 }

@@ -113,6 +113,7 @@ private:
 
   Block loopBody(const Expr& index, const Expr& end, Block body) {
     const Scope scope(*this);
+    set(simplify_.bindings, index->name, index);
     simplify_.facts.declare(index);
     simplify_.facts.assume(Linear(0 - index));
     simplify_.facts.assume(Linear(index - end + 1));

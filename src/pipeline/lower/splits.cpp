@@ -64,7 +64,8 @@ Iteration applySplits(const Function& function, std::size_t stage, const Schedul
       tails.back() = tailOf(split, whole, stage > 0);
       // A guard on the whole holds only if its parts never go below zero or overlap.
       const bool guards = tails.back() == TailStrategy::GuardWithIf;
-      parts[split.outer] = {(whole.extent + split.factor - 1) / split.factor, guards, whole.isInner};
+      parts[split.outer] = {(whole.extent + split.factor - 1) / split.factor, guards,
+                            whole.isInner};
       parts[split.inner] = {split.factor, guards, true};
     }
   }
@@ -82,8 +83,8 @@ Iteration applySplits(const Function& function, std::size_t stage, const Schedul
       const Expr& width = parts.at(split.inner).extent;
       const Expr whole = offsets.at(split.whole);
       offsets[split.inner] = atMost(whole % width, width - 1);
-      offsets[split.outer] = make(
-          Op::AtLeast, kInt, {atMost(whole / width, parts.at(split.outer).extent - 1), 0});
+      offsets[split.outer] =
+          make(Op::AtLeast, kInt, {atMost(whole / width, parts.at(split.outer).extent - 1), 0});
     } else if (!split.whole.empty()) {
       const Expr& extent = parts.at(split.whole).extent;
       Expr base = offsets.at(split.outer) * split.factor;

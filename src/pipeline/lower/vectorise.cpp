@@ -43,7 +43,8 @@ public:
   /// A value that chooses by the lane's parity is cheaper as even lanes and odd lanes.
   Expr value(const Expr& e) {
     const auto isParity = [&](const Expr& node) {
-      return node->op == Op::Mod && isConstant(node[1], 2) && !node->readsMemory && uses(node, lane_);
+      return node->op == Op::Mod && isConstant(node[1], 2) && !node->readsMemory &&
+             uses(node, lane_);
     };
     const bool alternates = !isMasked_ && lanes_ % 2 == 0 && contains(e, [&](const Expr& node) {
       return node->op == Op::Select && contains(node[0], isParity);
@@ -77,7 +78,8 @@ private:
       return place(e);
     for (int period = 2; period <= kLongestPeriod && lanes_ % period == 0; period *= 2) {
       const Exprs parts = phases(e, period);
-      if (std::ranges::all_of(parts, [&](const Expr& part) { return affineIn(part[0], lane_).has_value(); }))
+      if (std::ranges::all_of(
+              parts, [&](const Expr& part) { return affineIn(part[0], lane_).has_value(); }))
         return interleave(parts);
     }
     return place(e);
@@ -99,7 +101,9 @@ public:
     for (Statement& s : block) {
       for (Expr& e : s.exprs) {
         e = perLane(substitute(e, varying_));
-        if (contains(e, [](const Expr& node) { return node->op == Op::Print || node->op == Op::Require; }))
+        if (contains(e, [](const Expr& node) {
+              return node->op == Op::Print || node->op == Op::Require;
+            }))
           return false;
       }
       const bool varies = !s.exprs.empty() && uses(s.exprs[0], lane_);

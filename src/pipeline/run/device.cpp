@@ -50,7 +50,8 @@ Mirror& mirrorOf(const halide_buffer_t& buffer) {
 /// From the lowest element to the highest.
 runtime::Buffer spanOf(const halide_buffer_t& buffer) {
   const Mirror& mirror = mirrorOf(buffer);
-  return mirror.memory.slice(mirror.host ? buffer.begin() - mirror.host : 0, buffer.size_in_bytes());
+  return mirror.memory.slice(mirror.host ? buffer.begin() - mirror.host : 0,
+                             buffer.size_in_bytes());
 }
 
 runtime::Buffer obtain(std::uint64_t bytes) {
@@ -80,7 +81,8 @@ void scatter(const halide_buffer_t& buffer, const std::uint8_t* from, std::uint8
     return;
   }
   for (std::ptrdiff_t i = 0; i < buffer.dim[d].extent; ++i)
-    scatter(buffer, from + (i * buffer.dim[d].stride * bytes), to + (i * buffer.dim[d].stride * bytes), d - 1);
+    scatter(buffer, from + (i * buffer.dim[d].stride * bytes),
+            to + (i * buffer.dim[d].stride * bytes), d - 1);
 }
 
 /// The interface has no way to pass a message on.
@@ -128,7 +130,8 @@ int download(void* /*context*/, halide_buffer_t* buffer) {
     state.queue.copy(spanOf(*buffer), isDense ? buffer->begin() : staging.data(), {bytes});
     state.queue.finish();
     if (!isDense)
-      scatter(*buffer, staging.data() + (buffer->host - buffer->begin()), buffer->host, buffer->dimensions - 1);
+      scatter(*buffer, staging.data() + (buffer->host - buffer->begin()), buffer->host,
+              buffer->dimensions - 1);
     buffer->set_device_dirty(false);
   });
 }
@@ -141,7 +144,8 @@ runtime::Buffer upload(halide_buffer_t& buffer) {
   if (bytes == 0)
     return {};
   if (!buffer.device) {
-    buffer.device = reinterpret_cast<std::uint64_t>(new Mirror{obtain(bytes), buffer.host ? buffer.begin() : nullptr});
+    buffer.device = reinterpret_cast<std::uint64_t>(
+        new Mirror{obtain(bytes), buffer.host ? buffer.begin() : nullptr});
     buffer.device_interface = &kInterface;
     buffer.set_host_dirty(buffer.host != nullptr);
   }
@@ -156,14 +160,18 @@ runtime::Buffer upload(halide_buffer_t& buffer) {
 
 runtime::Kernel kernelOf(const LaunchV1& launch) {
   if (!*launch.loaded) {
-    const ByteView binary = asBytes({launch.program, static_cast<std::size_t>(launch.programBytes)});
+    const ByteView binary =
+        asBytes({launch.program, static_cast<std::size_t>(launch.programBytes)});
     const auto code = std::make_shared<const ir::Program>(ir::deserialise(binary));
-    *launch.loaded = &session().programs.try_emplace(code->digest, Loaded{{code, session().device}, {}}).first->second;
+    *launch.loaded = &session()
+                          .programs.try_emplace(code->digest, Loaded{{code, session().device}, {}})
+                          .first->second;
   }
   auto& [program, kernels] = *static_cast<Loaded*>(*launch.loaded);
   const auto found = kernels.find(launch.kernel);
-  return found != kernels.end() ? found->second
-                                : kernels.try_emplace(launch.kernel, program, launch.kernel).first->second;
+  return found != kernels.end()
+             ? found->second
+             : kernels.try_emplace(launch.kernel, program, launch.kernel).first->second;
 }
 
 } // namespace

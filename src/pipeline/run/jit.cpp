@@ -44,7 +44,8 @@ int parallelFor(void* context, halide_task_t task, int first, int count, std::ui
   runtime::cpuThreads().run({.count = static_cast<std::uint64_t>(std::max(count, 0)),
                              .body = [&](std::uint64_t from, std::uint64_t to) {
                                for (; from < to && failure == 0; ++from)
-                                 if (const int code = task(context, first + static_cast<int>(from), closure))
+                                 if (const int code =
+                                         task(context, first + static_cast<int>(from), closure))
                                    failure = code;
                              }});
   return failure;
@@ -57,16 +58,17 @@ void* findSymbol(const std::string& name) {
       {"halide_free", at(+[](void*, void* memory) { freeAligned(memory); })},
       {"halide_do_par_for", at(parallelFor)},
       {"crosswarp_report_v1", at(report)},
-      {"crosswarp_check_v1",
-       at(+[](void* context, const halide_buffer_t* buffer, int type, int dimensions, const char* label) {
+      {"crosswarp_check_v1", at(+[](void* context, const halide_buffer_t* buffer, int type,
+                                    int dimensions, const char* label) {
          return checkBuffer(report, context, buffer, type, dimensions, label);
        })},
       {"crosswarp_to_host_v1", at(+[](void* context, halide_buffer_t* buffer, int willWrite) {
          return bringToHost(report, context, buffer, willWrite);
        })},
       {"crosswarp_release_v1", at(releaseBuffer)},
-      {"crosswarp_launch_v1",
-       at(+[](void* context, const LaunchV1* launch) { return launchV1(report, context, launch); })}};
+      {"crosswarp_launch_v1", at(+[](void* context, const LaunchV1* launch) {
+         return launchV1(report, context, launch);
+       })}};
   const auto found = kRuntime.find(name);
   return found != kRuntime.end() ? found->second : dlsym(RTLD_DEFAULT, name.c_str());
 }
@@ -83,7 +85,8 @@ JitPipeline::JitPipeline(const Request& request) {
   for (const auto& [name, function] : request.graph.functions) {
     const std::optional<External>& external = function.external;
     if (external && !external->isKernel() && !findSymbol(external->name))
-      refuse(function.location, "the function '", external->name, "' is not among this program's "
+      refuse(function.location, "the function '", external->name,
+             "' is not among this program's "
              "dynamic symbols; declare it extern \"C\", and link with -rdynamic");
     isCacheable &= !external || external->source.find("#include \"") == std::string::npos;
   }
@@ -102,8 +105,10 @@ JitPipeline::~JitPipeline() = default;
 void JitPipeline::run(void** arguments) const {
   const trace::Span span(trace::Chain::Submit, "pipeline");
   Run run;
-  if (const int code = reinterpret_cast<int (*)(void*, void**)>(object_->address())(&run, arguments))
-    throw Halide::RuntimeError(run.error.empty() ? cat("the pipeline failed with the code ", code) : run.error);
+  if (const int code =
+          reinterpret_cast<int (*)(void*, void**)>(object_->address())(&run, arguments))
+    throw Halide::RuntimeError(run.error.empty() ? cat("the pipeline failed with the code ", code)
+                                                 : run.error);
 }
 
 const cpu::Target& hostProcessor() {

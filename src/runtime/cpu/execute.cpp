@@ -40,10 +40,10 @@ void overBlocks(std::uint64_t bytes, const Body& body) {
     return;
   }
   cpuThreads().run({.count = ((bytes - 1) / kBlockBytes) + 1,
-              .nanosecondsEach = kBlockBytes * kNanosecondsPerByte,
-              .body = [&](std::uint64_t first, std::uint64_t last) {
-                body(first * kBlockBytes, std::min(last * kBlockBytes, bytes));
-              }});
+                    .nanosecondsEach = kBlockBytes * kNanosecondsPerByte,
+                    .body = [&](std::uint64_t first, std::uint64_t last) {
+                      body(first * kBlockBytes, std::min(last * kBlockBytes, bytes));
+                    }});
 }
 
 void perform(const MarkerWork& /*marker*/) {}
@@ -63,12 +63,12 @@ void perform(const LaunchWork& work) {
     }
     const double nanosecondsPerGroup =
         cpuThreads().run({.count = groups,
-                    .nanosecondsEach = kernel.nanosecondsPerItem * itemsPerGroup,
-                    .inOrder = work.info->communicates,
-                    .maxThreads = work.maxThreads,
-                    .body = [&](std::uint64_t first, std::uint64_t last) {
-                      kernel.executable.runGroups(launch, first, last);
-                    }});
+                          .nanosecondsEach = kernel.nanosecondsPerItem * itemsPerGroup,
+                          .inOrder = work.info->communicates,
+                          .maxThreads = work.maxThreads,
+                          .body = [&](std::uint64_t first, std::uint64_t last) {
+                            kernel.executable.runGroups(launch, first, last);
+                          }});
     kernel.nanosecondsPerItem.store(nanosecondsPerGroup / itemsPerGroup, std::memory_order_relaxed);
   } catch (const Error& error) {
     throw Error(error.kind(), fmt::format("while running '{}': {}", work.info->name, error.what()));
