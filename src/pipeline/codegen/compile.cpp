@@ -81,9 +81,8 @@ std::string compile(const Request* request, const cpu::Target& processor,
   const std::unique_ptr<TargetMachine> machine = cpu::createMachine(processor, true);
   const std::string name = request ? request->graph.outputs[0] : "runtime";
   Module module(name, context);
-  // The maths library is kernel IR, whose layout agrees with the host's.
-  module.setTargetTriple(Triple(ir::kTriple));
-  module.setDataLayout(ir::kDataLayout);
+  module.setTargetTriple(machine->getTargetTriple());
+  module.setDataLayout(machine->createDataLayout());
   ir::PassRunner passes(module, name, machine.get());
   if (request) {
     passes.run("emit", [&] {
@@ -96,8 +95,6 @@ std::string compile(const Request* request, const cpu::Target& processor,
       defineVectorMaths(module);
     });
   }
-  module.setTargetTriple(machine->getTargetTriple());
-  module.setDataLayout(machine->createDataLayout());
   cpu::setTargetAttributes(module, processor);
   {
     const trace::Span span(trace::Chain::Compile, "optimise", name);
