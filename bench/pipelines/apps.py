@@ -10,7 +10,9 @@ WIDTH, HEIGHT = 1536, 2560
 Array = Any
 
 
-def picture(channels: int, dtype: Any, white: float, width: int = WIDTH, height: int = HEIGHT) -> Array:
+def picture(
+    channels: int, dtype: Any, white: float, width: int = WIDTH, height: int = HEIGHT
+) -> Array:
     """Smooth shapes, edges and noise, with x varying fastest."""
     y, x = np.mgrid[0:height, 0:width].astype(np.float32)
     noise = np.random.default_rng(1).random((max(channels, 1), height, width), dtype=np.float32)
@@ -24,7 +26,9 @@ def picture(channels: int, dtype: Any, white: float, width: int = WIDTH, height:
 
 
 def colour_matrix(gain: float) -> Array:
-    return np.array([[gain, -0.3, -0.2, -40], [-0.3, 1.5, 0.2, -30], [-0.1, -0.8, 4 - gain, -25]], np.float32)
+    return np.array(
+        [[gain, -0.3, -0.2, -40], [-0.3, 1.5, 0.2, -30], [-0.1, -0.8, 4 - gain, -25]], np.float32
+    )
 
 
 @dataclass(frozen=True)
@@ -38,17 +42,26 @@ class App:
 
 COLOUR = (3, HEIGHT, WIDTH)
 APPS = {
-    "blur": App(lambda: [picture(0, np.uint16, 4095, 2568, 1922)], np.uint16, (1920, 2560), prefix="halide_"),
+    "blur": App(
+        lambda: [picture(0, np.uint16, 4095, 2568, 1922)], np.uint16, (1920, 2560), prefix="halide_"
+    ),
     "bilateral_grid": App(lambda: [picture(0, np.float32, 1), 0.1], np.float32, COLOUR[1:]),
     "camera_pipe": App(
-        lambda: [picture(0, np.uint16, 700, 2592, 1968), colour_matrix(1.7), colour_matrix(2.3), *(3700.0, 2.0, 50.0, 1.0, 25, 1023)],
+        lambda: [
+            picture(0, np.uint16, 700, 2592, 1968),
+            colour_matrix(1.7),
+            colour_matrix(2.3),
+            *(3700.0, 2.0, 50.0, 1.0, 25, 1023),
+        ],
         np.uint8,
         (3, 1920, 2560),
     ),
     "harris": App(lambda: [picture(3, np.float32, 1)], np.float32, (HEIGHT - 6, WIDTH - 6), 3),
     "hist": App(lambda: [picture(3, np.uint8, 255)], np.uint8, COLOUR),
     "iir_blur": App(lambda: [picture(3, np.float32, 1), 0.5], np.float32, COLOUR),
-    "local_laplacian": App(lambda: [picture(3, np.uint16, 65535), 8, 1 / 7, 1.0], np.uint16, COLOUR),
+    "local_laplacian": App(
+        lambda: [picture(3, np.uint16, 65535), 8, 1 / 7, 1.0], np.uint16, COLOUR
+    ),
     "max_filter": App(lambda: [picture(3, np.float32, 1)], np.float32, COLOUR),
     "nl_means": App(lambda: [picture(3, np.float32, 1), 7, 7, 0.12], np.float32, COLOUR),
     "unsharp": App(lambda: [picture(3, np.float32, 1)], np.float32, COLOUR),

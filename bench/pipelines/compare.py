@@ -48,7 +48,15 @@ def build_side(side: str, tree: Path, options: argparse.Namespace) -> None:
     plugin = [] if ours else ["-p", library.parent / "libautoschedule_adams2019.so"]
     cxx = ["clang++-22", "-std=c++17", "-w", f"-I{headers}", f"-I{tools}"]
     header = folder / "Halide.pch"
-    make(header, *cxx, "-fpch-instantiate-templates", "-xc++-header", headers / "Halide.h", "-o", header)
+    make(
+        header,
+        *cxx,
+        "-fpch-instantiate-templates",
+        "-xc++-header",
+        headers / "Halide.h",
+        "-o",
+        header,
+    )
     cxx += ["-include-pch", str(header), "-fuse-ld=lld-22", f"-Wl,-rpath,{library.parent}"]
 
     probe = folder / "first_result"
@@ -64,14 +72,27 @@ def build_side(side: str, tree: Path, options: argparse.Namespace) -> None:
             if not ours and automatic and (features or name == "blur"):
                 continue
             stem = folder / f"{name}-{variant}"
-            scheduler = [*plugin, "autoscheduler=Adams2019", f"autoscheduler.parallelism={os.cpu_count()}"]
+            scheduler = [
+                *plugin,
+                "autoscheduler=Adams2019",
+                f"autoscheduler.parallelism={os.cpu_count()}",
+            ]
             make(
                 stem.with_suffix(".o"),
                 *(program, "-g", generator, "-f", "pipeline", "-n", stem.name, "-e", "object"),
                 *("-o", folder, f"target=host{features}", *(scheduler if automatic else [])),
             )
             shared = stem.with_suffix(".so")
-            make(shared, "cc", "-shared", "-Wl,-Bsymbolic", stem.with_suffix(".o"), "-lm", "-o", shared)
+            make(
+                shared,
+                "cc",
+                "-shared",
+                "-Wl,-Bsymbolic",
+                stem.with_suffix(".o"),
+                "-lm",
+                "-o",
+                shared,
+            )
 
 
 class Buffer(ctypes.Structure):
@@ -94,9 +115,13 @@ class Buffer(ctypes.Structure):
         self.array = storage[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
         self.array[...] = array
         steps = zip(reversed(array.shape), reversed(self.array.strides), strict=True)
-        self.shape = np.array([(corner, size, step // array.itemsize, 0) for size, step in steps], np.int32)
+        self.shape = np.array(
+            [(corner, size, step // array.itemsize, 0) for size, step in steps], np.int32
+        )
         kind = "iuf".index(array.dtype.kind) | array.itemsize * 8 << 8 | 1 << 16
-        super().__init__(0, None, self.array.ctypes.data, dirty, kind, array.ndim, self.shape.ctypes.data)
+        super().__init__(
+            0, None, self.array.ctypes.data, dirty, kind, array.ndim, self.shape.ctypes.data
+        )
 
 
 class Pipeline:
@@ -110,7 +135,9 @@ class Pipeline:
 
     def sample(self, clock: Callable[[], float]) -> None:
         start = clock()
-        if self.library.pipeline_argv(self.arguments) or self.library.halide_device_sync(None, ctypes.byref(self.output)):
+        if self.library.pipeline_argv(self.arguments) or self.library.halide_device_sync(
+            None, ctypes.byref(self.output)
+        ):
             sys.exit(f"{self.library} failed")
         self.best = min(self.best, clock() - start)
 
@@ -125,7 +152,9 @@ class Pipeline:
 def run(options: argparse.Namespace) -> None:
     clock = time.process_time if options.processor_time else time.perf_counter
     ratios: dict[str, list[float]] = {variant: [] for variant in options.variants}
-    print("app              variant   Halide ms  Crosswarp ms   speed  largest difference  differing")
+    print(
+        "app              variant   Halide ms  Crosswarp ms   speed  largest difference  differing"
+    )
     for name in options.apps:
         app = APPS[name]
         inputs = app.inputs()
@@ -150,20 +179,29 @@ def run(options: argparse.Namespace) -> None:
             )
     for variant, found in ratios.items():
         if found:
-            print(f"{variant}: geometric mean {statistics.geometric_mean(found):.2f} over {len(found)} apps")
+            print(
+                f"{variant}: geometric mean {statistics.geometric_mean(found):.2f} over {len(found)} apps"
+            )
 
 
 def first_result(options: argparse.Namespace) -> None:
     def milliseconds(side: str, cache: str) -> list[float]:
         environment = os.environ | {"CROSSWARP_CACHE_DIR": cache}
-        return [float(word) for word in subprocess.check_output(options.folder / side / "first_result", env=environment).split()]
+        return [
+            float(word)
+            for word in subprocess.check_output(
+                options.folder / side / "first_result", env=environment
+            ).split()
+        ]
 
     samples: dict[str, list[list[float]]] = {"Halide": [], "cold": [], "warm": []}
     for _ in range(options.rounds):
         with tempfile.TemporaryDirectory() as cache:
             for label, side in zip(samples, ("halide", "crosswarp", "crosswarp"), strict=True):
                 samples[label].append(milliseconds(side, cache))
-    print("milliseconds to the first result of each pipeline in first_result.cpp (elapsed, processor)")
+    print(
+        "milliseconds to the first result of each pipeline in first_result.cpp (elapsed, processor)"
+    )
     for label, found in samples.items():
         print(f"{label:8}", *(f"{value:9.1f}" for value in np.min(found, axis=0)))
 
@@ -179,7 +217,9 @@ def main() -> None:
     parser.add_argument("--variants", nargs="*", choices=VARIANTS, default=["cpu", "cpu_auto"])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--processor-time", action="store_true", help="for a busy machine, with HL_NUM_THREADS=1")
+    parser.add_argument(
+        "--processor-time", action="store_true", help="for a busy machine, with HL_NUM_THREADS=1"
+    )
     options = parser.parse_args()
     if options.action != "build":
         return (run if options.action == "run" else first_result)(options)
