@@ -171,17 +171,18 @@ def run(options: argparse.Namespace) -> None:
                         pipeline.sample(clock)
             theirs = pair[1].best if len(pair) > 1 else float("nan")
             ratios[variant] += [theirs / ours.best] * (len(pair) - 1)
-            difference = np.abs([pipeline.result() for pipeline in pair][0] - expected)
+            results = [pipeline.result() for pipeline in pair]
+            difference = np.abs(results[0] - expected)
             print(
-                f"{name:17}{variant:9}{theirs * 1e3:10.2f}{ours.best * 1e3:14.2f}{theirs / ours.best:8.2f}"
+                f"{name:17}{variant:9}{theirs * 1e3:10.2f}{ours.best * 1e3:14.2f}"
+                f"{theirs / ours.best:8.2f}"
                 f"{difference.max():20.3g}{np.mean(difference != 0):11.2%}",
                 flush=True,
             )
     for variant, found in ratios.items():
         if found:
-            print(
-                f"{variant}: geometric mean {statistics.geometric_mean(found):.2f} over {len(found)} apps"
-            )
+            mean = statistics.geometric_mean(found)
+            print(f"{variant}: geometric mean {mean:.2f} over {len(found)} apps")
 
 
 def first_result(options: argparse.Namespace) -> None:

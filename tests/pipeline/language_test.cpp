@@ -144,6 +144,18 @@ TEST_F(Language, SeesNewArgumentsAndNewSchedules) {
   EXPECT_EQ(f.realize({0, 4})[0].number_of_elements(), 0);
 }
 
+TEST_F(Language, CompilesToACallable) {
+  const ImageParam image(UInt(8), 2);
+  const Param<float> gain("gain");
+  f(x, y) = image(x, y) * gain;
+  const Callable scale = f.compile_to_callable({gain, image});
+  const Buffer<uint8_t> input = noise(6, 5);
+  const Buffer<float> output(6, 5);
+  scale(0.5F, input, output);
+  EXPECT_TRUE(holds(output, [&](int i, int j) { return input(i, j) * 0.5; }));
+  EXPECT_EQ(refusal<RuntimeError>([&] { scale(1, input, output); }), "'gain' must be float32");
+}
+
 TEST_F(Language, PrintsAndTraces) {
   Func traced("traced");
   traced(x) = print_when(x == 1, x * 0.5F, "at 100% of", x);

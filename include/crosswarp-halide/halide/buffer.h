@@ -109,13 +109,13 @@ public:
 #define CW_HALIDE_FORWARD_ALL(X)                                                                   \
   X(raw_buffer)                                                                                    \
   X(dimensions)                                                                                    \
-  X(dim) X(min) X(extent) X(stride) X(width) X(height) X(channels) X(left) X(right) X(top)         \
-      X(bottom) X(number_of_elements) X(size_in_bytes) X(data) X(begin) X(end) X(contains)         \
-          X(host_dirty) X(device_dirty) X(has_device_allocation) X(set_host_dirty)                 \
-              X(set_device_dirty) X(copy_to_host) X(device_sync) X(device_free) X(allocate)        \
-                  X(set_min) X(translate) X(transpose) X(crop) X(translated) X(transposed)         \
-                      X(cropped) X(sliced) X(embedded) X(for_each_element) X(for_each_value)       \
-                          X(all_equal)
+  X(dim)                                                                                           \
+  X(min) X(extent) X(stride) X(width) X(height) X(channels) X(left) X(right) X(top) X(bottom)      \
+      X(number_of_elements) X(size_in_bytes) X(data) X(begin) X(end) X(contains) X(host_dirty)     \
+          X(device_dirty) X(has_device_allocation) X(set_host_dirty) X(set_device_dirty)           \
+              X(copy_to_host) X(device_sync) X(device_free) X(allocate) X(set_min) X(translate)    \
+                  X(transpose) X(crop) X(translated) X(transposed) X(cropped) X(sliced)            \
+                      X(embedded) X(for_each_element) X(for_each_value) X(all_equal)
   CW_HALIDE_FORWARD_ALL(CW_HALIDE_FORWARD)
 #undef CW_HALIDE_FORWARD_ALL
 #undef CW_HALIDE_FORWARD

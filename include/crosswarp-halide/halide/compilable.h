@@ -4,6 +4,7 @@
 #include "param.h"
 #include "target.h"
 
+#include <functional>
 #include <map>
 
 namespace Halide {
@@ -35,6 +36,41 @@ struct AutoSchedulerResults {
 /// Accepts the name of one of Halide's autoschedulers, each of which selects Crosswarp's.
 void load_plugin(const std::string& name);
 
+/// A compiled pipeline that is given all its arguments in each call, and then its outputs.
+class Callable {
+public:
+  struct Given {
+    void* address;
+    Type type; ///< Of a scalar.
+    bool isBuffer;
+  };
+  using Entry = std::function<void(const std::vector<Given>&)>;
+
+  Callable() = default;
+  explicit Callable(Entry entry) : entry_(std::move(entry)) {}
+  bool defined() const { return entry_ != nullptr; }
+
+  /// Returns 0, or throws.
+  template <class... Args>
+  int operator()(Args&&... args) const {
+    entry_({describe(args)...});
+    return 0;
+  }
+
+private:
+  template <class T>
+  static Given describe(const T& value) {
+    if constexpr (std::is_class_v<T>)
+      return {const_cast<halide_buffer_t*>(value.raw_buffer()), {}, true};
+    else if constexpr (std::is_same_v<T, halide_buffer_t*>)
+      return {value, {}, true};
+    else
+      return {const_cast<T*>(&value), type_of<T>(), false};
+  }
+
+  Entry entry_;
+};
+
 namespace Internal {
 
 struct PipelineState;
@@ -58,6 +94,9 @@ public:
   }
   /// A later realize with no target uses this one.
   void compile_jit(const Target& target = {}) const;
+
+  Callable compile_to_callable(Arguments arguments,
+                               const Target& target = get_jit_target_from_environment()) const;
 
   void print_loop_nest() const;
   std::vector<Argument> infer_arguments() const;

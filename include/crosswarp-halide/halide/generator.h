@@ -38,9 +38,10 @@ protected:
 #define CW_HALIDE_USE_ALL(X)                                                                       \
   X(Expr)                                                                                          \
   X(Func)                                                                                          \
-  X(GeneratorContext) X(ImageParam) X(LoopLevel) X(MemoryType) X(NameMangling) X(Partition)        \
-      X(Pipeline) X(PrefetchBoundStrategy) X(RDom) X(RVar) X(Stage) X(TailStrategy) X(Target)      \
-          X(Tuple) X(Type) X(Var) X(ExternFuncArgument)
+  X(GeneratorContext)                                                                              \
+  X(ImageParam) X(LoopLevel) X(MemoryType) X(NameMangling) X(Partition) X(Pipeline)                \
+      X(PrefetchBoundStrategy) X(RDom) X(RVar) X(Stage) X(TailStrategy) X(Target) X(Tuple) X(Type) \
+          X(Var) X(ExternFuncArgument)
   CW_HALIDE_USE_ALL(CW_HALIDE_USE)
 #undef CW_HALIDE_USE_ALL
 #undef CW_HALIDE_USE

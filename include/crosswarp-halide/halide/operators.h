@@ -168,8 +168,9 @@ Expr rounding_halving_add(const Expr& a, const Expr& b);
 #define CW_HALIDE_MATHS(X)                                                                         \
   X(sin)                                                                                           \
   X(cos)                                                                                           \
-  X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(log)  \
-      X(erf) X(sqrt) X(floor) X(ceil) X(trunc)
+  X(tan)                                                                                           \
+  X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(log) X(erf)  \
+      X(sqrt) X(floor) X(ceil) X(trunc)
 #define CW_HALIDE_DECLARE(name) Expr name(const Expr& a);
 CW_HALIDE_MATHS(CW_HALIDE_DECLARE)
 #undef CW_HALIDE_DECLARE

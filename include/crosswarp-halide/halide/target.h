@@ -10,9 +10,10 @@
 #define CW_HALIDE_FEATURES(X)                                                                      \
   X(JIT, "jit")                                                                                    \
   X(Debug, "debug")                                                                                \
-  X(NoAsserts, "no_asserts") X(NoBoundsQuery, "no_bounds_query") X(NoRuntime, "no_runtime")        \
-      X(StrictFloat, "strict_float") X(SSE41, "sse41") X(AVX, "avx") X(AVX2, "avx2") X(FMA, "fma") \
-          X(F16C, "f16c") X(AVX512, "avx512") X(AVX512_Skylake, "avx512_skylake")                  \
+  X(NoAsserts, "no_asserts")                                                                       \
+  X(NoBoundsQuery, "no_bounds_query") X(NoRuntime, "no_runtime") X(StrictFloat, "strict_float")    \
+      X(SSE41, "sse41") X(AVX, "avx") X(AVX2, "avx2") X(FMA, "fma") X(F16C, "f16c")                \
+          X(AVX512, "avx512") X(AVX512_Skylake, "avx512_skylake")                                  \
               X(AVX512_Cannonlake, "avx512_cannonlake") X(AVX512_Zen4, "avx512_zen4")              \
                   X(AVX512_Zen5, "avx512_zen5") X(AVX512_SapphireRapids, "avx512_sapphirerapids")  \
                       X(CUDA, "cuda") X(OpenCL, "opencl") X(Metal, "metal") X(Vulkan, "vulkan")    \

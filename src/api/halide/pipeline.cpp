@@ -32,6 +32,34 @@ std::vector<core::ParameterPtr> withOutputs(std::vector<core::ParameterPtr> argu
   return arguments;
 }
 
+std::shared_ptr<const core::JitPipeline> compileHere(const core::Graph& graph,
+                                                     std::vector<core::ParameterPtr> arguments,
+                                                     const Target& target) {
+  const cw::cpu::Target processor = processorFor(target);
+  const cw::cpu::Target host = processorFor(get_host_target());
+  if (processor.vectorBits > host.vectorBits ||
+      processor.hasFusedMultiplyAdd > host.hasFusedMultiplyAdd ||
+      processor.features.ends_with("vbmi") > host.features.ends_with("vbmi"))
+    refuse("the target '", target.to_string(), "' has instructions that this processor lacks");
+  return std::make_shared<core::JitPipeline>(
+      core::Request{graph, std::move(arguments), processor, target.has_gpu_feature()});
+}
+
+/// The listed inputs, and then the buffers that definitions name.
+std::vector<core::ParameterPtr> inputsOf(const core::Graph& graph,
+                                         const std::vector<Argument>& listed, bool mayLack) {
+  std::vector<core::ParameterPtr> inputs;
+  std::ranges::transform(listed, std::back_inserter(inputs), &Argument::parameter);
+  for (const auto& [name, input] : graph.inputs) {
+    if (std::ranges::count(inputs, input))
+      continue;
+    if (!input->isConstant && !mayLack)
+      refuse("the pipeline uses '", input->label, "', which is not in its list of arguments");
+    inputs.push_back(input);
+  }
+  return inputs;
+}
+
 /// Called with the mutex held.
 void ensureCompiled(PipelineState& state, const Target& given) {
   const Target target = !given.has_unknowns() ? given
@@ -46,14 +74,7 @@ void ensureCompiled(PipelineState& state, const Target& given) {
   for (const auto& [name, input] : graph.inputs)
     inputs.push_back(input);
   if (!state.compiled || state.target != target || state.fingerprint != fingerprint) {
-    const cw::cpu::Target processor = processorFor(target);
-    const cw::cpu::Target host = processorFor(get_host_target());
-    if (processor.vectorBits > host.vectorBits ||
-        processor.hasFusedMultiplyAdd > host.hasFusedMultiplyAdd ||
-        processor.features.ends_with("vbmi") > host.features.ends_with("vbmi"))
-      refuse("the target '", target.to_string(), "' has instructions that this processor lacks");
-    state.compiled = std::make_shared<core::JitPipeline>(
-        core::Request{graph, withOutputs(inputs, state), processor, target.has_gpu_feature()});
+    state.compiled = compileHere(graph, withOutputs(inputs, state), target);
   }
   state.target = target;
   state.edits = edits;
@@ -149,6 +170,27 @@ Realization Compilable::realize(const std::vector<int32_t>& sizes, const Target&
   return buffers;
 }
 
+Callable Compilable::compile_to_callable(Arguments arguments, const Target& target) const {
+  const core::Graph graph = graphOf(stateOf(state_));
+  const auto all = withOutputs(inputsOf(graph, arguments, false), *state_);
+  return Callable(
+      [all, compiled = compileHere(graph, all, target)](const std::vector<Callable::Given>& given) {
+        const auto count = std::ranges::count(all, false, &core::Parameter::isConstant);
+        if (std::ssize(given) != count)
+          throw RuntimeError(
+              cat("the pipeline takes ", count, " arguments, but is given ", given.size()));
+        std::vector<void*> addresses;
+        for (auto next = given.begin(); const core::ParameterPtr& wanted : all) {
+          if (!wanted->isConstant && (next->isBuffer != wanted->isBuffer ||
+                                      (!next->isBuffer && next->type != wanted->type)))
+            throw RuntimeError(cat("'", wanted->label, "' must be ",
+                                   wanted->isBuffer ? "a buffer of " : "", wanted->type));
+          addresses.push_back(wanted->isConstant ? wanted->buffer.get() : next++->address);
+        }
+        compiled->run(addresses.data());
+      });
+}
+
 void Compilable::print_loop_nest() const {
   std::string text;
   core::compiling(
@@ -170,19 +212,11 @@ std::vector<Argument> Compilable::infer_arguments() const {
 void Compilable::compile_to(const std::map<File, std::string>& files, Arguments arguments,
                             Name function, const Target& target) const {
   const core::Graph graph = graphOf(stateOf(state_));
-  std::vector<core::ParameterPtr> inputs;
-  for (const Argument& argument : arguments)
-    inputs.push_back(argument.parameter);
   const bool isOnlyShown = files.size() == files.count(File::stmt) + files.count(File::stmt_html);
-  for (const auto& [name, input] : graph.inputs) {
-    if (std::ranges::count(inputs, input))
-      continue;
-    if (!input->isConstant && !isOnlyShown)
-      refuse("the pipeline uses '", input->label, "', which is not in its list of arguments");
-    if (input->buffer && input->buffer->device_dirty())
-      input->buffer->device_interface->copy_to_host(nullptr, input->buffer.get());
-    inputs.push_back(input);
-  }
+  const std::vector<core::ParameterPtr> inputs = inputsOf(graph, arguments, isOnlyShown);
+  for (const core::ParameterPtr& input : inputs)
+    if (input->isConstant && Runtime::Buffer<>(*input->buffer).copy_to_host() != 0)
+      refuse("'", input->label, "' could not be copied back from the device");
 
   const auto isStrange = [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '_';
