@@ -153,12 +153,10 @@ public:
   Func& store_at(const Func& f, V loop) { return store_at({f, loop}); }
   Func& store_root() { return store_at(LoopLevel::root()); }
   Func& store_in(MemoryType memory);
-  /// Advice, which changes no result: storage of a bounded size is always hoisted, and stages run
-  /// in order.
-  Func& hoist_storage(const LoopLevel&) { return *this; }
-  Func& hoist_storage(const Func&, V) { return *this; }
-  Func& hoist_storage_root() { return *this; }
-  Func& async() { return *this; }
+  Func& hoist_storage(const LoopLevel& level);
+  Func& hoist_storage(const Func& f, V loop) { return hoist_storage({f, loop}); }
+  Func& hoist_storage_root() { return hoist_storage(LoopLevel::root()); }
+  Func& async();
 
   Func& bound(V variable, E min, E extent);
   Func& bound_extent(V variable, E extent) { return bound(variable, Expr(), extent); }

@@ -185,7 +185,7 @@ public:
   /// Advice too: the processor's own prefetcher is left to do this.
   template <class Source>
   Self& prefetch(const Source&, V at, V from, E = 1, PrefetchBoundStrategy = {}) {
-    return stage_.expect(at), stage_.expect(from), self();
+    return stage_.expect(at), static_cast<void>(from), self();
   }
 
   Stage specialize(E condition, Location where = Location::here());

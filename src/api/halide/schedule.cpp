@@ -30,6 +30,10 @@ core::Expr positive(const Expr& e, Location where) {
   return size;
 }
 
+void ignore(const StageHandle& stage, const char* directive) {
+  std::fputs(cat(stage.function->location, "warning: ", directive, " has no effect on '", stage.function->name, "'\n").c_str(), stderr);
+}
+
 } // namespace
 
 LoopLevel::LoopLevel() : level_(std::make_shared<core::Level>()) {}
@@ -127,12 +131,15 @@ void StageHandle::partition(const Loops& loops, Partition policy) const {
 }
 
 void StageHandle::computeWith(const StageHandle& other, const VarOrRVar& loop) const {
-  edit(*this, loop.location).schedule().partner = other.function->name;
+  edit(*this, loop.location).schedule().partner = other.function->name; ignore(*this, "compute_with");
 }
 
 void StageHandle::expect(const VarOrRVar& loop) const {
-  edit(*this, loop.location).loop(loop.name());
-}
+  edit(*this, loop.location).loop(loop.name()); ignore(*this, "prefetch"); }
+
+Func& Func::hoist_storage(const LoopLevel& /*level*/) { ignore(stage_, "hoist_storage"); return *this; }
+
+Func& Func::async() { ignore(stage_, "async"); return *this; }
 
 StageHandle StageHandle::specialize(const Expr& condition, Location where) const {
   StageHandle special = *this;

@@ -36,21 +36,7 @@ void raise(Expr& bound, const Expr& value) {
   bound = bound ? max(bound, value) : value;
 }
 
-/// Gives each copy that unrolling made of an allocation a name of its own.
-void separateAllocations(Block& block, std::map<std::string, int>& uses) {
-  // Backwards, so that an allocation finds only its own accesses still under its name.
-  for (auto s = block.end(); s != block.begin();) {
-    --s;
-    separateAllocations(s->body, uses);
-    separateAllocations(s->otherwise, uses);
-    if (s->kind != Kind::Allocate)
-      continue;
-    const std::string old = std::exchange(s->name, cat(s->name, "'", uses[s->name]++));
-    rewriteAll({s, block.end()}, [&](const Expr& e) {
-      return e->op == Op::Load && e->name == old ? make(Op::Load, e->type, e->args, 0, s->name) : e;
-    });
-  }
-}
+
 
 class Outliner {
 public:
@@ -60,8 +46,7 @@ public:
 
   Block run(Statement root) {
     Block body{std::move(root)};
-    std::map<std::string, int> uses;
-    separateAllocations(body, uses);
+    
     atGroupLevel(body);
     dropLastBarrier(body);
     Block out{let(group_->name, min(threads_, kLargestGroup))};

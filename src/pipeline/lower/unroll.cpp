@@ -31,17 +31,12 @@ void legalise(Block& block, bool onGpu, bool inKernel, bool inVector) {
   }
 }
 
-} // namespace
 
-void legaliseLoops(Block& body, bool onGpu) {
-  legalise(body, onGpu, false, false);
-}
-
-void unrollLoops(Block& body) {
+void expand(Block& body) {
   Block out;
   for (Statement& s : body) {
-    unrollLoops(s.body);
-    unrollLoops(s.otherwise);
+    expand(s.body);
+    expand(s.otherwise);
     if (s.kind != Kind::For || s.loop != LoopKind::Unrolled) {
       out.push_back(std::move(s));
       continue;
@@ -52,6 +47,39 @@ void unrollLoops(Block& body) {
     }
   }
   body = std::move(out);
+}
+
+/// Gives each copy of an allocation a name of its own.
+void separateAllocations(Block& block, std::map<std::string, int>& uses) {
+  // Backwards, so that an allocation finds only its own accesses still under its name.
+  for (auto s = block.end(); s != block.begin();) {
+    --s;
+    separateAllocations(s->body, uses);
+    separateAllocations(s->otherwise, uses);
+    if (s->kind != Kind::Allocate || --uses[s->name] == 0)
+      continue;
+    const std::string old = std::exchange(s->name, cat(s->name, "'", uses[s->name]));
+    rewriteAll({s, block.end()}, [&](const Expr& e) {
+      const bool isUse = (e->op == Op::Load || e->op == Op::Descriptor) && e->name == old;
+      return isUse ? make(e->op, e->type, e->args, e->value, s->name) : e;
+    });
+  }
+}
+
+} // namespace
+
+void legaliseLoops(Block& body, bool onGpu) {
+  legalise(body, onGpu, false, false);
+}
+
+void unrollLoops(Block& body) {
+  expand(body);
+  std::map<std::string, int> uses;
+  forEach(body, [&](const Statement& s) {
+    if (s.kind == Kind::Allocate)
+      ++uses[s.name];
+  });
+  separateAllocations(body, uses);
 }
 
 } // namespace cw::pipeline
