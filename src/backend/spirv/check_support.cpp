@@ -59,9 +59,10 @@ private:
       const Function* callee = call->getCalledFunction();
       if (!callee)
         refuse(*call, "a call through a pointer");
-      if (is_contained({Intrinsic::readcyclecounter, Intrinsic::readsteadycounter},
-                       call->getIntrinsicID()))
-        refuse(*call, "reading a clock");
+      if (call->getIntrinsicID() == Intrinsic::readcyclecounter && !target_.shaderSubgroupClock)
+        refuse(*call, "without the driver's shaderSubgroupClock, counting cycles");
+      if (call->getIntrinsicID() == Intrinsic::readsteadycounter)
+        refuse(*call, "reading the time");
       if (active_.contains(callee))
         refuse(*call, "recursion");
       check(*callee);

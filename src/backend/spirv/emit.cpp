@@ -178,6 +178,10 @@ private:
   }
 
   void emitCall(const CallInst& call, spv::Op op) {
+    if (op == spv::OpReadClockKHR) {
+      writer_.require("SPV_KHR_shader_clock");
+      writer_.require(spv::CapabilityShaderClockKHR);
+    }
     if (op == kReadBuiltIn)
       emitBuiltIn(static_cast<spv::BuiltIn>(ir::constantOperand(call, 0)),
                   ir::constantOperand(call, 1));

@@ -139,6 +139,9 @@ Value* expand(Builder& builder, IntrinsicInst& call) {
     };
     return builder.CreateSub(is(order->getGTPredicate()), is(order->getLTPredicate()));
   }
+  if (call.getIntrinsicID() == Intrinsic::readcyclecounter)
+    return createInstruction(builder, spv::OpReadClockKHR, call.getType(),
+                             builder.getInt32(spv::ScopeSubgroup));
 
   Value* value = call.getOperand(0);
   switch (call.getIntrinsicID()) {

@@ -15,6 +15,7 @@ struct Target {
   bool shaderFloat64 = true;
   bool shaderBufferInt64Atomics = true;
   bool shaderSharedInt64Atomics = true;
+  bool shaderSubgroupClock = true;
 
   // Without these the same results take more code.
   bool explicitLocalLayout = false; ///< Work-group memory has aliased views, of every width.

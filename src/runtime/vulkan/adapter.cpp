@@ -45,6 +45,9 @@ struct Features {
     use(VK_KHR_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_EXTENSION_NAME, layout);
     use(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, floatAtomics);
     use(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, sizeControl);
+    use(VK_KHR_SHADER_CLOCK_EXTENSION_NAME, clock);
+    if (offers(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME))
+      extensions.push_back(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
     instance.vkGetPhysicalDeviceFeatures2(device, &core);
   }
   Features(const Features&) = delete;
@@ -74,6 +77,8 @@ struct Features {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
   VkPhysicalDeviceSubgroupSizeControlFeaturesEXT sizeControl{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT};
+  VkPhysicalDeviceShaderClockFeaturesKHR clock{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR};
 };
 
 struct Limits {
@@ -145,6 +150,7 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
       .shaderFloat64 = features.core.features.shaderFloat64 != 0,
       .shaderBufferInt64Atomics = features.v12.shaderBufferInt64Atomics != 0,
       .shaderSharedInt64Atomics = features.v12.shaderSharedInt64Atomics != 0,
+      .shaderSubgroupClock = features.clock.shaderSubgroupClock != 0,
       .explicitLocalLayout = features.layout.workgroupMemoryExplicitLayout8BitAccess &&
                              features.layout.workgroupMemoryExplicitLayout16BitAccess,
       .subgroupsOf32 = hasSubgroupsOf32(limits),

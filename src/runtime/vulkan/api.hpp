@@ -52,6 +52,7 @@
   X(vkGetBufferDeviceAddress)                                                                      \
   X(vkGetBufferMemoryRequirements)                                                                 \
   X(vkGetDeviceQueue)                                                                              \
+  X(vkGetMemoryHostPointerPropertiesEXT) /* Null without its extension. */                         \
   X(vkGetPipelineCacheData)                                                                        \
   X(vkGetQueryPoolResults)                                                                         \
   X(vkGetSemaphoreCounterValue)                                                                    \

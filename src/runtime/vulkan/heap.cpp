@@ -1,5 +1,6 @@
 #include "runtime/vulkan/heap.hpp"
 
+#include "runtime/stream.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>
@@ -8,6 +9,7 @@ namespace cw::runtime::vulkan {
 namespace {
 
 constexpr std::uint64_t kBlockBytes = std::uint64_t{32} << 20;
+constexpr std::uint64_t kImportGranule = std::uint64_t{64} << 10;
 
 constexpr VkMemoryPropertyFlags kMappable =
     VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
@@ -34,18 +36,33 @@ std::uint32_t Heap::chooseType(std::uint32_t allowed) const {
   throw Error(ErrorKind::DeviceFault, "the Vulkan driver has no type of memory for buffers");
 }
 
-Heap::Block Heap::createBlock(std::uint64_t bytes) const {
+Heap::Block Heap::createBlock(std::uint64_t bytes, std::unique_ptr<HostPages> pages) const {
+  constexpr auto kFromHost = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
   const DeviceFunctions& vk = context_.vk;
-  Block block{.size = bytes};
+  Block block{.pages = std::move(pages), .size = bytes};
+  const VkExternalMemoryBufferCreateInfo external{
+      VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, nullptr, kFromHost};
   block.buffer = CW_VULKAN_CREATE(
       context_, Buffer,
       {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+       .pNext = block.pages ? &external : nullptr,
        .size = bytes,
        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT});
   VkMemoryRequirements needs{};
   vk.vkGetBufferMemoryRequirements(context_.device, block.buffer.get(), &needs);
+  VkImportMemoryHostPointerInfoEXT imported{VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT,
+                                            nullptr, kFromHost};
+  if (block.pages) {
+    imported.pHostPointer = block.pages->start();
+    VkMemoryHostPointerPropertiesEXT fits{VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
+    check(vk.vkGetMemoryHostPointerPropertiesEXT(context_.device, kFromHost, imported.pHostPointer,
+                                                 &fits),
+          "vkGetMemoryHostPointerPropertiesEXT");
+    needs.memoryTypeBits &= fits.memoryTypeBits;
+  }
   const VkMemoryAllocateFlagsInfo flags{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                        .pNext = block.pages ? &imported : nullptr,
                                         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const std::uint32_t type = chooseType(needs.memoryTypeBits);
   block.memory =
@@ -53,20 +70,33 @@ Heap::Block Heap::createBlock(std::uint64_t bytes) const {
                       {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size, type});
   check(vk.vkBindBufferMemory(context_.device, block.buffer.get(), block.memory.get(), 0),
         "vkBindBufferMemory");
+  const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = block.buffer.get()};
+  block.address = vk.vkGetBufferDeviceAddress(context_.device, &info);
 
   const VkMemoryPropertyFlags properties = context_.adapter.memory.memoryTypes[type].propertyFlags;
-  if (use_ == Use::Staging || (context_.adapter.properties.unifiedMemory &&
-                               (properties & kLikeHostMemory) == kLikeHostMemory)) {
+  if (block.pages) {
+    block.host = block.pages->alsoAt(block.address);
+  } else if (use_ == Use::Staging || (context_.adapter.properties.unifiedMemory &&
+                                      (properties & kLikeHostMemory) == kLikeHostMemory)) {
     void* host = nullptr;
     check(vk.vkMapMemory(context_.device, block.memory.get(), 0, VK_WHOLE_SIZE, 0, &host),
           "vkMapMemory");
     block.host = static_cast<std::byte*>(host);
   }
-  const VkBufferDeviceAddressInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                       .buffer = block.buffer.get()};
-  block.address = vk.vkGetBufferDeviceAddress(context_.device, &info);
   const std::uint64_t start = aligned(block.address) - block.address;
   block.gaps[start] = bytes - start;
+  return block;
+}
+
+/// Vulkan cannot be asked which of the host's memory a driver will import.
+Heap::Block Heap::createSharedBlock(std::uint64_t bytes) const {
+  bytes = (bytes + kImportGranule - 1) & ~(kImportGranule - 1);
+  Block block;
+  if (!context_.vk.vkGetMemoryHostPointerPropertiesEXT ||
+      attempt([&] { block = createBlock(bytes, std::make_unique<HostPages>(bytes)); }))
+    block = createBlock(bytes, nullptr);
+  block.isShared = true;
   return block;
 }
 
@@ -83,14 +113,15 @@ std::unique_ptr<Slice> Heap::carve(Block& block, std::uint64_t bytes) {
   return std::make_unique<Slice>(*this, block, offset, bytes);
 }
 
-std::unique_ptr<Slice> Heap::allocate(std::uint64_t bytes) {
+std::unique_ptr<Slice> Heap::allocate(std::uint64_t bytes, bool isShared) {
   bytes = aligned(bytes);
   const std::scoped_lock lock(mutex_);
   for (Block& block : blocks_)
-    if (std::unique_ptr<Slice> slice = carve(block, bytes))
+    if (std::unique_ptr<Slice> slice = block.isShared == isShared ? carve(block, bytes) : nullptr)
       return slice;
-  return carve(blocks_.emplace_back(createBlock(std::max(kBlockBytes, bytes + kBufferAlignment))),
-               bytes);
+  const std::uint64_t size = std::max(kBlockBytes, bytes + kBufferAlignment);
+  return carve(
+      blocks_.emplace_back(isShared ? createSharedBlock(size) : createBlock(size, nullptr)), bytes);
 }
 
 bool Heap::holds(const std::byte* pointer) {
@@ -111,8 +142,11 @@ void Heap::release(Block& block, std::uint64_t offset, std::uint64_t bytes) {
     gap->second += next->second;
 
   // One empty block of the usual size is kept for the next allocation.
+  const auto isSpare = [&](const Block& each) {
+    return each.slices == 0 && each.isShared == block.isShared;
+  };
   if (--block.slices == 0 &&
-      (block.size > kBlockBytes || std::ranges::count(blocks_, 0U, &Block::slices) > 1))
+      (block.size > kBlockBytes || std::ranges::count_if(blocks_, isSpare) > 1))
     blocks_.remove_if([&](const Block& each) { return &each == &block; });
 }
 

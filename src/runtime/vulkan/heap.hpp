@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/vulkan/context.hpp"
+#include "runtime/vulkan/host_pages.hpp"
 
 #include <list>
 #include <map>
@@ -19,8 +20,9 @@ public:
 
   Heap(const Context& context, Use use) : context_(context), use_(use) {}
 
-  /// Throws ErrorKind::OutOfMemory.
-  [[nodiscard]] std::unique_ptr<Slice> allocate(std::uint64_t bytes);
+  /// Throws ErrorKind::OutOfMemory. For memory that `isShared`, the host's address is the device's
+  /// too, where the driver allows that.
+  [[nodiscard]] std::unique_ptr<Slice> allocate(std::uint64_t bytes, bool isShared = false);
 
   /// Whether the host sees one of the blocks at `pointer`.
   [[nodiscard]] bool holds(const std::byte* pointer);
@@ -30,6 +32,7 @@ private:
 
   /// One allocation of the driver's, with a buffer over all of it.
   struct Block {
+    std::unique_ptr<HostPages> pages; ///< What `memory` was imported from, if it was.
     Owned<VkDeviceMemory> memory;
     Owned<VkBuffer> buffer;
     std::uint64_t size = 0;
@@ -37,9 +40,11 @@ private:
     std::byte* host = nullptr;
     std::map<std::uint64_t, std::uint64_t> gaps; ///< Their sizes, by offset. No two touch.
     std::size_t slices = 0;
+    bool isShared = false;
   };
 
-  [[nodiscard]] Block createBlock(std::uint64_t bytes) const;
+  [[nodiscard]] Block createBlock(std::uint64_t bytes, std::unique_ptr<HostPages> pages) const;
+  [[nodiscard]] Block createSharedBlock(std::uint64_t bytes) const;
   [[nodiscard]] std::uint32_t chooseType(std::uint32_t allowed) const;
   std::unique_ptr<Slice> carve(Block& block, std::uint64_t bytes);
   void release(Block& block, std::uint64_t offset, std::uint64_t bytes);

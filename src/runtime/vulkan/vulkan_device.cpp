@@ -70,9 +70,9 @@ public:
     return open().buffers.allocate(bytes);
   }
 
-  /// It never moves, and on a real GPU its address is not the host's.
+  /// It never moves.
   std::unique_ptr<Memory> allocateShared(std::uint64_t bytes, Sharing /*sharing*/) override {
-    return open().staging.allocate(bytes);
+    return open().staging.allocate(bytes, /*isShared=*/true);
   }
 
   std::unique_ptr<Stream> createStream() override {

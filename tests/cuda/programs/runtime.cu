@@ -65,6 +65,38 @@ CASE(hostMemory) {
   CHECK(attributes.type == cudaMemoryTypeHost);
 }
 
+struct Link {
+  Link* next;
+  int value;
+};
+
+CASE(managedLists) {
+  Link* head = nullptr;
+  for (int value = 1; value <= 3; ++value) {
+    Link* link = managed<Link>(value == 2 ? 3 << 20 : 1);
+    *link = {head, value};
+    head = link;
+  }
+  Link* last = *run<Link*>(1, [=] __device__(int) {
+    Link* link = head;
+    for (; link->next; link = link->next)
+      link->next->value += 10 * link->value;
+    return link;
+  });
+  CHECK(last == head->next->next && last->value == 321);
+}
+
+CASE(clocks) {
+  const long long* cycles = run<long long>(1, [] __device__(int) {
+    const long long start = clock64();
+    long long passed = 0;
+    for (int round = 0; round < 50000 && passed < 1000; ++round)
+      passed = clock64() - start;
+    return passed;
+  });
+  CHECK(*cycles >= 1000 && *cycles < 1LL << 40);
+}
+
 void waitUntilOpen(void* gate) {
   while (!static_cast<std::atomic<bool>*>(gate)->load())
     std::this_thread::yield();
