@@ -120,7 +120,7 @@ TEST_F(Fake, ACopyReturnsBeforeItIsDoneAndPinsLittle) {
 
   gpu.queue().copy(buffer, host.data(), {host.size()})->wait();
   EXPECT_EQ(host.back(), 'x');
-  EXPECT_LE(driver.pinnedBytes, 65 * kMebibyte);
+  EXPECT_LE(driver.pinnedBytes, 66 * kMebibyte);
 }
 
 TEST_F(Fake, AFaultNamesTheKernelAndFailsAllThatFollows) {

@@ -170,6 +170,9 @@ void describeWork(Bodies& b) {
   b.streamSynchronize = [](StreamHandle stream) {
     return runUpTo(stream, stream->done + stream->pending.size());
   };
+  b.streamWriteValue32 = [](StreamHandle stream, Address word, std::uint32_t value, unsigned) {
+    return fill(word, value, 1, stream);
+  };
   b.eventCreate = [](EventHandle* event, unsigned) { return give(event, new OpaqueEvent); };
   b.eventRecord = [](EventHandle event, StreamHandle stream) {
     *event = {stream, stream->done + stream->pending.size() + 1};

@@ -129,9 +129,9 @@ TEST_P(Kernels, PrivateIndicesWithTwoValuesAndBitsOfNarrowNumbers) {
           sum = sum * 31 + a[j / 10][j % 10];
         if (p[i] & 1)
           sum += popcount((short)(p[i] >> 3)) + 32 * popcount((char)p[i]) + clz((uchar)p[i]);
-        p[i] = sum;
+        p[i] = sum + p[64 + (n & 1) * 24] + p[64 + (get_global_size(0) & 1) * 7];
       })",
-                    grid(64), 64, 66U);
+                    grid(64), 128, 66U);
 }
 
 TEST_P(Kernels, AtomicsThatNeedALoop) {

@@ -117,6 +117,8 @@ Shader addKernel(ModuleWriter& writer, const ir::Program& program, const ir::Ker
   passes.runLlvm("clean-up", kCleanUp);
   if (target.foldsZeros)
     passes.run("hide-zeros", [&] { hideFloatZeros(job.kernel); });
+  if (target.mistakesLowBits)
+    passes.run("hide-low-bits", [&] { hideLowBits(job.kernel); });
   passes.run("parameters", [&] { bindParameters(job); });
   Constructs constructs;
   passes.run("structure", [&] { constructs = structureControlFlow(job.kernel); });

@@ -36,6 +36,7 @@ void lowerGridQueries(Job& job);
 void lowerMemory(Job& job);
 void detectLoopLimit(llvm::Function& kernel);
 void hideFloatZeros(llvm::Function& kernel);
+void hideLowBits(llvm::Function& kernel);
 void bindParameters(Job& job);
 
 void flatten(llvm::Function& kernel);

@@ -39,6 +39,8 @@ struct Target {
   bool limitsLoops = false;
   /// It takes x + 0 for x, and x * 0 for 0, even when told to preserve special values.
   bool foldsZeros = false;
+  /// It takes (x & 1) * y for y if all work-items have the same x, and that is even but not 0.
+  bool mistakesLowBits = false;
 };
 
 } // namespace cw::spirv

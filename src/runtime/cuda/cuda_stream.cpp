@@ -17,7 +17,7 @@ constexpr Ticket kCheckpointInterval = 32;
 
 class CudaStream final : public Stream {
 public:
-  explicit CudaStream(Gpu& gpu) : gpu_(gpu), progress_(gpu.context) {}
+  explicit CudaStream(Gpu& gpu) : gpu_(gpu), progress_(gpu) {}
 
   void submit(Work& work) override {
     const Context::Scope scope(gpu_.context);

@@ -4,7 +4,7 @@
 // to be complete at the next event, or when the stream is idle.
 #pragma once
 
-#include "runtime/cuda/context.hpp"
+#include "runtime/cuda/gpu.hpp"
 #include "runtime/stream.hpp"
 
 #include <array>
@@ -29,7 +29,7 @@ struct Checkpoint {
 /// Its owner serialises the calls, and holds a Context::Scope during them.
 class Progress {
 public:
-  explicit Progress(Context& context);
+  explicit Progress(Gpu& gpu);
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
@@ -67,11 +67,14 @@ private:
 
   EventHandle record(bool timed);
   void passFirst();
+  [[nodiscard]] Result waitUntilIdle(std::unique_lock<std::mutex>* lock);
   void checkWait(Result result);
   [[nodiscard]] bool isDone(Result answer);
 
   Context& context_;
   StreamHandle stream_ = nullptr;
+  std::unique_ptr<Memory> beacon_; ///< Pinned. The GPU counts the waits that it has reached in it.
+  std::uint32_t waits_ = 0;
   std::deque<Entry> entries_;
   std::uint64_t passed_ = 0; ///< The number of entries that have gone.
   std::uint64_t stagedBytes_ = 0;

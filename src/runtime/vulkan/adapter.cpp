@@ -173,6 +173,7 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
                                    (setsSubnormalsApart || floats.shaderDenormPreserveFloat32),
       .limitsLoops = isOldLavapipe,
       .foldsZeros = isLavapipe,
+      .mistakesLowBits = isNvidia,
   };
 }
 
