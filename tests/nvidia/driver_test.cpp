@@ -66,6 +66,14 @@ TEST_F(Fake, AWarmStartRunsNoCompiler) {
   EXPECT_EQ(driver.count("cuModuleLoadData"), 2);
 }
 
+TEST_F(Fake, RegistersAreLimitedOnlyIfTheGroupWouldNotFit) {
+  driver.mostThreads = 512;
+  gpu.run(gpu.build("kernel void fits() {}"), grid(1024).groups(512));
+  EXPECT_FALSE(contains(driver.code, "ntid"));
+  gpu.run(gpu.build("kernel void crowded() {}"), grid(1024).groups(1024));
+  EXPECT_TRUE(contains(driver.code, ".reqntid 1024"));
+}
+
 TEST_F(Fake, ALaunchAndAWaitNeedNoEvent) {
   const runtime::Kernel kernel(gpu.build("kernel void f() {}"), "");
   for (int launch = 0; launch < 1000; ++launch)
@@ -90,7 +98,7 @@ TEST_F(Fake, AVariantKnowsItsLaunch) {
                            out[4 * i + k] = in[4 * i + k] * get_local_size(0);
                        })"),
           grid(128).groups(64), allocate(2048), allocate(2048));
-  for (const char* part : {".reqntid 64, 1, 1", "ld.global.nc.v4", "st.global.v4", "mul.wide"})
+  for (const char* part : {"0f42800000", "ld.global.nc.v4", "st.global.v4", "mul.wide"})
     EXPECT_TRUE(contains(driver.code, part));
 }
 

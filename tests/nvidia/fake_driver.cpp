@@ -157,6 +157,9 @@ void describeWork(Bodies& b) {
     *image = fake().code.data();
     return give(size, fake().code.size());
   };
+  b.funcGetAttribute = [](int* value, FunctionAttribute attribute, FunctionHandle) {
+    return give(value, attribute == FunctionAttribute::MostThreads ? fake().mostThreads : 0);
+  };
   b.launchKernel = [](FunctionHandle, unsigned x, unsigned y, unsigned z, unsigned width,
                       unsigned height, unsigned depth, unsigned shared, StreamHandle stream,
                       auto...) {

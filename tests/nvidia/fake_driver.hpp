@@ -14,6 +14,7 @@ struct FakeDriver {
   std::string missingSymbol;
   runtime::cuda::Result initResult{};
   std::uint64_t memoryBytes = std::uint64_t{256} << 20;
+  int mostThreads = 1024; ///< That any kernel has registers for.
   /// What the next kernel to run ends with. Every later wait then gives the same.
   runtime::cuda::Result kernelResult{};
 

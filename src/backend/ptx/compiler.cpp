@@ -113,7 +113,18 @@ Variant compile(const ir::Program& program, const ir::KernelInfo& kernel,
     const trace::Span span(trace::Chain::Compile, "code generation", kernel.name);
     variant = {lowered.needs, generateCode(*lowered.module, *machine)};
   });
+  const ir::GroupSize group = facts.groupSize.value_or(
+      kernel.requiredGroupSize.value_or(ir::GroupSize{kMaxGroupSize, 1, 1}));
+  variant.threads = group[0] * group[1] * group[2];
   return variant;
+}
+
+std::string Variant::unboundedText() const {
+  std::string rest = text;
+  for (const char* directive : {"\n.reqntid ", "\n.maxntid "})
+    if (const std::size_t start = rest.find(directive); start != std::string::npos)
+      rest.erase(start, rest.find('\n', start + 1) - start);
+  return rest;
 }
 
 std::string compileTogether(const ir::Program& program, std::span<const ir::KernelInfo> kernels) {

@@ -34,6 +34,10 @@ void checkSupported(const ir::KernelInfo& kernel);
 struct Variant {
   LaunchNeeds needs;
   std::string text;
+  std::uint32_t threads = 0; ///< In its largest group. A directive in `text` says the same.
+
+  /// The text without that directive, which lets the driver use too many registers for the group.
+  [[nodiscard]] std::string unboundedText() const;
 };
 
 /// One variant of one kernel. launch.hpp says how to call it.

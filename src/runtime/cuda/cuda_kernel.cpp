@@ -13,6 +13,8 @@ namespace {
 
 /// The driver sets this aside for every thread that the GPU can hold, so it cannot be generous.
 constexpr std::size_t kRecursionStackBytes = 8 << 10;
+/// A thread has at most 255 of a multiprocessor's 65,536 registers.
+constexpr std::uint32_t kThreadsThatAlwaysFit = 256;
 
 void reserveStack(Gpu& gpu) {
   const Driver& driver = gpu.context.driver;
@@ -24,9 +26,7 @@ void reserveStack(Gpu& gpu) {
                  "reserve stacks for recursive calls");
 }
 
-} // namespace
-
-Bytes assemble(Gpu& gpu, const ir::KernelInfo& kernel, const ptx::Variant& variant) {
+Bytes link(Gpu& gpu, const ir::KernelInfo& kernel, const ptx::Variant& variant) {
   const trace::Span span(trace::Chain::Compile, "driver compilation", kernel.name);
   const Driver& driver = gpu.context.driver;
   const Context::Scope scope(gpu.context);
@@ -57,6 +57,18 @@ Bytes assemble(Gpu& gpu, const ir::KernelInfo& kernel, const ptx::Variant& varia
   return assembled;
 }
 
+} // namespace
+
+/// Told the size of a group, the driver's linker spends all the registers that one group may have,
+/// and a multiprocessor then holds only that one. So it is told only if it would take too many.
+Bytes assemble(Gpu& gpu, const ir::KernelInfo& kernel, const ptx::Variant& variant) {
+  Bytes unbounded = link(gpu, kernel, {variant.needs, variant.unboundedText()});
+  return variant.threads <= kThreadsThatAlwaysFit ||
+                 variant.threads <= CudaKernel(gpu, kernel, unbounded).mostThreads()
+             ? unbounded
+             : link(gpu, kernel, variant);
+}
+
 void CudaKernel::Unload::operator()(ModuleHandle module) const {
   const Context::Scope scope(*context);
   context->driver.moduleUnload(module);
@@ -79,6 +91,15 @@ CudaKernel::CudaKernel(Gpu& gpu, const ir::KernelInfo& kernel, ByteView assemble
       action);
   if (needs_.hasUnboundedStack)
     reserveStack(gpu);
+}
+
+std::uint32_t CudaKernel::mostThreads() const {
+  const Driver& driver = gpu_.context.driver;
+  const Context::Scope scope(gpu_.context);
+  int threads = 0;
+  driver.check(driver.funcGetAttribute(&threads, FunctionAttribute::MostThreads, function_),
+               "read a kernel's limits");
+  return threads;
 }
 
 void CudaKernel::allowAllLocalMemory() const {

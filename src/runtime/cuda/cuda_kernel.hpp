@@ -16,6 +16,9 @@ public:
 
   [[nodiscard]] bool usesLog() const { return needs_.usesLog; }
 
+  /// The largest group for which the GPU has enough registers.
+  [[nodiscard]] std::uint32_t mostThreads() const;
+
   /// Needs a Context::Scope.
   void launch(const LaunchWork& work, Ticket ticket, Address log, StreamHandle stream) const;
 

@@ -47,7 +47,7 @@ enum class DeviceAttribute {
   MostSharedBytes = 97,
 };
 
-enum class FunctionAttribute { StaticSharedBytes = 1, MostDynamicSharedBytes = 8 };
+enum class FunctionAttribute { MostThreads = 0, StaticSharedBytes = 1, MostDynamicSharedBytes = 8 };
 enum class Limit { StackBytes = 0 };
 enum class JitOption { ErrorLog = 5, ErrorLogBytes = 6 };
 enum class JitInput { Ptx = 1 };
