@@ -28,7 +28,14 @@ def test_cmake():
     assert call("./program").stdout == PROJECT_OUTPUT
 
 
-def test_the_old_find_module_under_exec():
+@pytest.mark.parametrize(
+    "configure",
+    [
+        [CROSSWARP, "exec", "--", "cmake"],
+        ["cmake", f"-DCUDA_TOOLKIT_ROOT_DIR={TREE}/lib/crosswarp/cuda"],
+    ],
+)
+def test_the_old_find_module(configure):
     Path("CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.10)\nproject(Old CXX)\nfind_package(CUDA REQUIRED)\n"
         "cuda_add_executable(program main.cu)\n"
@@ -37,7 +44,7 @@ def test_the_old_find_module_under_exec():
         '__global__ void k() { printf("%d", __CROSSWARP__); }\n'
         "int main() { k<<<1, 2>>>(); return cudaDeviceSynchronize(); }\n"
     )
-    call(CROSSWARP, "exec", "--", "cmake", "-GNinja", ".")
+    call(*configure, "-GNinja", ".")
     call("ninja")
     assert call("./program").stdout == "11"
 

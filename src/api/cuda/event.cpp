@@ -77,10 +77,15 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return guarded([&] { Events::remove(event); });
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return cudaEventRecordWithFlags(event, stream, cudaEventRecordDefault);
+}
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t handle, unsigned flags) {
   return guarded([&] {
+    require(flags <= cudaEventRecordExternal);
     const std::shared_ptr<Stream> stream = streamOf(handle);
-    if (stream->point.isActive())
+    if (stream->point.isActive() && flags == cudaEventRecordDefault)
       Events::find(event)->point = stream->point;
     else
       stream->submit(eventRecord(event));

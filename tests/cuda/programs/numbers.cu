@@ -86,6 +86,19 @@ CASE(maths) {
   NEAR(double, normcdfinv(x), erfcl(-y / sqrtl(2)) / 2 / x, 0, 1, 1e-14)
 }
 
+CASE(packedIntegers) {
+  const unsigned* got = run<unsigned>(8, [] __device__(unsigned i) {
+    const unsigned x = 0x80f01234 + i / 16;
+    const unsigned results[] = {__vabs4(x),       __vabsss4(x),   __vneg2(x),
+                                __vnegss4(x),     __vsadu2(x, 4), __vsetlts4(x, 0x1300),
+                                __vsads4(x, 255), __vavgs4(x, 0x01010101)};
+    return results[i];
+  });
+  const unsigned wanted[] = {0x80101234, 0x7f101234, 0x7f10edcc, 0x7f10eecc,
+                             0x9320,     0x01010100, 215,        0xc0f80a1b};
+  CHECK(std::memcmp(got, wanted, sizeof wanted) == 0);
+}
+
 CASE(integers) {
   const unsigned* got = run<unsigned>(12, [] __device__(unsigned i) {
     const unsigned x = 0x80f01234 + i / 16;

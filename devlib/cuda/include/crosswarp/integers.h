@@ -150,7 +150,20 @@ __CW_BOTH_PARTS(min, , min(a, b)) __CW_BOTH_PARTS(max, , max(a, b))
 __CW_BOTH_PARTS(absdiff, , abs(a - b))
 __CW_BOTH_PARTS(cmpgt, , -(a > b)) __CW_BOTH_PARTS(cmpge, , -(a >= b))
 __CW_BOTH_PARTS(cmplt, , -(a < b)) __CW_BOTH_PARTS(cmple, , -(a <= b))
-__CW_D unsigned __vsadu4(unsigned x, unsigned y) {
-  return __dp4a(__vabsdiffu4(x, y), 0x01010101u, 0u);
-}
+__CW_UNSIGNED_PARTS(seteq, a == b) __CW_UNSIGNED_PARTS(setne, a != b)
+__CW_BOTH_PARTS(setgt, , a > b) __CW_BOTH_PARTS(setge, , a >= b)
+__CW_BOTH_PARTS(setlt, , a < b) __CW_BOTH_PARTS(setle, , a <= b)
+__CW_SIGNED_PARTS(avgs, (a + b + (a + b >= 0)) >> 1)
+__CW_D unsigned __cw_sum4(unsigned x) { return __dp4a(x, 0x01010101u, 0u); }
+__CW_D unsigned __cw_sum2(unsigned x) { return (x >> 16) + (x & 0xffff); }
+#define __CW_DERIVED(name, parameters, result)                                                     \
+  template <class P = unsigned> __CW_D unsigned __v##name parameters { return result; }
+#define __CW_DERIVED_PARTS(n)                                                                      \
+  __CW_DERIVED(sadu##n, (unsigned x, unsigned y), __cw_sum##n(__vabsdiffu##n(P(x), y)))            \
+  __CW_DERIVED(sads##n, (unsigned x, unsigned y), __cw_sum##n(__vabsdiffs##n(P(x), y)))            \
+  __CW_DERIVED(abs##n, (unsigned x), __vabsdiffs##n(P(x), 0))                                      \
+  __CW_DERIVED(neg##n, (unsigned x), __vsub##n(0, P(x)))                                           \
+  __CW_DERIVED(negss##n, (unsigned x), __vsubss##n(0, P(x)))                                       \
+  __CW_DERIVED(absss##n, (unsigned x), __vmaxs##n(x, __vnegss##n(P(x))))
+__CW_DERIVED_PARTS(2) __CW_DERIVED_PARTS(4)
 /* clang-format on */
