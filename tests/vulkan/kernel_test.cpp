@@ -134,6 +134,13 @@ TEST_P(Kernels, PrivateIndicesWithTwoValuesAndBitsOfNarrowNumbers) {
                     grid(64), 128, 66U);
 }
 
+TEST_P(Kernels, ALoadThatNoWorkItemReachesTouchesNothing) {
+  expectAsReference(R"(kernel void f(global uint* p, ulong far) {
+        p[get_global_id(0)] += far < 128 ? p[far] : 1;
+      })",
+                    grid(64), 128, std::uint64_t{1} << 44);
+}
+
 TEST_P(Kernels, AtomicsThatNeedALoop) {
   expectAsReference(R"(@bytes = internal addrspace(3) global [8 x i8] undef, align 8
       define void @f(ptr addrspace(1) %p) "cw-kernel" {

@@ -115,10 +115,7 @@ Shader addKernel(ModuleWriter& writer, const ir::Program& program, const ir::Ker
   lowerOperations(job, passes);
   lowerTypes(job, passes);
   passes.runLlvm("clean-up", kCleanUp);
-  if (target.foldsZeros)
-    passes.run("hide-zeros", [&] { hideFloatZeros(job.kernel); });
-  if (target.mistakesLowBits)
-    passes.run("hide-low-bits", [&] { hideLowBits(job.kernel); });
+  passes.run("driver-faults", [&] { avoidDriverFaults(job.kernel, target); });
   passes.run("parameters", [&] { bindParameters(job); });
   Constructs constructs;
   passes.run("structure", [&] { constructs = structureControlFlow(job.kernel); });

@@ -143,13 +143,4 @@ void lowerFloatOperations(Function& kernel) {
   }
 }
 
-void hideFloatZeros(Function& kernel) {
-  for (BinaryOperator* operation : collect<BinaryOperator>(kernel)) {
-    Builder builder(operation);
-    for (Use& operand : operation->operands())
-      if (const auto* number = dyn_cast<ConstantFP>(operand); number && number->isNullValue())
-        operand.set(createOpaqueZero(builder, number->getType()));
-  }
-}
-
 } // namespace cw::spirv

@@ -8,7 +8,6 @@
 #include "backend/spirv/rewriter.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
 
 namespace cw::spirv {
 using namespace llvm;
@@ -217,17 +216,6 @@ void lowerIntegerOperations(Function& kernel) {
     else if (auto* call = dyn_cast<IntrinsicInst>(instruction))
       if (Value* result = expand(builder, *call))
         replace(*call, result);
-  }
-}
-
-void hideLowBits(Function& kernel) {
-  using namespace PatternMatch;
-  for (BinaryOperator* mask : collect<BinaryOperator>(kernel)) {
-    if (!match(mask, m_And(m_Value(), m_One())) || widthOf(mask) == 1 ||
-        all_of(mask->users(), IsaPred<ICmpInst>))
-      continue;
-    Builder builder(mask);
-    mask->setOperand(1, builder.CreateOr(createOpaqueZero(builder, mask->getType()), 1));
   }
 }
 

@@ -35,8 +35,7 @@ void lowerSynchronisation(Job& job);
 void lowerGridQueries(Job& job);
 void lowerMemory(Job& job);
 void detectLoopLimit(llvm::Function& kernel);
-void hideFloatZeros(llvm::Function& kernel);
-void hideLowBits(llvm::Function& kernel);
+void avoidDriverFaults(llvm::Function& kernel, const Target& target);
 void bindParameters(Job& job);
 
 void flatten(llvm::Function& kernel);

@@ -41,6 +41,8 @@ struct Target {
   bool foldsZeros = false;
   /// It takes (x & 1) * y for y if all work-items have the same x, and that is even but not 0.
   bool mistakesLowBits = false;
+  /// It loads from an address that all work-items share even in a branch that none of them takes.
+  bool loadsWhenIdle = false;
 };
 
 } // namespace cw::spirv
