@@ -100,7 +100,8 @@ TEST_P(Kernels, IntegerOperationsThatADriverGotWrong) {
         ulong x = p[i] >> i, y = (p[i] * 69069 >> 2 * i % 64) | 1;
         p[i] = x / y + 3 * (x % y) + 5 * ((long)-x / (long)y) + 7 * ((long)-x % (long)y) +
                11 * (i % (m + 1)) + 13 * (112 % ((ulong)n + 1)) + as_uint((float)(char)x) +
-               sub_sat(0x1000100010001UL, m % n) + add_sat(x, y << 1);
+               sub_sat(0x1000100010001UL, m % n) + add_sat(x, y << 1) +
+               convert_uint_sat((long)((global int*)p)[2 * i]);
       })",
                     grid(64), 128, std::uint64_t{54}, 20U);
 }

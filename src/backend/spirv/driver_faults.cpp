@@ -30,6 +30,20 @@ void hideLowBits(Function& kernel) {
   }
 }
 
+void hideWideBounds(Function& kernel) {
+  for (SelectInst* choice : collect<SelectInst>(kernel)) {
+    auto* test = dyn_cast<ICmpInst>(choice->getCondition());
+    Value* bound = choice->getFalseValue();
+    if (!test || !bound->getType()->isIntegerTy(64) || !isa<ConstantInt>(bound) ||
+        test->getOperand(0) != choice->getTrueValue() || test->getOperand(1) != bound)
+      continue;
+    Builder builder(test);
+    Value* hidden = builder.CreateOr(createOpaqueZero(builder, bound->getType()), bound);
+    test->replaceUsesOfWith(bound, hidden);
+    choice->replaceUsesOfWith(bound, hidden);
+  }
+}
+
 void hideUniformAddresses(Function& kernel) {
   for (CallInst* load : collect<CallInst>(kernel)) {
     if (instructionOf(*load) != spv::OpLoad || load->getParent()->isEntryBlock() ||
@@ -50,6 +64,8 @@ void avoidDriverFaults(Function& kernel, const Target& target) {
     hideFloatZeros(kernel);
   if (target.mistakesLowBits)
     hideLowBits(kernel);
+  if (target.mistakesWideBounds)
+    hideWideBounds(kernel);
   if (target.loadsWhenIdle)
     hideUniformAddresses(kernel);
 }

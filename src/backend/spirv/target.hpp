@@ -41,6 +41,8 @@ struct Target {
   bool foldsZeros = false;
   /// It takes (x & 1) * y for y if all work-items have the same x, and that is even but not 0.
   bool mistakesLowBits = false;
+  /// It can clamp a negative 64-bit number between constants to the upper one.
+  bool mistakesWideBounds = false;
   /// It loads from an address that all work-items share even in a branch that none of them takes.
   bool loadsWhenIdle = false;
 };

@@ -174,6 +174,7 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
       .limitsLoops = isOldLavapipe,
       .foldsZeros = isLavapipe,
       .mistakesLowBits = isNvidia,
+      .mistakesWideBounds = isOldLavapipe,
       .loadsWhenIdle = isLavapipe && !isOldLavapipe,
   };
 }
