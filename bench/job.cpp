@@ -8,6 +8,14 @@ namespace cw::bench {
 Job::Job(const Session& session, const std::string& name, Sizes sizes)
     : session_(session), name_(name), sizes_(sizes), program_(session.build(kernelSource(name))) {}
 
+int Job::size(int cpu, int gpu) const {
+  constexpr int kLongestSide = 4096; // A larger size counts elements.
+  constexpr int kMultiple = 64;
+  if (sizes_ == Sizes::Small)
+    return std::max(cpu / (cpu > kLongestSide ? 64 : 8) / kMultiple, 1) * kMultiple;
+  return sizes_ == Sizes::Cpu ? cpu : gpu;
+}
+
 cl_mem Job::accumulator(Words expected) {
   cl_mem buffer = output(std::move(expected));
   outputs_.back().accumulates = true;

@@ -9,7 +9,7 @@
 
 namespace cw::bench {
 
-enum class Sizes : std::uint8_t { Cpu, Gpu };
+enum class Sizes : std::uint8_t { Small, Cpu, Gpu };
 
 struct Tolerance {
   /// Absolute for an integer. For a float, relative to the expected value or to 1, if that is more.
@@ -32,8 +32,8 @@ class Job {
 public:
   Job(const Session& session, const std::string& name, Sizes sizes);
 
-  /// Whichever of the two problem sizes this run uses.
-  [[nodiscard]] int size(int cpu, int gpu) const { return sizes_ == Sizes::Cpu ? cpu : gpu; }
+  /// The problem size of this run. A small one, for an interpreter, is a fraction of `cpu`.
+  [[nodiscard]] int size(int cpu, int gpu) const;
 
   template <class T>
   cl_mem input(const std::vector<T>& contents) {

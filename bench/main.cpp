@@ -4,6 +4,7 @@
 #include "workloads.hpp"
 
 #include <iostream>
+#include <map>
 #include <optional>
 #include <sstream>
 #include <stdexcept>
@@ -18,7 +19,8 @@ seconds. `./dev bench` drives it.
 
   list                   the name and kind of each workload
   open                   make a context; the time, then the platform, device and driver
-  prepare NAME cpu|gpu   build and check a workload at those sizes; its bytes and operations
+  prepare NAME SIZES     build and check a workload at small, cpu or gpu sizes; its bytes and
+                         operations
   time SECONDS           run it for about that long; the least time of a pass
   check                  check it again
   first-result           the time from a small kernel's source to its result
@@ -93,9 +95,11 @@ private:
     job_.reset();
     const Workloads all = allWorkloads();
     const auto workload = std::ranges::find(all, name, &Workload::name);
-    if (workload == all.end() || (sizes != "cpu" && sizes != "gpu"))
-      throw std::runtime_error("prepare takes a workload's name, then cpu or gpu");
-    auto job = std::make_unique<Job>(session(), name, sizes == "cpu" ? Sizes::Cpu : Sizes::Gpu);
+    const std::map<std::string, Sizes> known{
+        {"small", Sizes::Small}, {"cpu", Sizes::Cpu}, {"gpu", Sizes::Gpu}};
+    if (workload == all.end() || !known.contains(sizes))
+      throw std::runtime_error("prepare takes a workload's name, then small, cpu or gpu");
+    auto job = std::make_unique<Job>(session(), name, known.at(sizes));
     workload->prepare(*job);
     job->check();
     job_ = std::move(job);
