@@ -62,6 +62,12 @@ void publishFindings(const LaunchState& launch) {
     if (!mayBeSymptom || std::ranges::none_of(launch.findings, isItsRace))
       report(finding);
   }
+  if (launch.hasForgotten)
+    report({.kernel = launch.code.kernelName,
+            .message = "too many words have over four accesses that could still race, so some were "
+                       "forgotten and a race may be missed",
+            .fix = "check this kernel on a smaller input",
+            .isNote = true});
 }
 
 void listUses(const LaunchState& launch, Command& command) {
@@ -98,15 +104,20 @@ Region& regionOf(LaunchState& launch, Block& block) {
               .isReadOnly = isReadOnly(block)};
     if (launch.code.program.kernels[0].touchesUnknownMemory)
       region.shadow.emplace(block.size);
+    launch.overflowAllowance += static_cast<std::int64_t>(block.size + (block.size / 2));
   }
   return region;
 }
 
 Item* hooks::enter(Word group, Word local, Word groupSize, const Word* roots) noexcept {
-  const auto [entry, isNew] = running->groups.try_emplace(group);
-  if (isNew)
-    start(entry->second, *running, group, groupSize, roots);
-  return &entry->second.items[local];
+  Group*& newest = running->newestGroup;
+  if (!newest || newest->first != group * running->groupSize()) {
+    const auto [entry, isNew] = running->groups.try_emplace(group);
+    newest = &entry->second;
+    if (isNew)
+      start(*newest, *running, group, groupSize, roots);
+  }
+  return &newest->items[local];
 }
 
 void hooks::finish(Item* item) noexcept {
@@ -115,6 +126,7 @@ void hooks::finish(Item* item) noexcept {
   LaunchState& launch = *group.launch;
   if (--group.unfinished != 0)
     return;
+  launch.newestGroup = nullptr;
   launch.groups.erase(group.first / launch.groupSize());
   if (launch.groups.empty())
     launch.history.truncate(launch.historyInUse);

@@ -95,7 +95,11 @@ struct LaunchState {
 
   std::map<std::uint64_t, Group> groups; ///< Those that have begun and not ended.
   std::map<const Block*, Region> buffers;
+  Group* newestGroup = nullptr;
   std::vector<std::byte> scratch;
+  /// In bytes, for words that need over four records. Each buffer adds to it.
+  std::int64_t overflowAllowance = std::int64_t{32} << 20;
+  bool hasForgotten = false; ///< Some record, for want of that allowance.
 
   Time now = 0;
   History history;

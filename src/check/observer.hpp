@@ -20,7 +20,8 @@ void noteReadOnly(const void* buffer);
 /// `memory` is held for a while, so that a stale pointer is not mistaken for a new one.
 void noteFreed(const void* buffer, std::shared_ptr<void> memory);
 
-/// For each queue, how many of its commands come before some point.
+/// For each chain, the position of its last command that comes before some point. A chain is a run
+/// of one queue's commands that are in order: all of them, unless the queue is out of order.
 using Clock = std::map<std::uint64_t, std::uint64_t>;
 
 void join(Clock& clock, const Clock& other);
@@ -39,11 +40,30 @@ struct RangeUse {
 struct Command {
   std::string name; ///< "kernel 'f'", "copy".
   std::uint64_t queue = 0;
-  Clock clock; ///< Includes the command itself.
+  std::uint64_t chain = 0;
+  bool followsAll = true;  ///< The earlier commands of its queue.
+  bool precedesAll = true; ///< The later ones.
+  Clock clock;             ///< Includes the command itself.
   std::vector<RangeUse> uses;
   /// Of a launch: how many bytes each pointer argument may reach, or 0 for all of its buffer.
   std::vector<std::uint64_t> argumentBytes;
   bool wasCheckedInside = false; ///< Then `uses` is what it really touched.
+};
+
+/// What one queue's commands come after.
+class QueueOrder {
+public:
+  explicit QueueOrder(std::uint64_t queue) : queue_(queue) {}
+
+  /// Completes the clock of the queue's next command, which has what it was told to wait for.
+  void place(Command& command, std::uint64_t position);
+  [[nodiscard]] const Clock& all() const { return all_; }
+
+private:
+  std::uint64_t queue_;
+  std::uint64_t chains_ = 0;
+  Clock all_;
+  Clock barriers_;
 };
 
 /// The command that runs now. Whoever holds commandMutex() sets it.

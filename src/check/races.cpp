@@ -46,7 +46,13 @@ public:
       return;
     }
     if (kept == records.size())
-      records = region_.shadow->grow(cell);
+      records = region_.shadow->grow(cell, launch_.overflowAllowance);
+    if (kept == records.size()) { // There is no more room, and a read is the smallest loss.
+      launch_.hasForgotten = true;
+      kept =
+          std::ranges::min_element(records, {}, [](Record each) -> bool { return each.writes; }) -
+          records.begin();
+    }
     records[kept] = now;
   }
 
@@ -64,9 +70,10 @@ private:
   /// The narrowest scope that holds both work-items.
   [[nodiscard]] ir::Scope distance(std::uint32_t left, std::uint32_t right) const {
     const std::uint32_t size = launch_.groupSize();
-    if (left / size != right / size)
+    const std::uint32_t first = left - group_.first < size ? group_.first : left - (left % size);
+    if (right - first >= size)
       return ir::Scope::Device;
-    if (left % size / ir::kSubgroupSize != right % size / ir::kSubgroupSize)
+    if ((left - first) / ir::kSubgroupSize != (right - first) / ir::kSubgroupSize)
       return ir::Scope::Group;
     return left == right ? ir::Scope::WorkItem : ir::Scope::Subgroup;
   }

@@ -4,6 +4,7 @@
 #include "check/ordering.hpp"
 
 #include <array>
+#include <deque>
 #include <memory>
 #include <span>
 
@@ -42,38 +43,30 @@ public:
     return cell.overflow == 0 ? std::span<Record>(cell.records) : overflows_[cell.overflow - 1];
   }
 
-  /// Returns more room than before, with the same records.
-  std::span<Record> grow(Cell& cell) {
-    if (cell.overflow == 0) {
-      overflows_.emplace_back(cell.records.begin(), cell.records.end());
-      cell.overflow = overflows_.size();
-    }
-    std::vector<Record>& records = overflows_[cell.overflow - 1];
-    records.resize(2 * records.size());
-    return records;
-  }
+  /// Returns the same records, with more room if `allowance` has the bytes for that.
+  std::span<Record> grow(Cell& cell, std::int64_t& allowance);
 
 private:
   static constexpr std::uint64_t kWordsPerPage = 64;
   using Page = std::array<Cell, kWordsPerPage>;
 
   std::vector<std::unique_ptr<Page>> pages_;
-  std::vector<std::vector<Record>> overflows_;
+  std::deque<std::vector<Record>> overflows_;
 };
 
 /// Which bytes of one object have been written.
 class WrittenBytes {
 public:
-  explicit WrittenBytes(std::uint64_t size) : size_(size) {}
+  explicit WrittenBytes(std::uint64_t size) : size_(size), unwritten_(size) {}
 
   void mark(std::uint64_t offset, std::uint64_t count);
   /// How many of those bytes have not been.
   [[nodiscard]] std::uint64_t missing(std::uint64_t offset, std::uint64_t count) const;
-  [[nodiscard]] bool isComplete() const { return complete_; }
+  [[nodiscard]] bool isComplete() const { return unwritten_ == 0; }
 
 private:
   std::uint64_t size_;
-  bool complete_ = false;
+  std::uint64_t unwritten_;
   std::vector<std::uint64_t> bits_; ///< Empty if none has been, or all.
 };
 

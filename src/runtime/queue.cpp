@@ -85,6 +85,10 @@ void Queue::setProfiling(bool profiling) {
   timeline_->setProfiling(profiling);
 }
 
+void Queue::setOutOfOrder(bool outOfOrder) {
+  timeline_->setOutOfOrder(outOfOrder);
+}
+
 EventPtr Queue::launch(const Kernel& kernel, const LaunchShape& shape, WaitList after) {
   const trace::Span span(trace::Chain::Submit, "enqueue", kernel.info().name);
   return timeline_->enqueue(launchCommand(device(), kernel, shape), after);
@@ -160,6 +164,10 @@ EventPtr Queue::migrate(std::span<const Buffer> buffers, bool keepContents, Wait
 
 EventPtr Queue::marker(WaitList after) {
   return timeline_->enqueue({}, after);
+}
+
+EventPtr Queue::barrier(WaitList after) {
+  return timeline_->enqueue({.isBarrier = true}, after);
 }
 
 void Queue::flush() {

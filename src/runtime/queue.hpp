@@ -56,6 +56,8 @@ public:
 
   /// Applies to the commands enqueued from now on.
   void setProfiling(bool profiling);
+  /// Commands still run in order, but the checker then trusts only events, markers and barriers.
+  void setOutOfOrder(bool outOfOrder);
 
   /// Throws LaunchError. The first launch of a kernel compiles it, and throws if that fails.
   EventPtr launch(const Kernel& kernel, const LaunchShape& shape, WaitList after = {});
@@ -76,6 +78,8 @@ public:
 
   /// Completes after every earlier command and `after`, and before any later command starts.
   EventPtr marker(WaitList after = {});
+  /// A marker that later commands follow even if the queue is out of order.
+  EventPtr barrier(WaitList after = {});
 
   /// Starts the commands that the device holds back to form a batch. They would start soon anyway.
   void flush();

@@ -37,6 +37,10 @@ EventPtr Timeline::enqueue(Command command, WaitList after) {
     if (!command.observed)
       command.observed = std::make_shared<check::Command>();
     command.observed->clock = check::hostClock();
+    const bool isMarker =
+        std::holds_alternative<MarkerWork>(command.work.action) && command.buffers.empty();
+    command.observed->followsAll = !outOfOrder_ || (isMarker && after.empty());
+    command.observed->precedesAll = !outOfOrder_ || command.isBarrier;
     event->observed_ = command.observed;
   }
   command.work.timed |= event->profile_.queued != 0 || trace::enabled();
@@ -109,6 +113,8 @@ void Timeline::finish() {
   if (last)
     last->waitUntilSettled();
   lock.lock();
+  if (order_ && outOfOrder_)
+    check::noteHostWaited(order_->all());
   if (const std::optional<Error> error = std::exchange(unreportedError_, std::nullopt))
     throw Error(*error);
 }
@@ -138,14 +144,12 @@ bool Timeline::isReady(const Command& command) const {
 /// Tells the checker what `command` comes after, now that all of that has been submitted.
 void Timeline::placeInOrder(Command& command) {
   check::Command& observed = *command.observed;
-  if (lastObserved_)
-    check::join(observed.clock, lastObserved_->clock);
   for (const EventPtr& dependency : command.after)
     check::join(observed.clock,
                 dependency->observed_ ? dependency->observed_->clock : check::hostClock());
-  observed.queue = number_;
-  observed.clock[number_] = command.event->position_;
-  lastObserved_ = command.observed;
+  if (!order_)
+    order_ = std::make_shared<check::QueueOrder>(number_);
+  order_->place(observed, command.event->position_);
 }
 
 void Timeline::submitFirstHeld() {

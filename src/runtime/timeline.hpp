@@ -14,6 +14,7 @@
 
 namespace cw::check {
 struct Command;
+class QueueOrder;
 } // namespace cw::check
 
 namespace cw::runtime {
@@ -30,6 +31,8 @@ struct Command {
   std::shared_ptr<Variant> variant;
   std::shared_ptr<check::Command> observed; ///< Only under the checker.
 
+  bool isBarrier = false;
+
   EventPtr event;
   std::vector<EventPtr> after;
 };
@@ -40,6 +43,7 @@ public:
 
   [[nodiscard]] Device& device() const { return device_; }
   void setProfiling(bool profiling) { profiling_ = profiling; }
+  void setOutOfOrder(bool outOfOrder) { outOfOrder_ = outOfOrder; }
 
   EventPtr enqueue(Command command, WaitList after);
 
@@ -83,6 +87,7 @@ private:
   std::uint64_t number_;
   std::string track_;
   std::atomic<bool> profiling_;
+  std::atomic<bool> outOfOrder_ = false;
 
   std::mutex mutex_;
   std::shared_ptr<Stream> stream_; ///< Made for the first command.
@@ -91,7 +96,7 @@ private:
   std::list<Command> ended_;
   std::condition_variable heldChanged_;
   EventPtr lastEvent_;
-  std::shared_ptr<check::Command> lastObserved_;
+  std::shared_ptr<check::QueueOrder> order_; ///< Only under the checker.
   Ticket lastTicket_ = 0;
   std::int64_t lastSpanEnd_ = 0;
   std::optional<Error> unreportedError_;

@@ -63,6 +63,23 @@ def two_launches(event=False, finish=False, offset=0):
     launch(second, b"bump", data, offset=offset, after=done if event else None)
 
 
+def out_of_order(between):
+    queue, data, other = create("CommandQueue", context, device, c_uint64(1)), buffer(), buffer()
+    done = launch(queue, b"bump", data)
+    unrelated = launch(queue, b"bump", other)
+    if between == "marker":
+        cl.clEnqueueMarkerWithWaitList(queue, 0, None, byref(done))
+    elif between == "unused_marker":
+        cl.clEnqueueMarkerWithWaitList(queue, 0, None, None)
+    elif between in ("barrier", "narrow_barrier"):
+        cl.clEnqueueBarrierWithWaitList(queue, *waits(between != "barrier" and unrelated), None)
+    elif between == "finish":
+        cl.clFinish(queue)
+    after = {"event": done, "marker": done, "wrong_event": unrelated}.get(between)
+    launch(queue, b"bump", data, after=after)
+    cl.clFinish(queue)
+
+
 def launch_and_read(event):
     data, host = buffer(), ctypes.create_string_buffer(256)
     done = launch(first, b"bump", data)
@@ -91,6 +108,6 @@ def follow_pointer(release):
     "read_only": lambda: launch(first, b"bump", buffer(READ_ONLY)),
     "stale_pointer": lambda: follow_pointer(release=True),
     "live_pointer": lambda: follow_pointer(release=False),
-}[sys.argv[1]]()
+}.get(sys.argv[1], lambda: out_of_order(sys.argv[1].removeprefix("unordered_")))()
 cl.clFinish(first)
 cl.clFinish(second)

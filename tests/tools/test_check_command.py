@@ -70,6 +70,10 @@ def test_sarif_has_both_accesses():
     [
         ("two_queues", ["with_event", "with_finish", "two_halves"], "missing-synchronisation"),
         ("copy_during_kernel", ["copy_after_kernel"], "missing-synchronisation"),
+        ("unordered_wrong_event", ["unordered_event"], "missing-synchronisation"),
+        ("unordered_unused_marker", ["unordered_marker"], "missing-synchronisation"),
+        ("unordered_narrow_barrier", ["unordered_barrier"], "missing-synchronisation"),
+        ("unordered_nothing", ["unordered_finish"], "missing-synchronisation"),
         ("new_buffer", ["filled_buffer"], "uninitialised"),
         ("read_only", ["filled_buffer"], "read-only-write"),
         ("stale_pointer", ["live_pointer"], "use-after-free"),

@@ -70,11 +70,11 @@ void finish(Queue& queue) {
   }
 }
 
-/// Since commands run in order, a marker and a barrier are the same thing.
 template <cl_command_type kType>
 void enqueueWait(Queue& queue, Ordering ordering) {
   const Command command(queue, kType, ordering);
-  command.conclude(queue.core().marker(command.after()));
+  command.conclude(kType == CL_COMMAND_BARRIER ? queue.core().barrier(command.after())
+                                               : queue.core().marker(command.after()));
 }
 
 void enqueueMarker(Queue& queue, cl_event* event) {
@@ -87,15 +87,15 @@ void enqueueBarrier(Queue& queue) {
 }
 
 void enqueueWaitForEvents(Queue& queue, Array<cl_event> events) {
-  queue.core().marker(coreEvents(queue.context(), events.nonEmptyItems(), CL_INVALID_EVENT));
+  queue.core().barrier(coreEvents(queue.context(), events.nonEmptyItems(), CL_INVALID_EVENT));
 }
 
 } // namespace
 
 Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags,
              Properties<cl_queue_properties> properties)
-    : context_(context), device_(device), properties_(std::move(properties)), flags_(flags),
-      core_(device.core(), profiles()) {
+    : context_(context), device_(device), properties_(std::move(properties)), core_(device.core()) {
+  setFlags(flags);
   // OpenCL programs expect the cost and the errors of starting a GPU here, not at their first
   // command.
   if (!device.core().usesHostMemory())
@@ -105,6 +105,7 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
 void Queue::setFlags(cl_command_queue_properties flags) {
   flags_ = flags;
   core_.setProfiling(profiles());
+  core_.setOutOfOrder(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 }
 
 void addQueueCalls(cl_icd_dispatch& table) {
