@@ -83,6 +83,8 @@ std::shared_ptr<Allocation> Allocation::create(std::uint64_t size, const BufferO
       if (!memory->hostPointer())
         throw Error(ErrorKind::Unsupported,
                     options.device->properties().id + " cannot share memory with the host");
+      allocation->sharesFirstCopy_ =
+          memory->address() == reinterpret_cast<std::uintptr_t>(memory->hostPointer());
       allocation->addCopy(options.device, std::move(memory));
     }
     allocation->indexOfCopy(options.device);
@@ -156,7 +158,7 @@ const Memory& Allocation::memoryOn(Device& device) {
 std::byte* Allocation::mappingFor(Device& device) {
   const std::scoped_lock lock(mutex_);
   std::byte* direct = copies_[indexOfCopy(&device)].memory->hostPointer();
-  if (direct && !borrowsHostMemory_)
+  if (direct && !borrowsHostMemory_ && !sharesFirstCopy_)
     return direct;
   return copies_[indexOfCopy(nullptr)].memory->hostPointer();
 }
@@ -186,6 +188,8 @@ void Allocation::onRelease(std::function<void()> callback) {
 
 std::size_t Allocation::indexOfCopy(Device* device) {
   Device* owner = device && !device->usesHostMemory() ? device : nullptr;
+  if (!owner && sharesFirstCopy_)
+    return 0;
   const std::size_t index = std::ranges::find(copies_, owner, &Copy::device) - copies_.begin();
   if (index < copies_.size())
     return index;

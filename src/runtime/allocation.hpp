@@ -57,6 +57,7 @@ private:
 
   std::uint64_t size_;
   bool borrowsHostMemory_ = false;
+  bool sharesFirstCopy_ = false; ///< It is a GPU's, and the host works in it too.
   std::mutex mutex_;
   std::vector<Copy> copies_;
   /// A bit for each copy that is up to date. Absent while there is only one.

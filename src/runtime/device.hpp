@@ -48,6 +48,7 @@ struct DeviceProperties {
   std::uint64_t localBytes = 0; ///< Work-group memory, static and dynamic together.
   std::uint32_t maxArgumentBytes = 4096;
   bool errorCorrection = false;
+  bool sharesAddresses = true; ///< Shared memory can have one address for it and for the host.
 
   std::uint32_t maxGroupSize = 1;
   ir::GroupSize maxGroupShape{1, 1, 1};

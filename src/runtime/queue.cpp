@@ -99,7 +99,7 @@ EventPtr Queue::copy(const Place& from, const Place& to, const Extent& extent, W
   const Place source = resolve(from, extent);
   const Place target = resolve(to, extent);
   if (extent.empty())
-    return marker(after);
+    return timeline_->enqueue({}, after);
   if (source.host && target.host)
     throw Error(ErrorKind::InvalidArgument, "at least one side of a copy must be a buffer");
   if (source.buffer.overlaps(target.buffer) &&
@@ -118,7 +118,7 @@ EventPtr Queue::fill(const Buffer& buffer, ByteView pattern, WaitList after) {
                             "must be a power of two, at most {}, that divides both",
                             pattern.size(), buffer.size(), buffer.offset(), kMaxPatternBytes));
   if (buffer.size() == 0)
-    return marker(after);
+    return timeline_->enqueue({}, after);
   Command command{.name = "fill"};
   const Memory* memory = addAccess(command, device(), buffer, Use::Overwrite);
   command.work.action = FillWork{memory, buffer.offset(), buffer.size(), copyOf(pattern)};
@@ -163,11 +163,11 @@ EventPtr Queue::migrate(std::span<const Buffer> buffers, bool keepContents, Wait
 }
 
 EventPtr Queue::marker(WaitList after) {
-  return timeline_->enqueue({}, after);
+  return timeline_->enqueue({.followsAll = after.empty()}, after);
 }
 
 EventPtr Queue::barrier(WaitList after) {
-  return timeline_->enqueue({.isBarrier = true}, after);
+  return timeline_->enqueue({.followsAll = after.empty(), .precedesAll = true}, after);
 }
 
 void Queue::flush() {

@@ -56,7 +56,7 @@ public:
 
   /// Applies to the commands enqueued from now on.
   void setProfiling(bool profiling);
-  /// Commands still run in order, but the checker then trusts only events, markers and barriers.
+  /// A command then follows only its wait list and the barriers before it.
   void setOutOfOrder(bool outOfOrder);
 
   /// Throws LaunchError. The first launch of a kernel compiles it, and throws if that fails.
@@ -76,7 +76,7 @@ public:
   /// Brings buffers to this device before they are needed, with or without their contents.
   EventPtr migrate(std::span<const Buffer> buffers, bool keepContents, WaitList after = {});
 
-  /// Completes after every earlier command and `after`, and before any later command starts.
+  /// Does nothing. Out of order, it follows every earlier command only if `after` is empty.
   EventPtr marker(WaitList after = {});
   /// A marker that later commands follow even if the queue is out of order.
   EventPtr barrier(WaitList after = {});

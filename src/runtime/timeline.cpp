@@ -31,16 +31,16 @@ Timeline::Timeline(Device& device, bool profiling)
 EventPtr Timeline::enqueue(Command command, WaitList after) {
   EventPtr event = command.event = std::make_shared<Event>(weak_from_this());
   command.after.assign(after.begin(), after.end());
+  if (!outOfOrder_)
+    command.followsAll = command.precedesAll = true;
   if (profiling_)
     event->profile_.queued = trace::now();
   if (check::enabled()) {
     if (!command.observed)
       command.observed = std::make_shared<check::Command>();
     command.observed->clock = check::hostClock();
-    const bool isMarker =
-        std::holds_alternative<MarkerWork>(command.work.action) && command.buffers.empty();
-    command.observed->followsAll = !outOfOrder_ || (isMarker && after.empty());
-    command.observed->precedesAll = !outOfOrder_ || command.isBarrier;
+    command.observed->followsAll = command.followsAll;
+    command.observed->precedesAll = command.precedesAll;
     event->observed_ = command.observed;
   }
   command.work.timed |= event->profile_.queued != 0 || trace::enabled();
@@ -52,11 +52,12 @@ EventPtr Timeline::enqueue(Command command, WaitList after) {
     stream_ = std::move(stream);
   }
   event->position_ = lastEvent_ ? lastEvent_->position_ + 1 : 1;
-  const bool isNext = held_.empty() && isReady(command);
+  const bool isNext = (command.followsAll ? held_.empty() : heldBarriers_ == 0) && isReady(command);
+  heldBarriers_ += command.precedesAll;
   held_.push_back(std::move(command));
   lastEvent_ = event;
   if (isNext) {
-    submitFirstHeld();
+    submitHeld(std::prev(held_.end()));
     return event;
   }
 
@@ -108,13 +109,13 @@ void Timeline::watch(const Event& event) {
 
 void Timeline::finish() {
   Lock lock(mutex_);
-  const EventPtr last = lastEvent_;
+  EventPtr last = lastEvent_;
   lock.unlock();
+  if (outOfOrder_)
+    last = enqueue({.followsAll = true}, {});
   if (last)
     last->waitUntilSettled();
   lock.lock();
-  if (order_ && outOfOrder_)
-    check::noteHostWaited(order_->all());
   if (const std::optional<Error> error = std::exchange(unreportedError_, std::nullopt))
     throw Error(*error);
 }
@@ -135,10 +136,11 @@ bool Timeline::isOwn(const Event& event) const {
   return !event.timeline_.owner_before(self) && !self.owner_before(event.timeline_);
 }
 
-/// The stream itself puts a command after the earlier ones of this timeline.
+/// The stream itself puts a command after those that this timeline has submitted.
 bool Timeline::isReady(const Command& command) const {
-  return std::ranges::all_of(
-      command.after, [&](const EventPtr& event) { return event->hasEnded() || isOwn(*event); });
+  return std::ranges::all_of(command.after, [&](const EventPtr& event) {
+    return event->hasEnded() || (isOwn(*event) && event->status_ != EventStatus::Queued);
+  });
 }
 
 /// Tells the checker what `command` comes after, now that all of that has been submitted.
@@ -149,12 +151,13 @@ void Timeline::placeInOrder(Command& command) {
                 dependency->observed_ ? dependency->observed_->clock : check::hostClock());
   if (!order_)
     order_ = std::make_shared<check::QueueOrder>(number_);
-  order_->place(observed, command.event->position_);
+  order_->place(observed, ++placed_);
 }
 
-void Timeline::submitFirstHeld() {
-  submitted_.splice(submitted_.end(), held_, held_.begin());
-  Command& command = submitted_.back();
+void Timeline::submitHeld(std::list<Command>::iterator held) {
+  submitted_.splice(submitted_.end(), held_, held);
+  Command& command = *held;
+  heldBarriers_ -= command.precedesAll;
   Event& event = *command.event;
   if (command.observed)
     placeInOrder(command);
@@ -191,9 +194,14 @@ void Timeline::submit(Command& command) {
 void Timeline::release() {
   std::vector<EventPtr> released;
   Lock lock(mutex_);
-  while (!held_.empty() && isReady(held_.front())) {
-    released.push_back(held_.front().event);
-    submitFirstHeld();
+  for (auto next = held_.begin(); next != held_.end();) {
+    const auto held = next++;
+    if ((!held->followsAll || held == held_.begin()) && isReady(*held)) {
+      released.push_back(held->event);
+      submitHeld(held);
+    } else if (held->precedesAll) {
+      break;
+    }
   }
   heldChanged_.notify_all();
   lock.unlock();

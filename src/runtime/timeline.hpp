@@ -31,7 +31,8 @@ struct Command {
   std::shared_ptr<Variant> variant;
   std::shared_ptr<check::Command> observed; ///< Only under the checker.
 
-  bool isBarrier = false;
+  bool followsAll = false;  ///< The earlier commands, even if the queue is out of order.
+  bool precedesAll = false; ///< The later ones.
 
   EventPtr event;
   std::vector<EventPtr> after;
@@ -71,7 +72,7 @@ private:
   [[nodiscard]] bool isOwn(const Event& event) const;
   [[nodiscard]] bool isReady(const Command& command) const;
   void placeInOrder(Command& command);
-  void submitFirstHeld();
+  void submitHeld(std::list<Command>::iterator held);
   void submit(Command& command);
   void release();
 
@@ -92,11 +93,13 @@ private:
   std::mutex mutex_;
   std::shared_ptr<Stream> stream_; ///< Made for the first command.
   std::list<Command> held_;
+  std::size_t heldBarriers_ = 0; ///< The held commands that precede all later ones.
   std::list<Command> submitted_;
   std::list<Command> ended_;
   std::condition_variable heldChanged_;
   EventPtr lastEvent_;
   std::shared_ptr<check::QueueOrder> order_; ///< Only under the checker.
+  std::uint64_t placed_ = 0;
   Ticket lastTicket_ = 0;
   std::int64_t lastSpanEnd_ = 0;
   std::optional<Error> unreportedError_;

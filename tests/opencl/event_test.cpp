@@ -34,6 +34,29 @@ private:
   std::future<cl_int> future_ = promise_.get_future();
 };
 
+TEST_P(Events, OutOfOrderACommandPassesOneThatWaitsButNotABarrier) {
+  queue = makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  cl_event gate = create(clCreateUserEvent, context);
+  cl_mem buffer = makeBuffer({1, 1});
+  const Ints values{2, 3, 4};
+  const auto write = [&](std::size_t index, std::size_t value, const cl_event* after) {
+    cl_event event = nullptr;
+    check(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 4 * index, 4, &values[value], after ? 1 : 0,
+                               after, &event));
+    return own(event);
+  };
+  cl_event held = write(0, 0, &gate);
+  write(0, 1, &held);
+  ASSERT_OK(clEnqueueMarkerWithWaitList(queue, 0, nullptr, nullptr));
+  EXPECT_EQ(read(buffer), (Ints{1, 1}));
+  ASSERT_OK(clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr));
+  cl_event last = write(1, 2, nullptr);
+  EXPECT_EQ(statusOf(last), CL_QUEUED);
+  ASSERT_OK(clSetUserEventStatus(gate, CL_COMPLETE));
+  ASSERT_OK(clFinish(queue));
+  EXPECT_EQ(read(buffer), (Ints{3, 4}));
+}
+
 TEST_P(Events, AUserEventHoldsBackItsQueueButNoOther) {
   cl_event gate = create(clCreateUserEvent, context);
   EXPECT_EQ(statusOf(gate), CL_SUBMITTED);

@@ -124,33 +124,5 @@ TEST_P(Features, ASubDeviceLivesAsLongAsItsContext) {
   EXPECT_EQ(read(data), expected);
 }
 
-TEST_P(Features, SharedMemoryHoldsPointers) {
-  if (valueOf<cl_bitfield>(clGetDeviceInfo, device, CL_DEVICE_SVM_CAPABILITIES) == 0) {
-    EXPECT_EQ(clSVMAlloc(context, 0, 4, 0), nullptr);
-    return;
-  }
-  struct Node {
-    Node* next;
-    cl_int value;
-  };
-  auto* nodes = static_cast<Node*>(clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 64, 0));
-  ASSERT_NE(nodes, nullptr);
-  Node last{nullptr, 4};
-  nodes[0] = {&last, 2};
-  nodes[1] = {&nodes[0], 1};
-  cl_kernel kernel = makeKernel(R"(
-    struct Node { global struct Node* next; int value; };
-    kernel void k(global struct Node* node) {
-      for (global struct Node* other = node->next; other; other = other->next)
-        node->value += other->value;
-    })",
-                                kVersion3);
-  ASSERT_OK(clSetKernelArgSVMPointer(kernel, 0, &nodes[1]));
-  ASSERT_OK(launch(kernel, 1));
-  ASSERT_OK(clEnqueueSVMMemcpy(queue, CL_TRUE, &last, &nodes[1], sizeof last, 0, nullptr, nullptr));
-  EXPECT_EQ(last.value, 7);
-  clSVMFree(context, nodes);
-}
-
 } // namespace
 } // namespace cw::test

@@ -29,8 +29,11 @@ cl_mem createBufferWithProperties(Context& context, const cl_mem_properties* lis
   const auto fits = [&](Device* device) { return size <= device->properties().maxAllocationBytes; };
   require(size != 0 && std::ranges::any_of(devices, fits), CL_INVALID_BUFFER_SIZE);
   const runtime::BufferOptions options = optionsFor(context, flags, host);
-  return make<Buffer>(context, flags, runtime::Buffer(size, options), options.hostMemory,
-                      std::move(properties))
+  const runtime::Buffer shared = context.sharedMemory().find(options.hostMemory);
+  require(!shared || size <= shared.size(), CL_INVALID_BUFFER_SIZE);
+  return make<Buffer>(context, flags,
+                      shared ? shared.slice(0, size) : runtime::Buffer(size, options),
+                      options.hostMemory, std::move(properties))
       ->share();
 }
 
@@ -58,7 +61,8 @@ Answer getBufferInfo(Buffer& buffer, cl_mem_info name) {
   case CL_MEM_FLAGS:                return buffer.flags();
   case CL_MEM_SIZE:                 return image ? image->level().pitch.slice * image->level().size[2]
                                                  : buffer.core().size();
-  case CL_MEM_OFFSET:               return image ? 0 : buffer.core().offset();
+  case CL_MEM_OFFSET:               return image || !buffer.parent() ? 0
+                                           : buffer.core().offset() - buffer.parent()->core().offset();
   case CL_MEM_HOST_PTR:             return buffer.hostMemory();
   case CL_MEM_MAP_COUNT:            return buffer.mappingCount();
   case CL_MEM_REFERENCE_COUNT:      return buffer.referenceCount();
@@ -133,7 +137,11 @@ void Buffer::requireHostWritable() const {
 }
 
 void Buffer::onDestruction(std::function<void()> callback) {
-  core_.onRelease(std::move(callback));
+  // Shared virtual memory outlives the object, and is often freed by such a callback.
+  if (context_->sharedMemory().find(hostMemory_))
+    destructorCallbacks_.add(std::move(callback));
+  else
+    core_.onRelease(std::move(callback));
 }
 
 void Buffer::addMapping(runtime::Mapping mapping) {

@@ -51,6 +51,7 @@ public:
 private:
   Ref<Context> context_;
   Ref<Buffer> parent_;
+  DestructorCallbacks destructorCallbacks_;
   cl_mem_flags flags_;
   std::byte* hostMemory_;
   Properties<cl_mem_properties> properties_;

@@ -15,10 +15,6 @@ using Names = std::vector<cl_name_version>;
 
 constexpr cl_version kFirstVersion = CL_MAKE_VERSION(1, 0, 0);
 
-constexpr cl_device_svm_capabilities kAllSharing =
-    CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-    CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
-
 // From cl_ext_float_atomics, which older headers lack.
 constexpr cl_device_info kFloatAtomicsQuery = 0x4231;
 constexpr cl_device_info kDoubleAtomicsQuery = 0x4232;
@@ -28,7 +24,7 @@ constexpr cl_bitfield kFloatAtomics = 0x70007; ///< Every operation, in global a
 constexpr std::array<cl_device_partition_property, 2> kPartitions{CL_DEVICE_PARTITION_EQUALLY,
                                                                   CL_DEVICE_PARTITION_BY_COUNTS};
 
-/// An initialiser is part of the program's binary.
+/// An initialiser is part of the program's binary. A constant argument may be larger.
 constexpr std::uint64_t kMaxVariableBytes = 16 << 20;
 
 /// Whether one sub-group may wait for another.
@@ -58,6 +54,13 @@ Names extensionsOf(const DeviceProperties& device) {
                              {kFirstVersion, "cl_khr_create_command_queue"},
                              {kFirstVersion, "cl_ext_cxx_for_opencl"}});
   return names;
+}
+
+cl_device_svm_capabilities sharingOf(const Device& device) {
+  constexpr cl_device_svm_capabilities kFine =
+      CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS;
+  return (device.sharesMemory() ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : 0) |
+         (device.sharesAllMemory() ? kFine : 0);
 }
 
 cl_device_fp_config floatConfigOf(const DeviceProperties& device) {
@@ -145,11 +148,10 @@ std::optional<Answer> memory(const Device& device, cl_device_info name) {
   case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
   case CL_DEVICE_ENDIAN_LITTLE:             return true;
   case CL_DEVICE_GLOBAL_MEM_SIZE:           return cl_ulong{p.memoryBytes};
-  case CL_DEVICE_SVM_CAPABILITIES:          return device.sharesMemory() ? kAllSharing : 0;
+  case CL_DEVICE_SVM_CAPABILITIES:          return sharingOf(device);
   case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
   case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: return std::min(p.maxAllocationBytes, kMaxVariableBytes);
-  // Constant memory is global memory that is not written.
-  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:
+  case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE:  return std::min(p.maxAllocationBytes, kMaxVariableBytes);
   case CL_DEVICE_MAX_MEM_ALLOC_SIZE:        return cl_ulong{p.maxAllocationBytes};
   case CL_DEVICE_MAX_CONSTANT_ARGS:         return cl_uint(p.maxArgumentBytes / sizeof(cl_mem));
   case CL_DEVICE_MEM_BASE_ADDR_ALIGN:       return cl_uint{runtime::kBufferAlignment * 8};

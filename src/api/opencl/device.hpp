@@ -41,8 +41,9 @@ public:
     return properties().kind == runtime::DeviceKind::Cpu ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU;
   }
 
-  /// Whether it has shared virtual memory.
-  [[nodiscard]] bool sharesMemory() const { return core_.usesHostMemory(); }
+  /// Whether it has shared virtual memory, and whether that is all of the host's.
+  [[nodiscard]] bool sharesMemory() const { return properties().sharesAddresses; }
+  [[nodiscard]] bool sharesAllMemory() const { return core_.usesHostMemory(); }
 
 private:
   runtime::Device& core_;

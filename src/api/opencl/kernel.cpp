@@ -73,7 +73,7 @@ Kernel::Kernel(Program& program, std::string_view name) : program_(program.attac
 
 Kernel::Kernel(const Kernel& other)
     : ObjectOf(), program_(other.program_), builds_(other.builds_), buffers_(other.buffers_),
-      pointers_(other.pointers_) {}
+      pointers_(other.pointers_), indirect_(other.indirect_) {}
 
 const ArgumentInfo& Kernel::argument(cl_uint index) const {
   require(index < info().arguments.size(), CL_INVALID_ARG_INDEX);
@@ -148,12 +148,30 @@ runtime::Kernel Kernel::bind(const Device& device) const {
     else
       bound.setBuffer(index, buffer.core());
   }
-  for (const auto& [index, pointer] : pointers_) {
-    require(device.sharesMemory(), CL_INVALID_OPERATION);
-    bound.setPointer(index, context().sharedMemory().find(pointer),
-                     reinterpret_cast<std::uintptr_t>(pointer));
-  }
+  if (!pointers_.empty() || !indirect_.empty())
+    bindSharedMemory(device, bound);
   return bound;
+}
+
+void Kernel::bindSharedMemory(const Device& device, runtime::Kernel& bound) const {
+  require(device.sharesMemory(), CL_INVALID_OPERATION);
+  const auto find = [&](const void* pointer) {
+    runtime::Buffer buffer = context().sharedMemory().find(pointer);
+    require(buffer || !pointer || device.sharesAllMemory(), CL_INVALID_KERNEL_ARGS);
+    if (buffer && info().touchesUnknownMemory &&
+        buffer.address(device.core()) != reinterpret_cast<std::uintptr_t>(pointer))
+      throw Error(ErrorKind::Unsupported,
+                  "kernel '" + info().name + "' follows pointers in shared virtual memory, which " +
+                      device.properties().id + " cannot do unless it is its context's first GPU");
+    return buffer;
+  };
+  for (const auto& [index, pointer] : pointers_)
+    bound.setPointer(index, find(pointer), reinterpret_cast<std::uintptr_t>(pointer));
+  std::vector<runtime::Buffer> reached;
+  for (const void* pointer : indirect_)
+    if (runtime::Buffer buffer = find(pointer))
+      reached.push_back(std::move(buffer));
+  bound.setIndirect(std::move(reached));
 }
 
 void addKernelCalls(cl_icd_dispatch& table) {

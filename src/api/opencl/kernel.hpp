@@ -32,16 +32,22 @@ public:
 
   /// For shared virtual memory.
   void setPointer(cl_uint index, const void* pointer);
+  void setIndirect(std::span<const void* const> pointers) {
+    indirect_.assign(pointers.begin(), pointers.end());
+  }
 
   /// The kernel to launch on `device`, with all its arguments.
   [[nodiscard]] runtime::Kernel bind(const Device& device) const;
 
 private:
+  void bindSharedMemory(const Device& device, runtime::Kernel& bound) const;
+
   std::shared_ptr<Program> program_;
   std::vector<runtime::Kernel> builds_; ///< One for each device that has it.
   /// By argument. The specification forbids a kernel to keep them alive.
   std::vector<Weak<Buffer>> buffers_;
   std::map<cl_uint, const void*> pointers_;
+  std::vector<const void*> indirect_;
 };
 
 } // namespace cw::opencl

@@ -162,16 +162,20 @@ void copy(Queue& queue, cl_command_type type, const Place& from, const Place& to
   command.conclude(queue.core().copy(from, to, extent, command.after()), blocking);
 }
 
+runtime::MapAccess mapAccess(cl_map_flags flags) {
+  if (flags == CL_MAP_WRITE_INVALIDATE_REGION)
+    return runtime::MapAccess::Overwrite;
+  require((flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0, CL_INVALID_VALUE);
+  return flags == CL_MAP_READ ? runtime::MapAccess::Read : runtime::MapAccess::ReadWrite;
+}
+
 runtime::MapAccess mapAccess(const Buffer& buffer, cl_map_flags flags) {
-  const bool overwrites = flags == CL_MAP_WRITE_INVALIDATE_REGION;
-  require(overwrites || (flags & ~cl_map_flags{CL_MAP_READ | CL_MAP_WRITE}) == 0, CL_INVALID_VALUE);
+  const runtime::MapAccess access = mapAccess(flags);
   if (flags & CL_MAP_READ)
     buffer.requireHostReadable();
-  if (overwrites || (flags & CL_MAP_WRITE))
+  if (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION))
     buffer.requireHostWritable();
-  if (overwrites)
-    return runtime::MapAccess::Overwrite;
-  return flags == CL_MAP_READ ? runtime::MapAccess::Read : runtime::MapAccess::ReadWrite;
+  return access;
 }
 
 void addTransferCalls(cl_icd_dispatch& table) {

@@ -12,6 +12,8 @@ runtime::Place hostPlace(const void* pointer);
 void copy(Queue& queue, cl_command_type type, const runtime::Place& from, const runtime::Place& to,
           const runtime::Extent& extent, bool blocking, const Ordering& ordering);
 
+runtime::MapAccess mapAccess(cl_map_flags flags);
+/// The same, if `buffer` allows it.
 runtime::MapAccess mapAccess(const Buffer& buffer, cl_map_flags flags);
 
 /// Throws CL_INVALID_MEM_OBJECT for an image.

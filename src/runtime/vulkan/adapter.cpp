@@ -243,6 +243,7 @@ Adapter describeAdapter(std::shared_ptr<const Instance> instance, VkPhysicalDevi
                   .maxGroupCount = {counts[0], counts[1], counts[2]}};
   adapter.instance->vkGetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
   adapter.properties = propertiesOf(adapter, limits);
+  adapter.properties.sharesAddresses = features.offers(VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
   adapter.key =
       fmt::format("vulkan {} {} {} {:02x}", adapter.properties.model, adapter.properties.driver,
                   core.driverVersion, fmt::join(core.pipelineCacheUUID, ""));
