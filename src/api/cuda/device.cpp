@@ -1,5 +1,6 @@
 // What a device says of itself, and its settings.
 #include "api/cuda/context.hpp"
+#include "check/report.hpp"
 
 #include <algorithm>
 
@@ -11,6 +12,8 @@ cudaDeviceProp describe(const runtime::Device& device) {
   const runtime::DeviceProperties& from = device.properties();
   const bool isCpu = from.kind == runtime::DeviceKind::Cpu;
   const bool isCuda = from.kind == runtime::DeviceKind::Cuda;
+  // The checker knows only the runtime's memory, so programs are told to use no other.
+  const bool reachesHost = isCpu && !check::enabled();
   const int threads = std::min(from.maxGroupSize, 1024U);
   const auto threadsIn = [&](int dimension) {
     return std::min<int>(threads, from.maxGroupShape[dimension]);
@@ -61,11 +64,11 @@ cudaDeviceProp describe(const runtime::Device& device) {
       .streamPrioritiesSupported = 0,
       .managedMemory = 1,
       .hostNativeAtomicSupported = isCpu,
-      .pageableMemoryAccess = isCpu,
+      .pageableMemoryAccess = reachesHost,
       .concurrentManagedAccess = isCpu || isCuda,
       .canUseHostPointerForRegisteredMem = isCpu,
       .cooperativeLaunch = 1,
-      .pageableMemoryAccessUsesHostPageTables = isCpu,
+      .pageableMemoryAccessUsesHostPageTables = reachesHost,
       .directManagedMemAccessFromHost = isCpu,
       .hostRegisterSupported = 1,
       .memoryPoolsSupported = 1};
