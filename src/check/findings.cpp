@@ -236,7 +236,8 @@ void reportDeadlock(const Item& item, std::uint32_t site) {
     finding.steps.push_back(stepAt(launch, blocked->site, blocked->id, "waits at this barrier"));
   finding.fix =
       fmt::format("release the lock or set the flag on every path, before any barrier, and "
-                  "never wait for a later {}, which may not have started",
+                  "never wait for a later {}, which may not have started (a wait for the "
+                  "host cannot be checked)",
                   words.group);
 }
 

@@ -123,8 +123,8 @@ Region& regionOf(LaunchState& launch, Block& block);
 View viewOfCheckedAccess(Group& group, const Site& site, std::uint64_t address);
 
 /// Compares an access with the earlier ones, and remembers it. `data` is what it will write, or
-/// null.
-void findRaces(const Access& access, bool isAtomic, const void* data);
+/// null. One that `hasAcquired` a release there comes after the atomic writes that carried it.
+void findRaces(const Access& access, bool isAtomic, const void* data, bool hasAcquired = false);
 
 // The words of the reports, in findings.cpp.
 void reportRace(const Access& access, const Record& earlier, bool isAtomic, bool sameValue);

@@ -9,9 +9,9 @@ namespace {
 
 class RaceFinder {
 public:
-  RaceFinder(const Access& access, const void* data)
+  RaceFinder(const Access& access, const void* data, bool hasAcquired)
       : access_(access), item_(access.item), group_(*item_.group), launch_(*group_.launch),
-        region_(*access.view.region), data_(data) {}
+        region_(*access.view.region), data_(data), hasAcquired_(hasAcquired) {}
 
   void visit(Shadow::Cell& cell, const Record& now) {
     std::span<Record> records = region_.shadow->recordsOf(cell);
@@ -22,7 +22,8 @@ public:
     for (; used < records.size() && records[used].bytes != 0; ++used) {
       Record earlier = records[used];
       if ((earlier.bytes & now.bytes) != 0) {
-        const bool ordered = isOrdered(earlier);
+        const bool ordered = isOrdered(earlier) || (hasAcquired_ && earlier.isAtomic &&
+                                                    earlier.writes && !conflicts(earlier, now));
         const bool races = !ordered && conflicts(earlier, now);
         if (races)
           reportRace(access_, earlier, now.isAtomic, earlier.writes && writesSameValue());
@@ -106,11 +107,12 @@ private:
   LaunchState& launch_;
   Region& region_;
   const void* data_;
+  bool hasAcquired_;
 };
 
 } // namespace
 
-void findRaces(const Access& access, bool isAtomic, const void* data) {
+void findRaces(const Access& access, bool isAtomic, const void* data, bool hasAcquired) {
   const LaunchState& launch = *access.item.group->launch;
   Region& region = *access.view.region;
   Record now{.item = access.item.id,
@@ -119,7 +121,7 @@ void findRaces(const Access& access, bool isAtomic, const void* data) {
              .writes = launch.code.sites[access.site].writes,
              .isAtomic = isAtomic,
              .afterFence = access.item.hasFenced};
-  RaceFinder finder(access, data);
+  RaceFinder finder(access, data, hasAcquired);
   std::uint64_t offset = access.address - region.address;
   for (const std::uint64_t end = offset + access.size; offset < end; offset = (offset | 3) + 1) {
     now.bytes = ((1U << std::min<std::uint64_t>(end - offset, 4)) - 1) << (offset % 4);

@@ -42,14 +42,15 @@ Knowledge publishedAt(const std::unordered_map<std::uint64_t, Knowledge>& publis
 }
 
 /// Even a relaxed read acquires: GPUs keep what depends on it in order, and real code relies on
-/// that.
-void acquire(Item& item, const Site& site, std::uint64_t address) {
+/// that. Returns whether anything had been released there.
+bool acquire(Item& item, const Site& site, std::uint64_t address) {
   LaunchState& launch = *item.group->launch;
   const std::array<Knowledge, 2> offered{
       publishedAt(item.group->published, address),
       site.scope >= ir::Scope::Device ? publishedAt(launch.published, address) : 0};
   if (offered != std::exchange(item.lastAcquired, offered))
     item.known = launch.history.merge(item.known, launch.history.merge(offered[0], offered[1]));
+  return offered[0] != 0 || offered[1] != 0;
 }
 
 void publish(const Item& item, const Site& site, std::uint64_t address) {
@@ -119,10 +120,10 @@ void hooks::polled(Item* item, Word site, Word address, Word size, Word changed)
   // Older code makes flags of volatile memory, with a fence before the write.
   const bool isAtomic = described.isAtomic || !described.writes || item->release.toGroup != 0 ||
                         group.release.toDevice != 0;
-  if (isAtomic && described.reads)
-    acquire(*item, described, address);
+  const bool hasAcquired = isAtomic && described.reads && acquire(*item, described, address);
   if (view.region->shadow)
-    findRaces({*item, static_cast<std::uint32_t>(site), address, size, view}, isAtomic, nullptr);
+    findRaces({*item, static_cast<std::uint32_t>(site), address, size, view}, isAtomic, nullptr,
+              hasAcquired);
   if (isAtomic && described.writes)
     publish(*item, described, address);
   watchForDeadlock(*item, site, address, view.region->space, changed != 0);

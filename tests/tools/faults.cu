@@ -1,6 +1,7 @@
 // Usage: faults NAME faulty|repaired
 #include <cooperative_groups.h>
 
+#include <atomic>
 #include <map>
 #include <string>
 
@@ -44,7 +45,10 @@ CASE(lastBlock) {
   out[ITEM] = 1;
   if (repaired) __threadfence();
   __syncthreads();
-  if (LANE == 0 && atomicInc(&counter, 2) == 1) out[0] += out[1] + out[127];
+  if (LANE == 0 && atomicInc(&counter, 2) == 1) {
+    out[0] += out[1] + out[127];
+    counter = 0;
+  }
 }
 
 CASE(grid) {
@@ -103,6 +107,18 @@ int main(int, char** words) {
   cudaMalloc(&out, 512);
   if (name != "unsetBuffer" || repaired) cudaMemset(out, 0, 512);
   if (name == "freed" && !repaired) cudaFree(out);
+
+  if (name == "callback") {
+    cudaStream_t first, second;
+    static std::atomic<bool> done;
+    cudaStreamCreate(&first);
+    cudaStreamCreate(&second);
+    bump<<<2, 64, 0, first>>>(out, repaired);
+    if (repaired) cudaLaunchHostFunc(first, [](void*) { done = true; }, nullptr);
+    while (repaired && !done) {}
+    bump<<<2, 64, 0, second>>>(out, repaired);
+    return cudaDeviceSynchronize();
+  }
 
   if (name == "streams" || name == "asyncCopy") {
     cudaStream_t first, second;

@@ -24,6 +24,7 @@ CASES = {
     "freed": ("use-after-free", "out[0]"),
     "unsetBuffer": ("uninitialised", "out[0]"),
     "streams": ("missing-synchronisation", "kernel 'bump'"),
+    "callback": ("missing-synchronisation", "kernel 'bump'"),
     "asyncCopy": ("missing-synchronisation", "reads it"),
 }
 

@@ -71,19 +71,19 @@ void Stream::waitFor(runtime::EventPtr event) {
 
 void Stream::runOnHost(std::function<void()> task) {
   const runtime::EventPtr done = runtime::Event::createUserEvent();
-  mark()->onStatus(
-      EventStatus::Complete, [task = std::move(task), done](EventStatus status) mutable {
-        std::thread([task = std::move(task), done, status]() mutable {
-          std::optional<Error> error;
-          if (status == EventStatus::Complete)
-            error = runtime::attempt(task);
-          {
-            const std::scoped_lock lock(apiMutex()); // It may be the last owner of our objects.
-            task = nullptr;
-          }
-          done->finish(error);
-        }).detach();
-      });
+  const runtime::EventPtr turn = mark();
+  turn->onStatus(EventStatus::Complete, [task = std::move(task), turn, done](EventStatus) mutable {
+    std::thread([task = std::move(task), turn, done]() mutable {
+      std::optional<Error> error;
+      if (turn->status() == EventStatus::Complete) // The checker learns that the host knows.
+        error = runtime::attempt(task);
+      {
+        const std::scoped_lock lock(apiMutex()); // It may be the last owner of our objects.
+        task = nullptr;
+      }
+      done->finish(error);
+    }).detach();
+  });
   waitFor(done);
 }
 

@@ -35,7 +35,9 @@ void setEventCallback(Event& event, cl_int status, Notification<cl_event, cl_int
   const EventStatus when = status == CL_SUBMITTED ? EventStatus::Submitted : EventStatus::Complete;
   const runtime::EventPtr core = event.core();
   core->onStatus(when, [event = Ref(event), status, notify](EventStatus reached) {
-    notify(event.handle(), reached == EventStatus::Failed ? event->status() : status);
+    // Asking also tells the checker that the host knows of the end.
+    const cl_int outcome = reached >= EventStatus::Complete ? event->status() : status;
+    notify(event.handle(), outcome < 0 ? outcome : status);
   });
 }
 
