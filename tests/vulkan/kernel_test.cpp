@@ -139,7 +139,7 @@ TEST_P(Kernels, ALoadThatNoWorkItemReachesTouchesNothing) {
   expectAsReference(R"(kernel void f(global uint* p, ulong far) {
         p[get_global_id(0)] += far < 128 ? p[far] : 1;
       })",
-                    grid(64), 128, std::uint64_t{1} << 44);
+                    grid(64).groups(1), 128, std::uint64_t{1} << 44);
 }
 
 TEST_P(Kernels, AtomicsThatNeedALoop) {

@@ -125,6 +125,8 @@ std::pair<Id, bool> Declarations::variable(const GlobalVariable& variable) {
 }
 
 Id Declarations::builtIn(spv::BuiltIn builtIn, bool isVector) {
+  if (builtIn == spv::BuiltInSubgroupLocalInvocationId)
+    writer_.require(spv::CapabilityGroupNonUniform);
   const Id contents =
       isVector ? writer_.declare(spv::OpTypeVector, 0, {wordType(), 3}) : wordType();
   const Id id = writer_.declare(spv::OpVariable, pointer(spv::StorageClassInput, contents),

@@ -52,7 +52,7 @@ void hideUniformAddresses(Function& kernel) {
     Builder builder(load);
     Value* index = load->getArgOperand(1);
     Value* zero = builder.CreateAnd(createOpaqueZero(builder, builder.getInt32Ty()),
-                                    createBuiltIn(builder, spv::BuiltInLocalInvocationId));
+                                    createBuiltIn(builder, spv::BuiltInSubgroupLocalInvocationId));
     load->setArgOperand(1, builder.CreateAdd(index, builder.CreateZExt(zero, index->getType())));
   }
 }
