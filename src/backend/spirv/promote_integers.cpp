@@ -1,8 +1,8 @@
 // Gives each integer of an odd width, as LLVM's optimiser makes them, a width that is a power of
 // two. The bits above its own are kept zero.
 //
-// Needs: flat values, no intrinsic. Leaves: widths of 1, 8, 16, 32, 64, 128 and so on, and on one
-// bit only logic, selects and conversions between integers.
+// Needs: flat values, no intrinsic. Leaves: widths of 1, 8, 16, 32, 64, 128 and so on, with no
+// arithmetic on fewer than 32, and on one bit only logic, selects and conversions between integers.
 //
 //   %s = add i24 %a, %b      →      %s = and i32 (add i32 %a, %b), 16777215
 #include "backend/spirv/passes.hpp"
@@ -29,13 +29,21 @@ bool treatsBooleanAsNumber(const Instruction& instruction) {
          instruction.getOperand(0)->getType()->isIntegerTy(1);
 }
 
+/// GPUs have no such instructions, and NVIDIA's driver makes mistakes in widening them.
+bool isNarrowArithmetic(const Instruction& instruction) {
+  if (!isa<ICmpInst, BinaryOperator>(instruction))
+    return false;
+  const Type* type = instruction.getOperand(0)->getType();
+  return type->isIntegerTy(8) || type->isIntegerTy(16);
+}
+
 class Promoter : public Rewriter {
 public:
   using Rewriter::Rewriter;
 
-  void promoteBooleans() {
+  void promoteArithmetic() {
     for (Instruction* instruction : collect(function_)) {
-      if (!treatsBooleanAsNumber(*instruction))
+      if (!treatsBooleanAsNumber(*instruction) && !isNarrowArithmetic(*instruction))
         continue;
       builder_.SetInsertPoint(instruction);
       Value* wide = compute(*instruction, [&](unsigned index) {
@@ -114,7 +122,7 @@ private:
 
 void promoteIntegers(Function& kernel) {
   Promoter promoter(kernel);
-  promoter.promoteBooleans();
+  promoter.promoteArithmetic();
   promoter.run();
 }
 
