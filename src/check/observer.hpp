@@ -57,7 +57,6 @@ public:
 
   /// Completes the clock of the queue's next command, which has what it was told to wait for.
   void place(Command& command, std::uint64_t position);
-  [[nodiscard]] const Clock& all() const { return all_; }
 
 private:
   std::uint64_t queue_;

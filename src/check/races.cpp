@@ -46,8 +46,10 @@ public:
         *alike[1] = now;
       return;
     }
-    if (kept == records.size())
-      records = region_.shadow->grow(cell, launch_.overflowAllowance);
+    if (kept == records.size()) {
+      std::int64_t unlimited = INT64_MAX; // Work-group memory is small, and goes with its group.
+      records = region_.shadow->grow(cell, region_.block ? launch_.overflowAllowance : unlimited);
+    }
     if (kept == records.size()) { // There is no more room, and a read is the smallest loss.
       launch_.hasForgotten = true;
       kept =

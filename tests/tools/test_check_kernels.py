@@ -107,6 +107,13 @@ def test_a_fault_is_found_and_its_repair_passes(name):
     )
 
 
+def test_a_word_remembers_more_than_four_accesses():
+    body = f"""local char* bytes = (local char*)tile; bytes[i] = i; {LOCAL}
+      out[g] = bytes[i % 4]; {{}} if (i == 63) bytes[3] = 0;"""
+    assert "[race]" in check(body.format(""), status=3)
+    assert check(body.format(LOCAL), status=0).startswith("crosswarp: checked")
+
+
 def test_the_first_guess_of_a_compare_and_swap_may_be_a_plain_read():
     body = """int seen = *out, expected;
       do { expected = seen; seen = atomic_cmpxchg(out, expected, expected + 2); }
