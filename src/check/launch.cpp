@@ -4,9 +4,13 @@
 #include "support/error.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cw::check {
 namespace {
+
+/// A long launch reports as it goes, since the user may not wait for its end.
+constexpr std::chrono::seconds kReportInterval{2};
 
 LaunchState* running = nullptr; // NOLINT(*-non-const-global-variables)
 
@@ -51,18 +55,20 @@ void start(Group& group, LaunchState& launch, std::uint64_t number, std::uint64_
 }
 
 /// Where there is a race, a read before the first write, or an equal value, is only its symptom.
-void publishFindings(const LaunchState& launch) {
-  for (const auto& [key, finding] : launch.findings) {
+void publishFindings(LaunchState& launch) {
+  launch.lastPublished = std::chrono::steady_clock::now();
+  for (auto& [key, finding] : launch.findings) {
     const auto isItsRace = [&, site = std::get<1>(key)](const auto& entry) {
       const auto [kind, first, second] = entry.first;
       return kind == Kind::Race && (first == site || second == site);
     };
     const bool mayBeSymptom =
         finding.kind == Kind::Uninitialised || finding.kind == Kind::SameValueWrite;
-    if (!mayBeSymptom || std::ranges::none_of(launch.findings, isItsRace))
+    if (finding.count != 0 && (!mayBeSymptom || std::ranges::none_of(launch.findings, isItsRace)))
       report(finding);
+    finding.count = 0;
   }
-  if (launch.hasForgotten)
+  if (std::exchange(launch.hasForgotten, false))
     report({.kernel = launch.code.kernelName,
             .message = "too many words have over four accesses that could still race, so some were "
                        "forgotten and a race may be missed",
@@ -130,6 +136,9 @@ void hooks::finish(Item* item) noexcept {
   launch.groups.erase(group.first / launch.groupSize());
   if (launch.groups.empty())
     launch.history.truncate(launch.historyInUse);
+  if (!launch.findings.empty() &&
+      std::chrono::steady_clock::now() - launch.lastPublished > kReportInterval)
+    publishFindings(launch);
 }
 
 void checkLaunch(const CheckedCode& code, const ir::Grid& grid, Command& command, void (*abandon)(),

@@ -5,6 +5,7 @@
 #include "check/launch.hpp"
 #include "check/turns.hpp"
 
+#include <chrono>
 #include <list>
 
 namespace cw::check {
@@ -108,6 +109,7 @@ struct LaunchState {
   std::array<std::uint64_t, 3> idlePolls{}; ///< By address space.
 
   std::map<std::tuple<Kind, std::uint32_t, std::uint32_t>, Finding> findings;
+  std::chrono::steady_clock::time_point lastPublished = std::chrono::steady_clock::now();
 
   [[nodiscard]] std::uint32_t groupSize() const {
     return grid.group[0] * grid.group[1] * grid.group[2];

@@ -1,6 +1,7 @@
 """`crosswarp check` itself, and the faults that only a host program can have."""
 
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -19,6 +20,17 @@ def test_repeats_are_printed_once_and_counted_across_processes():
     assert report.count("  fix: ") == 2
     assert "28 times  k.cl:2:8: error: data race on out[0]" in report
     assert report.endswith("checked 4 launches and found 1 fault\n")
+
+
+def test_a_long_launch_reports_before_its_end():
+    Path("k.cl").write_text(RACY)
+    words = [CROSSWARP, "run", "k.cl", "--check", "--global", str(1 << 31), *WORDS[2:]]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert "[race]" in process.stderr.readline()
+            assert process.poll() is None
+        finally:
+            process.kill()
 
 
 def test_no_launch_is_no_all_clear():

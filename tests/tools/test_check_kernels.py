@@ -26,6 +26,14 @@ CASES = {
         f"if (i == 0) tile[0] = 1; {LOCAL} out[g] = tile[0]; {{}} if (i == 63) tile[0] = 2;",
         *("", LOCAL, "race", "tile[0]"),
     ),
+    "sub-group": (
+        "tile[i] = i; {} out[g] = tile[i ^ 1];",
+        *("", "sub_group_barrier(CLK_LOCAL_MEM_FENCE);", "race", "sub_group_barrier()"),
+    ),
+    "half a sub-group": (
+        f"if (i < {{}}) sub_group_barrier(CLK_LOCAL_MEM_FENCE); {LOCAL}",
+        *(16, 32, "wrong-mask", "lane 16"),
+    ),
     "groups": ("if (i == 0) {};", "*out += 1", "atomic_inc(out)", "race", "between two groups"),
     "bytes": ("((global char*)out)[{}] = g;", "g / 2", "g", "race", "out[0]"),
     "plain and atomic": (
