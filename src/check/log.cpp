@@ -58,7 +58,8 @@ std::string counted(std::uint64_t count, std::string_view noun, std::string_view
 } // namespace
 
 std::string placeOf(const Step& step) {
-  return fmt::format("{}:{}:{}", step.file, step.line, step.column);
+  return fmt::format("{}:{}", step.file, step.line) +
+         (step.column == 0 ? "" : fmt::format(":{}", step.column));
 }
 
 std::string headline(const Finding& finding) {

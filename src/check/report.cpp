@@ -64,8 +64,10 @@ std::string describe(const Finding& finding) {
     text += step.file.empty() ? fmt::format("  {}\n", step.what)
                               : fmt::format("  {}: {}\n", placeOf(step), step.what);
     if (!step.text.empty())
-      text += fmt::format("  {:5} | {}\n        | {:>{}}\n", step.line, step.text, '^',
-                          std::clamp<std::size_t>(step.column, 1, step.text.size()));
+      text += fmt::format("  {:5} | {}\n", step.line, step.text);
+    if (!step.text.empty() && step.column != 0)
+      text += fmt::format("        | {:>{}}\n", '^',
+                          std::min<std::size_t>(step.column, step.text.size()));
   }
   return finding.fix.empty() ? text : text + fmt::format("  fix: {}\n", finding.fix);
 }

@@ -1,4 +1,6 @@
-cw_component(LLVM USES frontend/clang frontend/cuda frontend/opencl ir support)
+cw_component(LLVM USES frontend/clang frontend/cuda frontend/glsl frontend/opencl ir support)
 add_subdirectory(clang)
 add_subdirectory(cuda)
+add_subdirectory(glsl)
 add_subdirectory(opencl)
+add_subdirectory(spirv)

@@ -4,6 +4,7 @@
 
 #include "support/digest.hpp"
 #include "support/disk_cache.hpp"
+#include "support/settings.hpp"
 
 #include <algorithm>
 
@@ -21,6 +22,7 @@ std::string takeString(std::string_view& rest) {
 std::string cacheKey(const Source& source, ir::ProgramKind kind) {
   std::string key = digest({"source", std::to_string(static_cast<int>(source.dialect)),
                             std::to_string(static_cast<int>(kind)), source.name, source.text});
+  key += settings().check; // The checker gets shaders without their guards.
   for (const std::string& option : source.options)
     key = digest({key, option});
   for (const auto& [name, text] : source.headers)

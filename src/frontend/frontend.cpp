@@ -3,6 +3,7 @@
 #include "frontend/cache.hpp"
 #include "frontend/cuda/translate.hpp"
 #include "frontend/finish.hpp"
+#include "frontend/glsl/translate.hpp"
 #include "frontend/opencl/translate.hpp"
 #include "frontend/quote_source.hpp"
 #include "ir/compile_thread.hpp"
@@ -39,6 +40,13 @@ Compiled compileWithClang(const Source& source, ir::ProgramKind kind, const std:
   return compiled;
 }
 
+Compiled compileShader(const Source& source, const std::string& key) {
+  FileStates files;
+  Compiled compiled = glsl::translate(source, files);
+  storeCached(key, compiled, files);
+  return compiled;
+}
+
 Compiled readKernelIr(const Source& source, ir::ProgramKind kind) {
   if (!source.options.empty())
     throw Error(ErrorKind::InvalidArgument,
@@ -59,11 +67,15 @@ Dialect dialectOf(const std::filesystem::path& file) {
     return Dialect::OpenCl;
   if (file.extension() == ".cu")
     return Dialect::Cuda;
+  if (file.extension() == ".comp" || file.extension() == ".glsl")
+    return Dialect::Glsl;
+  if (file.extension() == ".spv")
+    return Dialect::Spirv;
   if (file.extension() == ".ll")
     return Dialect::KernelIr;
   throw Error(ErrorKind::InvalidArgument,
               fmt::format("cannot tell the language of '{}': its name must end in .cl (OpenCL C), "
-                          ".cu (CUDA) or .ll (kernel IR)",
+                          ".cu (CUDA), .comp or .glsl (GLSL), .spv (SPIR-V) or .ll (kernel IR)",
                           file.string()));
 }
 
@@ -81,7 +93,10 @@ Compiled compile(const Source& source, ir::ProgramKind kind) {
     }
   }
   Compiled compiled;
-  ir::runOnCompileThread([&] { compiled = compileWithClang(source, kind, key); });
+  if (source.dialect == Dialect::Glsl || source.dialect == Dialect::Spirv)
+    compiled = compileShader(source, key);
+  else
+    ir::runOnCompileThread([&] { compiled = compileWithClang(source, kind, key); });
   rememberSource(compiled.program->digest, source.name, source.text);
   return compiled;
 }

@@ -19,6 +19,8 @@ enum class Dialect : std::uint8_t {
   OpenCl,
   KernelIr, ///< The text form, in .ll files.
   Cuda,
+  Glsl,
+  Spirv, ///< `text` holds the binary module.
 };
 
 /// The dialect that a file's extension names. Throws, naming those that are known, if it names

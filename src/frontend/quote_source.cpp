@@ -11,8 +11,9 @@ std::string quoteFor(StringRef diagnostic, const Source& source) {
   std::size_t line = 0;
   std::size_t column = 0;
   if (!diagnostic.consume_front(source.name + ':') || diagnostic.consumeInteger(10, line) ||
-      !diagnostic.consume_front(":") || diagnostic.consumeInteger(10, column) || column == 0)
+      !diagnostic.consume_front(":") || line == 0)
     return {};
+  const bool hasColumn = !diagnostic.consumeInteger(10, column) && column != 0;
   StringRef rest = source.text;
   for (std::size_t skipped = 1; skipped < line && !rest.empty(); ++skipped)
     rest = rest.split('\n').second;
@@ -21,6 +22,8 @@ std::string quoteFor(StringRef diagnostic, const Source& source) {
   if (column > text.size() || StringRef(source.text).contains("#line"))
     return {};
   std::ranges::replace(text, '\t', ' ');
+  if (!hasColumn)
+    return fmt::format("{:5} | {}\n", line, text);
   return fmt::format("{:5} | {}\n      | {:>{}}\n", line, text, '^', column);
 }
 

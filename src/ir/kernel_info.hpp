@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -90,6 +91,12 @@ struct ArgumentInfo {
   bool read = true;
   bool written = true;
   bool escapes = true;
+
+  std::vector<std::string> aliases; ///< Other names that the source gives it.
+  std::vector<std::byte> initial;   ///< Its value if the caller gives none, or empty.
+  /// Of a Buffer whose length the kernel uses: the 64-bit Value that gets its size in bytes. Such
+  /// arguments come last. runtime::Kernel sets them, and leaves them out of info().
+  std::optional<std::uint32_t> sizeArgument;
 };
 
 /// A value that the host fixes when it builds a pipeline: a function or specialisation constant.

@@ -36,7 +36,8 @@ void fieldsOf(Archive& archive, Record& r) {
     archive(r.name, r.offset, r.type);
   else if constexpr (std::is_same_v<Type, ArgumentInfo>)
     archive(r.name, r.typeName, r.kind, r.space, r.type, r.binding, r.offset, r.size, r.isConst,
-            r.isRestrict, r.isVolatile, r.read, r.written, r.escapes);
+            r.isRestrict, r.isVolatile, r.read, r.written, r.escapes, r.aliases, r.initial,
+            r.sizeArgument);
   else if constexpr (std::is_same_v<Type, ConstantInfo>)
     archive(r.name, r.id, r.type);
   else if constexpr (std::is_same_v<Type, GroupSize>)

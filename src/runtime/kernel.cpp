@@ -48,13 +48,25 @@ const char* describe(ir::ArgumentKind kind) {
 Kernel::Kernel(Program program, std::string_view name)
     : program_(std::move(program)), info_(&chooseKernel(*program_.code(), name)),
       values_(info_->argumentBlockSize) {
-  if (info_->takesVariables) {
+  const auto hidden = std::ranges::count_if(info_->arguments,
+                                            [](const ir::ArgumentInfo& argument) {
+                                              return argument.sizeArgument.has_value();
+                                            }) +
+                      (info_->takesVariables ? 1 : 0);
+  if (hidden != 0) {
     ir::KernelInfo declared = *info_;
-    declared.arguments.pop_back();
+    declared.arguments.resize(declared.arguments.size() - hidden);
     declared.takesVariables = false;
     declared_ = std::make_shared<const ir::KernelInfo>(std::move(declared));
   }
   bindings_.resize(info().arguments.size());
+  for (std::size_t index = 0; index < bindings_.size(); ++index) {
+    const ir::ArgumentInfo& argument = info_->arguments[index];
+    if (argument.initial.empty() || argument.kind == ir::ArgumentKind::Buffer)
+      continue;
+    std::ranges::copy(argument.initial, values_.begin() + argument.offset);
+    bindings_[index].isSet = true;
+  }
 }
 
 void Kernel::setValue(std::size_t index, ByteView value) {
@@ -69,6 +81,10 @@ void Kernel::setValue(std::size_t index, ByteView value) {
 void Kernel::setBuffer(std::size_t index, Buffer buffer) {
   expect(index, ir::ArgumentKind::Buffer);
   std::memset(&values_[info_->arguments[index].offset], 0, sizeof(std::uint64_t));
+  if (const auto sized = info_->arguments[index].sizeArgument) {
+    const std::uint64_t size = buffer.size();
+    std::memcpy(&values_[info_->arguments[*sized].offset], &size, sizeof size);
+  }
   bindings_[index] = {.isSet = true, .buffer = std::move(buffer)};
 }
 

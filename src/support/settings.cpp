@@ -22,6 +22,9 @@ constexpr std::array kSettings{
                 &Settings::suppress},
     SettingInfo{"CROSSWARP_CHECK_LOG", "FILE", "Set by `crosswarp check`, to collect the findings.",
                 &Settings::checkLog},
+    SettingInfo{"CROSSWARP_SYSTEM_GL", "LIBRARIES",
+                "Set by `check --system-gl`, to name the system's EGL drivers.",
+                &Settings::systemGl},
     SettingInfo{"CROSSWARP_DUMP", "DIR", "Write the IR after each pass.", &Settings::dump},
 };
 

@@ -15,6 +15,7 @@ struct Settings {
   std::string check;
   std::string suppress;
   std::string checkLog;
+  std::string systemGl;
   std::string dump;
 };
 

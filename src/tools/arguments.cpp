@@ -5,6 +5,7 @@
 #include "tools/values.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace cw::tools {
 namespace {
@@ -54,7 +55,7 @@ public:
       if (word.find('=') == std::string::npos)
         rejectForKernel(info_, fmt::format("'{}' is not NAME=VALUE", word));
       auto [name, value] = parseAssignment(word, "NAME=VALUE");
-      if (!values_.try_emplace(name, std::move(value)).second)
+      if (!values_.try_emplace(canonicalName(info_, name), std::move(value)).second)
         rejectForKernel(info_, fmt::format("argument '{}' is given twice", name));
     }
   }
@@ -82,7 +83,7 @@ private:
     std::vector<std::string> missing;
     for (const ir::ArgumentInfo& argument : info_.arguments)
       for (const Slot& slot : slotsOf(argument))
-        if (unused.erase(slot.name) == 0)
+        if (unused.erase(slot.name) == 0 && argument.initial.empty())
           missing.push_back(slot.name);
 
     std::vector<std::string> problems;
@@ -116,7 +117,8 @@ private:
                        }));
       return;
     case ir::ArgumentKind::Sampler:
-      kernel_.setSampler(index, parseAs(argument, argument.name, parseSampler));
+      if (values_.contains(argument.name))
+        kernel_.setSampler(index, parseAs(argument, argument.name, parseSampler));
     }
   }
 
@@ -141,11 +143,13 @@ private:
   }
 
   [[nodiscard]] Bytes numberBytes(const ir::ArgumentInfo& argument) const {
-    Bytes bytes(argument.type.size);
+    Bytes bytes = argument.initial;
+    bytes.resize(argument.type.size);
     for (const Slot& slot : slotsOf(argument))
-      parseAs(argument, slot.name, [&](const std::string& value) {
-        parseNumbers(value, *slot.type, std::span(bytes).subspan(slot.offset));
-      });
+      if (values_.contains(slot.name))
+        parseAs(argument, slot.name, [&](const std::string& value) {
+          parseNumbers(value, *slot.type, std::span(bytes).subspan(slot.offset));
+        });
     return bytes;
   }
 
@@ -205,6 +209,24 @@ Assignment parseAssignment(const std::string& text, std::string_view form) {
   if (equals == std::string::npos)
     wrongUsage("'{}' does not fit {}", text, form);
   return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+std::string canonicalName(const ir::KernelInfo& kernel, const std::string& name) {
+  const auto begins = [&](const std::string& start) {
+    return name == start || name.starts_with(start + '.');
+  };
+  std::set<std::string> meanings;
+  for (const ir::ArgumentInfo& argument : kernel.arguments) {
+    if (begins(argument.name))
+      return name;
+    for (const std::string& alias : argument.aliases)
+      if (begins(alias))
+        meanings.insert(argument.name + name.substr(alias.size()));
+    for (const ir::Field& field : argument.type.fields)
+      if (!argument.aliases.empty() && takesNumbers(argument) && begins(field.name))
+        meanings.insert(argument.name + '.' + name);
+  }
+  return meanings.size() == 1 ? *meanings.begin() : name;
 }
 
 BoundBuffers bindArguments(runtime::Kernel& kernel, runtime::Queue& queue,

@@ -32,4 +32,8 @@ BoundBuffers bindArguments(runtime::Kernel& kernel, runtime::Queue& queue,
 /// Reports wrong usage, followed by the kernel's signature.
 [[noreturn]] void rejectForKernel(const ir::KernelInfo& kernel, std::string_view problem);
 
+/// What `name` stands for, if it begins with an argument's alias or with a field that only one
+/// argument has. Otherwise `name`.
+std::string canonicalName(const ir::KernelInfo& kernel, const std::string& name);
+
 } // namespace cw::tools

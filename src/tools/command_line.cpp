@@ -157,7 +157,7 @@ private:
     addValue(command, "--global", "X[,Y,Z]", run_.global, "The number of work-items")->required();
     addValue(command, "--local", "X[,Y,Z]", run_.local,
              "The group size; by default the source's, or one is chosen");
-    addList(command, "--constant", "NAME=VALUE", run_.constants,
+    addList(command, "--constant", "NAME=VALUE", run_.source.constants,
             "Set a function constant or a specialisation constant");
     addList(command, "--print", "NAME", run_.prints, "Write a buffer to standard output");
     addList(command, "--save", "NAME=FILE", run_.saves, "Write a buffer to a .npy or .png file");

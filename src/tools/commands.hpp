@@ -12,6 +12,7 @@ struct SourceOptions {
   std::string kernel;
   std::vector<std::string> macros;
   std::vector<std::string> includeFolders;
+  std::vector<std::string> constants; ///< NAME=VALUE
   bool debug = false;
 };
 
@@ -21,7 +22,6 @@ struct RunOptions {
   std::string global;
   std::string local;
   std::vector<std::string> arguments; ///< NAME=VALUE
-  std::vector<std::string> constants; ///< NAME=VALUE
   std::vector<std::string> prints;    ///< NAME
   std::vector<std::string> saves;     ///< NAME=FILE
   std::uint32_t repeat = 0;           ///< 0 launches once, and reports no time.
@@ -37,6 +37,7 @@ struct CompileOptions {
 struct ExecOptions {
   std::string device;
   std::vector<std::string> command;
+  bool usesSystemGl = false;
 };
 
 struct CheckOptions {

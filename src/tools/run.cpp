@@ -40,9 +40,11 @@ runtime::LaunchShape parseLaunchShape(const RunOptions& options) {
   return shape;
 }
 
-/// Only languages that this release cannot read have function or specialisation constants.
+/// Where there are constants, the front end has checked their names.
 void refuseConstants(const RunOptions& options, const ir::KernelInfo& kernel) {
-  for (const std::string& text : options.constants)
+  if (!kernel.constants.empty())
+    return;
+  for (const std::string& text : options.source.constants)
     rejectForKernel(kernel,
                     fmt::format("kernel '{}' has no constant '{}'; -D defines a macro", kernel.name,
                                 parseAssignment(text, "--constant NAME=VALUE").name));
@@ -50,7 +52,8 @@ void refuseConstants(const RunOptions& options, const ir::KernelInfo& kernel) {
 
 std::vector<Output> planOutputs(const RunOptions& options, const ir::KernelInfo& kernel,
                                 const BoundBuffers& buffers) {
-  const auto find = [&](std::string_view flag, const std::string& name) {
+  const auto find = [&](std::string_view flag, const std::string& given) {
+    const std::string name = canonicalName(kernel, given);
     if (!buffers.contains(name))
       rejectForKernel(kernel, fmt::format("{}: kernel '{}' has no buffer argument '{}'", flag,
                                           kernel.name, name));

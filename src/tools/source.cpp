@@ -30,6 +30,9 @@ std::shared_ptr<const ir::Program> compileSource(const SourceOptions& options) {
     source.options.insert(source.options.end(), {"-D", macro});
   for (const std::string& folder : options.includeFolders)
     source.options.insert(source.options.end(), {"-I", folder});
+  if (source.dialect == frontend::Dialect::Glsl || source.dialect == frontend::Dialect::Spirv)
+    for (const std::string& constant : options.constants)
+      source.options.insert(source.options.end(), {"--constant", constant});
 
   const frontend::Compiled compiled = frontend::compile(source);
   std::fputs(compiled.log.c_str(), stderr);

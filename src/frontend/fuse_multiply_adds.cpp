@@ -1,14 +1,14 @@
-// Settles which products are fused. nvcc fuses across statements and calls, so this runs after
-// inlining, and leaves no permission by which a back end could fuse more.
+// Settles which products are fused. GPU compilers fuse across statements and calls, so this runs
+// after inlining, and leaves no permission by which a back end could fuse more.
 //
 //   %p = fmul contract %a, %b
 //   %s = fsub contract %c, %p   →   %s = call @llvm.fmuladd(fneg %a, %b, %c)
-#include "frontend/cuda/translate.hpp"
+#include "frontend/finish.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
-namespace cw::frontend::cuda {
+namespace cw::frontend {
 using namespace llvm;
 namespace {
 
@@ -57,4 +57,4 @@ void fuseMultiplyAdds(Function& function) {
       instruction.setHasAllowContract(false);
 }
 
-} // namespace cw::frontend::cuda
+} // namespace cw::frontend

@@ -1,0 +1,194 @@
+// For OpenGL, glslang parses with no target, which gives exactly GLSL's rules: SPIR-V's would
+// demand a location for each uniform and a layout for each block.
+#include "frontend/glsl/glslang.hpp"
+
+#include "ir/compile_thread.hpp"
+#include "support/trace.hpp"
+
+#include <glslang/MachineIndependent/localintermediate.h>
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+#include <glslang/SPIRV/spirv.hpp>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+namespace cw::frontend::glsl {
+using llvm::StringRef;
+namespace {
+
+constexpr int kComputeVersion = 430;
+constexpr std::size_t kMaxIncludeDepth = 200;
+
+TBuiltInResource limits() {
+  TBuiltInResource all = *GetDefaultResources();
+  all.maxComputeWorkGroupCountX = kMaxGroupCount[0];
+  all.maxComputeWorkGroupCountY = kMaxGroupCount[1];
+  all.maxComputeWorkGroupCountZ = kMaxGroupCount[2];
+  all.maxComputeWorkGroupSizeX = kMaxGroupSize[0];
+  all.maxComputeWorkGroupSizeY = kMaxGroupSize[1];
+  all.maxComputeWorkGroupSizeZ = kMaxGroupSize[2];
+  all.maxImageUnits = all.maxCombinedTextureImageUnits = all.maxAtomicCounterBindings =
+      kMaxBindings;
+  all.maxComputeImageUniforms = all.maxCombinedImageUniforms = all.maxComputeTextureImageUnits =
+      all.maxComputeAtomicCounterBuffers = all.maxCombinedAtomicCounterBuffers = kMaxResources;
+  all.maxComputeUniformComponents = all.maxComputeAtomicCounters = all.maxCombinedAtomicCounters =
+      kMaxComponents;
+  all.maxAtomicCounterBufferSize = 4 * kMaxComponents;
+  return all;
+}
+
+class Includer : public glslang::TShader::Includer {
+public:
+  explicit Includer(const Job& job) : job_(job) {}
+
+  IncludeResult* includeSystem(const char* name, const char* from, std::size_t depth) override {
+    std::optional<Unit> found =
+        job_.include && depth < kMaxIncludeDepth ? job_.include(name, from) : std::nullopt;
+    if (!found)
+      return nullptr;
+    const Unit& unit = units_.emplace_back(std::move(*found));
+    return &results_.emplace_back(unit.name, unit.text.data(), unit.text.size(), nullptr);
+  }
+  void releaseInclude(IncludeResult* /*result*/) override {}
+
+private:
+  const Job& job_;
+  std::deque<Unit> units_;
+  std::deque<IncludeResult> results_;
+};
+
+class BlockSettler : public glslang::TIntermTraverser {
+public:
+  void visitSymbol(glslang::TIntermSymbol* symbol) override {
+    glslang::TQualifier& qualifier = symbol->getWritableType().getQualifier();
+    if (symbol->getBasicType() != glslang::EbtBlock || !qualifier.isUniformOrBuffer())
+      return;
+    if (qualifier.layoutPacking == glslang::ElpShared ||
+        qualifier.layoutPacking == glslang::ElpPacked)
+      qualifier.layoutPacking =
+          qualifier.storage == glslang::EvqBuffer ? glslang::ElpStd430 : glslang::ElpStd140;
+    markBooleans(symbol->getType());
+  }
+
+private:
+  static void markBooleans(const glslang::TType& type) {
+    for (const glslang::TTypeLoc& member : *type.getStruct()) {
+      const glslang::TString& name = member.type->getFieldName();
+      if (member.type->isStruct())
+        markBooleans(*member.type);
+      else if (member.type->getBasicType() == glslang::EbtBool && !name.ends_with(spirv::kBoolMark))
+        member.type->setFieldName(name + spirv::kBoolMark);
+    }
+  }
+};
+
+/// glslang has compute shaders only from GLSL 4.20, where the extension offers them from 1.40.
+bool needsLaterVersion(const Job& job, StringRef text) {
+  static const llvm::Regex kOld("#[ \t]*version[ \t]+(1[45]0|330|4[012]0)");
+  return job.stage == Stage::Compute && text.contains("GL_ARB_compute_shader") && kOld.match(text);
+}
+
+std::string tidy(StringRef log) {
+  static const llvm::Regex kPlaced("^(ERROR|WARNING): (.*:[0-9]+): ('' : +)?(.*)$");
+  std::string tidied;
+  for (StringRef line : llvm::split(log, '\n')) {
+    line = line.trim();
+    if (line.empty() || line.contains("compilation terminated") ||
+        line.ends_with("No code generated."))
+      continue;
+    if (llvm::SmallVector<StringRef> parts; kPlaced.match(line, &parts))
+      tidied += (parts[2] + ": " + parts[1].lower() + ": " + parts[4] + "\n").str();
+    else
+      tidied += (line.consume_front("ERROR: ") ? "error: " : "") + line.str() + '\n';
+  }
+  return tidied;
+}
+
+/// GLSL leaves % undefined for negative numbers. Drivers and constant folding give C's result.
+void useRemainders(spirv::Words& words) {
+  for (std::size_t at = 5; at < words.size(); at += words[at] >> spv::WordCountShift)
+    if ((words[at] & spv::OpCodeMask) == spv::OpSMod)
+      words[at] += spv::OpSRem - spv::OpSMod;
+}
+
+void generate(const Job& job, glslang::TIntermediate& tree, Result& result) {
+  if (job.stage == Stage::Compute && !tree.isLocalSizeSet() && !tree.isLocalSizeSpecialized() &&
+      job.rules == Rules::OpenGl) {
+    result.log += "error: a compute shader must state its local_size\n";
+    return;
+  }
+  if (job.rules == Rules::OpenGl) {
+    glslang::SpvVersion target;
+    target.spv = glslang::EShTargetSpv_1_3;
+    tree.setSpv(target);
+    BlockSettler settler;
+    tree.getTreeRoot()->traverse(&settler);
+  }
+  tree.setSourceFile(job.units.front().name.c_str());
+  spv::SpvBuildLogger logger;
+  glslang::SpvOptions options{.generateDebugInfo = true};
+  glslang::GlslangToSpv(tree, result.words, &logger, &options);
+  useRemainders(result.words);
+  const std::string messages = logger.getAllMessages();
+  result.succeeded = !StringRef(messages).contains("Missing functionality") &&
+                     !StringRef(messages).contains("error:");
+  result.log += result.succeeded ? "" : "error: " + messages;
+}
+
+Result run(const Job& job) {
+  static const TBuiltInResource kLimits = (glslang::InitializeProcess(), limits());
+  const auto stage = static_cast<EShLanguage>(job.stage);
+  const bool isVulkan = job.rules == Rules::Vulkan;
+  const auto messages = static_cast<EShMessages>((job.rules == Rules::OpenGl ? 0 : EShMsgSpvRules) |
+                                                 (isVulkan ? EShMsgVulkanRules : 0));
+  Result result;
+  std::deque<glslang::TShader> shaders;
+  glslang::TProgram program;
+  for (const Unit& unit : job.units) {
+    glslang::TShader& shader = shaders.emplace_back(stage);
+    StringRef text = unit.text;
+    text.consume_front("\xEF\xBB\xBF");
+    const char* start = text.data();
+    const char* name = unit.name.c_str();
+    const auto length = static_cast<int>(text.size());
+    shader.setStringsWithLengthsAndNames(&start, &length, &name, 1);
+    shader.setPreamble(job.preamble.c_str());
+    shader.setOverrideVersion(needsLaterVersion(job, text) ? kComputeVersion : 0);
+    if (job.rules != Rules::OpenGl) {
+      const glslang::EShClient client =
+          isVulkan ? glslang::EShClientVulkan : glslang::EShClientOpenGL;
+      shader.setEnvInput(glslang::EShSourceGlsl, stage, client, 100);
+      shader.setEnvClient(client,
+                          isVulkan ? glslang::EShTargetVulkan_1_2 : glslang::EShTargetOpenGL_450);
+      shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+      shader.setAutoMapBindings(true);
+      shader.setAutoMapLocations(true);
+    }
+    Includer includer(job);
+    result.succeeded = shader.parse(&kLimits, job.defaultVersion, false, messages, includer);
+    result.log += tidy(shader.getInfoLog());
+    if (!result.succeeded)
+      return result;
+    program.addShader(&shader);
+  }
+  if (!job.links)
+    return result;
+  const bool linked = program.link(messages);
+  result.log += tidy(program.getInfoLog());
+  result.succeeded = false;
+  if (linked)
+    generate(job, *program.getIntermediate(stage), result);
+  return result;
+}
+
+} // namespace
+
+Result runGlslang(const Job& job) {
+  const trace::Span span(trace::Chain::Compile, "parse", job.units.front().name);
+  Result result;
+  ir::runOnCompileThread([&] { result = run(job); });
+  return result;
+}
+
+} // namespace cw::frontend::glsl

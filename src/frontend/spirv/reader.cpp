@@ -1,0 +1,174 @@
+// The steps from a module to a program.
+#include "frontend/spirv/reader.hpp"
+
+#include "frontend/finish.hpp"
+#include "frontend/spirv/translation.hpp"
+#include "ir/compile_thread.hpp"
+#include "ir/contract.hpp"
+#include "ir/pass_runner.hpp"
+#include "support/error.hpp"
+#include "support/trace.hpp"
+
+#include <fmt/format.h>
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+
+namespace cw::frontend::spirv {
+using namespace spv;
+namespace {
+
+std::optional<ir::GroupSize> groupSizeOf(Translation& t, Id entry) {
+  std::optional<ir::GroupSize> size;
+  for (const Inst& inst : t.binary.declarations()) {
+    const auto read = [&](std::size_t at) {
+      return static_cast<std::uint32_t>(t.constant(inst[at]));
+    };
+    if (inst.op == OpExecutionMode && inst[0] == entry && inst[1] == ExecutionModeLocalSize)
+      size = {inst[2], inst[3], inst[4]};
+    else if ((inst.op == OpExecutionModeId && inst[0] == entry &&
+              inst[1] == ExecutionModeLocalSizeId) ||
+             ((inst.op == OpConstantComposite || inst.op == OpSpecConstantComposite) &&
+              t.binary.decoration(inst[1], DecorationBuiltIn) == BuiltInWorkgroupSize))
+      size = {read(2), read(3), read(4)};
+  }
+  if (size ? std::ranges::min(*size) == 0 : !t.isKernel)
+    t.refuse("the work group's size must be at least 1 in each dimension");
+  return size;
+}
+
+/// A work-group variable can only be initialised with zero.
+void zeroSharedVariables(Translation& t) {
+  llvm::BasicBlock* start = t.b.GetInsertBlock();
+  for (const Inst& inst : t.binary.declarations())
+    if (inst.op == OpVariable && inst[2] == StorageClassWorkgroup && inst.size() > 3)
+      t.guarded(t.b.CreateIsNull(localIndex(t)), [&] {
+        t.b.CreateMemSet(t.value(inst[1]), t.b.getInt8(0), t.operand(inst[1]).target->size, {});
+        return nullptr;
+      });
+  llvm::Value* group = t.b.getInt32(static_cast<unsigned>(ir::Scope::Group));
+  if (t.b.GetInsertBlock() != start)
+    t.call(ir::Op::Barrier, {group, group, t.b.getInt32(ir::kLocalSpaceBit)});
+}
+
+/// A caller may bind all that the source declares, unless that belongs to other entry points.
+void addUnusedResources(Translation& t) {
+  for (Input& input : t.inputs)
+    input.parameter.isUsed = true;
+  if (std::ranges::count(t.binary.declarations(), OpEntryPoint, &Inst::op) == 1)
+    for (const auto& [id, inst] : std::map(t.variables))
+      if (!llvm::is_contained({StorageClassInput, StorageClassOutput}, (*inst)[2]))
+        t.operand(id);
+}
+
+ir::KernelInfo translateEntryPoint(Translation& t, const Inst& entry,
+                                   std::vector<Parameter>& parameters) {
+  const std::string name = entry.text(2);
+  if (name.empty() || name.starts_with("cw.") || name.starts_with("llvm.") ||
+      t.module.getNamedValue(name))
+    t.refuse(fmt::format("an entry point cannot be called '{}'", name));
+  auto* body = llvm::Function::Create(llvm::FunctionType::get(t.b.getVoidTy(), false),
+                                      llvm::Function::ExternalLinkage, name, t.module);
+  // Whatever is thrown, no instruction outlives the inputs that it uses.
+  const llvm::scope_exit discard([&] {
+    if (body)
+      body->eraseFromParent();
+  });
+  llvm::DIFile* file = t.lines.createFile(t.options.name, "");
+  t.scope = t.lines.createFunction(file, name, "", file, 0,
+                                   t.lines.createSubroutineType(t.lines.getOrCreateTypeArray({})),
+                                   0, llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition);
+  t.prologue = llvm::BasicBlock::Create(t.b.getContext(), "", body);
+  auto* start = llvm::BasicBlock::Create(t.b.getContext(), "", body);
+  t.b.SetInsertPoint(llvm::BranchInst::Create(start, t.prologue));
+  for (const Inst& inst : t.binary.declarations())
+    translate(t, inst);
+  const std::optional<ir::GroupSize> groupSize = groupSizeOf(t, entry[1]);
+
+  t.b.SetInsertPoint(start);
+  t.b.SetCurrentDebugLocation(llvm::DILocation::get(t.b.getContext(), 0, 0, t.scope));
+  zeroSharedVariables(t);
+  expandCall(t, entry[1], {});
+  t.b.CreateRetVoid();
+  addUnusedResources(t);
+  t.lines.finalizeSubprogram(t.scope);
+
+  ir::KernelInfo info = makeKernel(t, *std::exchange(body, nullptr), parameters);
+  info.requiredGroupSize = groupSize;
+  return info;
+}
+
+void checkConstants(const Options& options, const ir::KernelInfo& kernel) {
+  const auto require = [&](const std::string& key) {
+    std::vector<std::string> names;
+    for (const ir::ConstantInfo& constant : kernel.constants) {
+      if (key == constant.name || key == std::to_string(constant.id))
+        return;
+      names.push_back(constant.name);
+    }
+    throw Error(ErrorKind::InvalidArgument,
+                fmt::format("'{}' has no constant '{}'; it has {}", options.name, key,
+                            names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "))));
+  };
+  for (const auto& [key, value] : options.constants)
+    require(key);
+  for (const auto& [id, bits] : options.constantBits)
+    require(std::to_string(id));
+}
+
+Shader readOnCompileThread(const Binary& binary, const Options& options) {
+  llvm::LLVMContext context;
+  llvm::Module module("shader", context);
+  module.setTargetTriple(llvm::Triple(ir::kTriple));
+  module.setDataLayout(ir::kDataLayout);
+  module.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
+  module.addModuleFlag(llvm::Module::Error, "cw.language", llvm::MDString::get(context, "glsl"));
+  llvm::DIBuilder lines(module);
+  lines.createCompileUnit(llvm::DISourceLanguageName(llvm::dwarf::DW_LANG_C99),
+                          lines.createFile(options.name, ""), "", false, "", 0, "",
+                          llvm::DICompileUnit::LineTablesOnly);
+
+  auto types = std::make_shared<std::deque<Type>>();
+  Shader shader{.types = types};
+  std::vector<ir::KernelInfo> kernels;
+  for (const Inst& inst : binary.declarations()) {
+    if (inst.op != OpEntryPoint || inst[0] != ExecutionModelGLCompute ||
+        (!options.entryPoint.empty() && options.entryPoint != inst.text(2)))
+      continue;
+    Translation translation(binary, options, module, lines, *types);
+    std::vector<Parameter> others;
+    kernels.push_back(
+        translateEntryPoint(translation, inst, kernels.empty() ? shader.parameters : others));
+  }
+  if (kernels.empty())
+    throw Error(ErrorKind::InvalidSource,
+                fmt::format("{}: error: there is no compute entry point {}\n", options.name,
+                            options.entryPoint));
+  checkConstants(options, kernels.front());
+  lines.finalize();
+
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  if (verifyModule(module, &stream))
+    throw Error(ErrorKind::InvalidSource,
+                fmt::format("{}: error: invalid SPIR-V: {}", options.name, problems));
+  ir::PassRunner passes(module, "shader");
+  // Only private memory is touched, so every race is still there for the checker.
+  passes.runLlvm("promote", "function(unreachableblockelim,sroa<preserve-cfg>)");
+  passes.run("fuse", [&] { llvm::for_each(module, fuseMultiplyAdds); });
+  shader.program = std::make_shared<ir::Program>(
+      finish(module, std::move(kernels), ir::ProgramKind::Executable));
+  return shader;
+}
+
+} // namespace
+
+Shader read(const Words& words, const Options& options) {
+  const trace::Span span(trace::Chain::Compile, "read SPIR-V", options.name);
+  const Binary binary(words);
+  Shader shader;
+  ir::runOnCompileThread([&] { shader = readOnCompileThread(binary, options); });
+  return shader;
+}
+
+} // namespace cw::frontend::spirv
