@@ -112,11 +112,11 @@ ir::ArgumentInfo describe(const Input& input, const ir::KernelInfo& kernel) {
 }
 
 auto placeOf(const Input& input) {
-    const Parameter& parameter = input.parameter;
-    return parameter.kind < Parameter::Kind::PushConstants
-               ? std::tuple(0, parameter.set, parameter.binding)
-               : std::tuple(static_cast<int>(parameter.kind), 0U, 0U);
-  }
+  const Parameter& parameter = input.parameter;
+  return parameter.kind < Parameter::Kind::PushConstants
+             ? std::tuple(0, parameter.set, parameter.binding)
+             : std::tuple(static_cast<int>(parameter.kind), 0U, 0U);
+}
 
 } // namespace
 
