@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 
 namespace cw::runtime {
 namespace {
@@ -47,6 +48,8 @@ public:
       : HostMemory(std::aligned_alloc(kBufferAlignment, roundUp(bytes, kBufferAlignment))) {
     if (!start_)
       outOfMemory(bytes);
+    // Real programs, ffmpeg among them, count on a new buffer being zero.
+    std::memset(start_, 0, bytes);
   }
   ~HeapMemory() override { std::free(start_); }
 };

@@ -43,6 +43,35 @@ std::vector<std::string> targetsOfHost() {
 INSTANTIATE_TEST_SUITE_P(, Cpu, testing::ValuesIn(targetsOfHost()),
                          [](const auto& info) { return info.param; });
 
+TEST_P(Cpu, CallsReachTheHostInAFragmentedAddressSpace) {
+  const auto program = frontend::compile({.text = R"(kernel void f(global int* p) {
+    p[0] = printf("") + 1;
+  })"})
+                           .program;
+  const auto compiled =
+      cpu::compile(*program, program->kernels[0], {}, cpu::findTarget(GetParam()));
+
+  // This leaves a hole of one page, 4 GiB above any larger one.
+  const std::size_t page = sysconf(_SC_PAGESIZE);
+  std::vector<std::span<std::byte>> taken;
+  const auto take = [&](std::size_t bytes) {
+    void* start = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return taken.emplace_back(static_cast<std::byte*>(start), bytes);
+  };
+  const std::span wall = take(std::size_t{4} << 30);
+  for (std::size_t bytes = wall.size(); bytes > page;)
+    if (take(bytes).data() < wall.data())
+      bytes /= 2;
+  munmap(wall.last(2 * page).data(), page);
+
+  int result = 0;
+  run(cpu::Executable(compiled), 1, &result);
+  EXPECT_EQ(result, 1);
+  taken.front() = wall.first(wall.size() - (2 * page));
+  for (const std::span region : taken)
+    munmap(region.data(), region.size());
+}
+
 TEST_P(Cpu, ASpinLockWithinAGroupIsDeclinedAndStillWorks) {
   const cpu::Executable executable = compile(R"(kernel void f(volatile global int* p) {
     while (atomic_cmpxchg(p, 0, 1) != 0) {}

@@ -35,6 +35,15 @@ TEST_P(Buffers, RefuseWrongFlagsSizesAndPointers) {
             CL_INVALID_PROPERTY);
 }
 
+TEST_P(Buffers, BeginAsZerosOnTheCpu) {
+  if (valueOf<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
+    GTEST_SKIP() << "a GPU reuses memory as it is";
+  Ints used(256, 7);
+  ASSERT_OK(clReleaseMemObject(
+      clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 1024, used.data(), nullptr)));
+  EXPECT_EQ(read(create(clCreateBuffer, context, 0, 1024, nullptr)), Ints(256));
+}
+
 TEST_P(Buffers, HonourHostAccessFlags) {
   cl_int value = 0;
   cl_mem readOnly = makeBuffer({7}, CL_MEM_HOST_READ_ONLY);

@@ -142,6 +142,16 @@ TEST_P(Kernels, ALoadThatNoWorkItemReachesTouchesNothing) {
                     grid(64).groups(1), 128, std::uint64_t{1} << 44);
 }
 
+TEST_P(Kernels, ALoopsResultOutlastsTheWorkItemsThatGoOn) {
+  expectAsReference(R"(kernel void f(global uint* p, int n) {
+        uint sum = 0;
+        for (global uint *q = p + 64, *end = q + (get_global_id(0) + 1) % 4; q < end; q++)
+          sum = sum * 31 + *q;
+        p[get_global_id(0)] = sum * 31 + any((long3)0x10000 >= (long3)n);
+      })",
+                    grid(64), 128, 46);
+}
+
 TEST_P(Kernels, AtomicsThatNeedALoop) {
   expectAsReference(R"(@bytes = internal addrspace(3) global [8 x i8] undef, align 8
       define void @f(ptr addrspace(1) %p) "cw-kernel" {

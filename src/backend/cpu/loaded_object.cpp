@@ -46,6 +46,15 @@ class Memory : public SectionMemoryManager {
 public:
   Memory() : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true) {}
 
+  /// The linker does not count the table through which stubs jump. Allocated apart, that could lie
+  /// beyond the reach of a 32-bit offset. No entry is twice the size of its stub.
+  void reserveAllocationSpace(std::uintptr_t code, Align codeAlignment, std::uintptr_t constants,
+                              Align constantAlignment, std::uintptr_t data,
+                              Align dataAlignment) override {
+    SectionMemoryManager::reserveAllocationSpace(code, codeAlignment, constants, constantAlignment,
+                                                 data + (2 * code), dataAlignment);
+  }
+
   /// Nothing unwinds through a kernel.
   void registerEHFrames(std::uint8_t* /*frames*/, std::uint64_t /*address*/,
                         std::size_t /*size*/) override {}

@@ -4,7 +4,11 @@
 //   %y = fadd float %x, 0.0      →      %y = fadd float %x, (a zero read from the push constants)
 #include "backend/spirv/passes.hpp"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace cw::spirv {
 using namespace llvm;
@@ -31,16 +35,37 @@ void hideLowBits(Function& kernel) {
 }
 
 void hideWideBounds(Function& kernel) {
-  for (SelectInst* choice : collect<SelectInst>(kernel)) {
-    auto* test = dyn_cast<ICmpInst>(choice->getCondition());
-    Value* bound = choice->getFalseValue();
-    if (!test || !bound->getType()->isIntegerTy(64) || !isa<ConstantInt>(bound) ||
-        test->getOperand(0) != choice->getTrueValue() || test->getOperand(1) != bound)
-      continue;
-    Builder builder(test);
-    Value* hidden = builder.CreateOr(createOpaqueZero(builder, bound->getType()), bound);
-    test->replaceUsesOfWith(bound, hidden);
-    choice->replaceUsesOfWith(bound, hidden);
+  for (Instruction* instruction : collect(kernel)) {
+    Builder builder(instruction);
+    for (Use& bound : instruction->operands())
+      if (isa<ICmpInst, SelectInst>(instruction) && isa<ConstantInt>(bound) &&
+          bound->getType()->isIntegerTy(64))
+        bound.set(builder.CreateOr(createOpaqueZero(builder, bound->getType()), bound));
+  }
+}
+
+/// A second way out of the loop, which is never taken, makes the driver keep each value in a phi.
+void holdLoopResults(Function& kernel) {
+  const DominatorTree dominators(kernel);
+  const LoopInfo loops(dominators);
+  for (Loop* loop : loops)
+    formLCSSARecursively(*loop, dominators, &loops, nullptr);
+  MapVector<BasicBlock*, BasicBlock*> headers;
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    SmallVector<BasicBlock*> exits;
+    loop->getUniqueExitBlocks(exits);
+    for (BasicBlock* exit : exits)
+      if (!exit->phis().empty())
+        headers.try_emplace(exit, loop->getHeader());
+  }
+  for (const auto& [exit, header] : headers) {
+    BasicBlock* rest = header->splitBasicBlock(header->getFirstNonPHIIt());
+    header->getTerminator()->eraseFromParent();
+    Builder builder(header);
+    builder.CreateCondBr(builder.CreateIsNull(createOpaqueZero(builder, builder.getInt32Ty())),
+                         rest, exit);
+    for (PHINode& result : exit->phis())
+      result.addIncoming(Constant::getNullValue(result.getType()), header);
   }
 }
 
@@ -66,6 +91,8 @@ void avoidDriverFaults(Function& kernel, const Target& target) {
     hideLowBits(kernel);
   if (target.mistakesWideBounds)
     hideWideBounds(kernel);
+  if (target.losesLoopResults)
+    holdLoopResults(kernel);
   if (target.loadsWhenIdle)
     hideUniformAddresses(kernel);
 }

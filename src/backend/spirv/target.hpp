@@ -41,8 +41,10 @@ struct Target {
   bool foldsZeros = false;
   /// It takes (x & 1) * y for y if all work-items have the same x, and that is even but not 0.
   bool mistakesLowBits = false;
-  /// It can clamp a negative 64-bit number between constants to the upper one.
+  /// It can compare or clamp a number that was extended to 64 bits wrongly, if it sees the bound.
   bool mistakesWideBounds = false;
+  /// What a work-item loaded in a loop becomes 0 if others go on after it has left.
+  bool losesLoopResults = false;
   /// It loads from an address that all work-items share even in a branch that none of them takes.
   bool loadsWhenIdle = false;
 };

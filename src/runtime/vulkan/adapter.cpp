@@ -175,6 +175,7 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
       .foldsZeros = isLavapipe,
       .mistakesLowBits = isNvidia,
       .mistakesWideBounds = isOldLavapipe,
+      .losesLoopResults = isOldLavapipe,
       .loadsWhenIdle = isLavapipe && !isOldLavapipe,
   };
 }
