@@ -40,7 +40,7 @@ void hideWideBounds(Function& kernel) {
     for (Use& bound : instruction->operands())
       if (isa<ICmpInst, SelectInst>(instruction) && isa<ConstantInt>(bound) &&
           bound->getType()->isIntegerTy(64))
-        bound.set(builder.CreateOr(createOpaqueZero(builder, bound->getType()), bound));
+        bound.set(builder.CreateXor(createOpaqueZero(builder, bound->getType()), bound));
   }
 }
 
