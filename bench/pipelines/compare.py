@@ -135,8 +135,8 @@ class Pipeline:
 
     def sample(self, clock: Callable[[], float]) -> None:
         start = clock()
-        if self.library.pipeline_argv(self.arguments) or self.library.halide_device_sync(
-            None, ctypes.byref(self.output)
+        if self.library.pipeline_argv(self.arguments) or (
+            self.output.device and self.library.halide_device_sync(None, ctypes.byref(self.output))
         ):
             sys.exit(f"{self.library} failed")
         self.best = min(self.best, clock() - start)

@@ -36,6 +36,7 @@ struct Job {
 struct State {
   halide_print_t print = nullptr;
   halide_error_handler_t error = nullptr;
+  halide_trace_t trace = nullptr;
   halide_malloc_t allocate = halide_default_malloc;
   halide_free_t release = halide_default_free;
 
@@ -142,6 +143,15 @@ CW_WEAK int halide_set_num_threads(int threads) {
   return old;
 }
 
+CW_WEAK int halide_get_num_threads() {
+  const int threads = __atomic_load_n(&state.threads, __ATOMIC_RELAXED);
+  return threads > 0 ? threads : defaultThreads();
+}
+
+CW_WEAK halide_trace_t halide_set_custom_trace(halide_trace_t trace) {
+  return replace(state.trace, trace);
+}
+
 CW_WEAK void halide_print(void* context, const char* text) {
   if (state.print)
     state.print(context, text);
@@ -220,9 +230,16 @@ CW_WEAK void crosswarp_report_v1(void* context, int code, const char* format, ..
   va_end(arguments);
 }
 
+CW_WEAK int32_t halide_trace(void* context, const halide_trace_event_t* event) {
+  if (state.trace)
+    return state.trace(context, event);
+  printTrace(crosswarp_report_v1, context, *event);
+  return 0;
+}
+
 CW_WEAK int crosswarp_check_v1(void* context, const halide_buffer_t* buffer, int type,
-                               int dimensions, const char* name) {
-  return checkBuffer(crosswarp_report_v1, context, buffer, type, dimensions, name);
+                               int dimensions, const char* name, int mayBeQuery) {
+  return checkBuffer(crosswarp_report_v1, context, buffer, type, dimensions, name, mayBeQuery);
 }
 
 CW_WEAK int crosswarp_to_host_v1(void* context, halide_buffer_t* buffer, int willWrite) {

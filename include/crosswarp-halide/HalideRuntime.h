@@ -5,18 +5,22 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define HALIDE_VERSION_MAJOR 21
 #define HALIDE_VERSION_MINOR 0
 #define HALIDE_VERSION_PATCH 0
 #define HALIDE_EXPORT_SYMBOL __attribute__((visibility("default")))
+#define HALIDE_ALWAYS_INLINE inline __attribute__((always_inline))
+#define HALIDE_NEVER_INLINE __attribute__((noinline))
 
 typedef enum halide_type_code_t {
   halide_type_int,
   halide_type_uint,
   halide_type_float,
-  halide_type_handle
+  halide_type_handle,
+  halide_type_bfloat
 } halide_type_code_t;
 
 typedef struct halide_type_t {
@@ -41,6 +45,10 @@ typedef struct halide_dimension_t {
 #ifdef __cplusplus
   constexpr halide_dimension_t(int32_t m = 0, int32_t e = 0, int32_t s = 0, uint32_t f = 0)
       : min(m), extent(e), stride(s), flags(f) {}
+  constexpr bool operator==(const halide_dimension_t& other) const {
+    return min == other.min && extent == other.extent && stride == other.stride;
+  }
+  constexpr bool operator!=(const halide_dimension_t& other) const { return !(*this == other); }
 #endif
 } halide_dimension_t;
 
@@ -54,6 +62,7 @@ typedef struct halide_device_interface_t {
   int (*device_free)(void* user_context, struct halide_buffer_t* buffer);
   int (*device_sync)(void* user_context, struct halide_buffer_t* buffer);
   int (*copy_to_host)(void* user_context, struct halide_buffer_t* buffer);
+  int (*copy_to_device)(void* user_context, struct halide_buffer_t* buffer);
 } halide_device_interface_t;
 
 typedef struct halide_buffer_t {
@@ -89,6 +98,13 @@ typedef struct halide_buffer_t {
     return static_cast<size_t>((end_offset() - begin_offset()) * type.bytes());
   }
 
+  uint8_t* address_of(const int* at) const {
+    ptrdiff_t offset = 0;
+    for (int d = 0; d < dimensions; ++d)
+      offset += static_cast<ptrdiff_t>(at[d] - dim[d].min) * dim[d].stride;
+    return host + offset * type.bytes();
+  }
+
   ptrdiff_t reach(int direction) const {
     ptrdiff_t offset = 0;
     for (int d = 0; d < dimensions; ++d)
@@ -106,14 +122,46 @@ enum halide_error_code_t {
   halide_error_code_bad_type = -3,
   halide_error_code_access_out_of_bounds = -4,
   halide_error_code_buffer_allocation_too_large = -5,
+  halide_error_code_buffer_extents_too_large = -6,
   halide_error_code_constraint_violated = -8,
   halide_error_code_param_too_small = -9,
   halide_error_code_param_too_large = -10,
   halide_error_code_out_of_memory = -11,
   halide_error_code_buffer_argument_is_null = -12,
   halide_error_code_device_run_failed = -23,
-  halide_error_code_requirement_failed = -27
+  halide_error_code_requirement_failed = -27,
+  halide_error_code_buffer_extents_negative = -28,
+  halide_error_code_specialize_fail = -31,
+  halide_error_code_host_is_null = -34,
+  halide_error_code_bad_dimensions = -43
 };
+
+enum halide_trace_event_code_t {
+  halide_trace_load,
+  halide_trace_store,
+  halide_trace_begin_realization,
+  halide_trace_end_realization,
+  halide_trace_produce,
+  halide_trace_end_produce,
+  halide_trace_consume,
+  halide_trace_end_consume,
+  halide_trace_begin_pipeline,
+  halide_trace_end_pipeline,
+  halide_trace_tag
+};
+
+typedef struct halide_trace_event_t {
+  const char* func;
+  void* value;
+  /* Of a load or store, all lanes of each coordinate in turn; or else a min and an extent each. */
+  int32_t* coordinates;
+  const char* trace_tag;
+  halide_type_t type;
+  enum halide_trace_event_code_t event;
+  int32_t parent_id;
+  int32_t value_index;
+  int32_t dimensions; /* The length of `coordinates`. */
+} halide_trace_event_t;
 
 enum halide_argument_kind_t {
   halide_argument_kind_input_scalar,
@@ -148,6 +196,10 @@ typedef void* (*halide_malloc_t)(void* user_context, size_t bytes);
 typedef void (*halide_free_t)(void* user_context, void* memory);
 typedef int (*halide_task_t)(void* user_context, int index, uint8_t* closure);
 
+typedef int32_t (*halide_trace_t)(void* user_context, const halide_trace_event_t* event);
+
+int32_t halide_trace(void* user_context, const halide_trace_event_t* event);
+halide_trace_t halide_set_custom_trace(halide_trace_t trace);
 void halide_print(void* user_context, const char* text);
 void halide_error(void* user_context, const char* message);
 void* halide_malloc(void* user_context, size_t bytes);
@@ -160,6 +212,7 @@ halide_error_handler_t halide_set_error_handler(halide_error_handler_t handler);
 halide_malloc_t halide_set_custom_malloc(halide_malloc_t allocate);
 halide_free_t halide_set_custom_free(halide_free_t release);
 int halide_set_num_threads(int threads);
+int halide_get_num_threads(void);
 int halide_copy_to_host(void* user_context, halide_buffer_t* buffer);
 int halide_device_sync(void* user_context, halide_buffer_t* buffer);
 int halide_device_free(void* user_context, halide_buffer_t* buffer);

@@ -33,6 +33,7 @@ inline double benchmark(uint64_t samples, uint64_t iterations,
 
 struct BenchmarkConfig {
   double min_time = 0.1; ///< In seconds, for all samples together.
+ double max_time = 0.4; ///< Fewer samples are taken rather than pass this.
 };
 
 struct BenchmarkResult {
@@ -45,11 +46,12 @@ struct BenchmarkResult {
 /// The same, with counts that suit the operation. The first call is not counted.
 inline BenchmarkResult benchmark(const std::function<void()>& operation,
                                  const BenchmarkConfig& config = {}) {
-  constexpr uint64_t kSamples = 5;
+  
   operation();
   const double once = std::max(benchmark(1, 1, operation), 1e-8);
-  const uint64_t iterations = static_cast<uint64_t>(config.min_time / kSamples / once) + 1;
-  return {benchmark(kSamples, iterations, operation), kSamples, kSamples * iterations};
+  const auto samples = static_cast<uint64_t>(std::clamp(config.max_time / once, 1.0, 5.0));
+  const uint64_t iterations = static_cast<uint64_t>(config.min_time / samples / once) + 1;
+  return {benchmark(samples, iterations, operation), samples, samples * iterations};
 }
 
 } // namespace Halide::Tools

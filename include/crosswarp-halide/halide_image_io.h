@@ -46,7 +46,7 @@ inline Runtime::Buffer<> converted(const Runtime::Buffer<>& image, halide_type_t
     withType(type, [&](auto to) {
       const auto source = image.as<const decltype(from)>();
       auto target = Runtime::Buffer<decltype(to)>::make_with_shape_of(source);
-      target.fill([&](const int* at) { return convert<decltype(to)>(source(at)); });
+      target.for_each_value([](auto& a, auto b) { a = convert<decltype(to)>(b); }, source);
       result = target;
     });
   });
@@ -73,7 +73,7 @@ public:
   using load_image::load_image;
   template <class Image, class = typename Image::ElemType>
   operator Image() const {
-    return Image(Internal::converted(image_, Image::static_halide_type()));
+    return Image(Image::has_static_halide_type ? Internal::converted(image_, Image::static_halide_type()) : image_);
   }
 };
 
@@ -82,6 +82,34 @@ void save_image(const Image& image, const std::string& file) {
   image.copy_to_host();
   Internal::writePicture(Runtime::Buffer<>(*image.raw_buffer()), file);
 }
+
+/// These say what went wrong, and return false.
+template <class Image>
+bool load(const std::string& file, Image* image) try {
+  *image = load_image(file).operator Image();
+  return true;
+} catch (const std::exception& error) {
+  return std::fprintf(stderr, "%s\n", error.what()), false;
+}
+template <class Image>
+bool save(const Image& image, const std::string& file) try {
+  save_image(image, file);
+  return true;
+} catch (const std::exception& error) {
+  return std::fprintf(stderr, "%s\n", error.what()), false;
+}
+
+struct ImageTypeConversion {
+  template <class Image>
+  static Runtime::Buffer<> convert_image(const Image& image, halide_type_t type) {
+    image.copy_to_host();
+    return Internal::converted(Runtime::Buffer<>(*image.raw_buffer()), type).copy();
+  }
+  template <class To, class Image>
+  static Runtime::Buffer<To> convert_image(const Image& image) {
+    return convert_image(image, halide_type_of<To>());
+  }
+};
 
 /// Keeps as many bits as the format can hold.
 template <class Image>

@@ -1,5 +1,6 @@
 // The rules that a definition must keep.
 #include "pipeline/function.hpp"
+#include "pipeline/simplify.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -11,19 +12,20 @@ bool isFreeVariable(const Expr& e) {
   return e->op == Op::Var && !e->referent;
 }
 
-/// a * b + c becomes one operation.
-Expr contract(const Expr& e) {
-  if (!e->type.is_float() || (e->op != Op::Add && e->op != Op::Sub))
-    return e;
-  const auto isProduct = [](const Expr& a) {
-    return a->op == Op::Mul && (a->variables || a->readsMemory);
-  };
-  const auto signedAs = [&](const Expr& a) { return e->op == Op::Sub ? a * real(e->type, -1) : a; };
-  if (isProduct(e[0]))
-    return make(Op::MulAdd, e->type, {e[0][0], e[0][1], signedAs(e[1])});
-  if (isProduct(e[1]))
-    return make(Op::MulAdd, e->type, {signedAs(e[1][0]), e[1][1], e[0]});
-  return e;
+/// Gives a random number the point that it is a hash of.
+Expr randomAt(const Expr& call, const Exprs& point, const std::string& function) {
+  constexpr Type kWord = Halide::UInt(32);
+  const auto word = [&](std::int64_t value) { return constant(kWord, value); };
+  Expr state = word(static_cast<std::int64_t>(std::hash<std::string>()(function)) + call->value);
+  Exprs parts = call->args;
+  parts.insert(parts.end(), point.begin(), point.end());
+  parts.emplace_back(0);
+  for (const Expr& part : parts) {
+    state = state + cast(kWord, part);
+    for (const auto [shift, factor] : {std::pair(16, 0x21f0aaad), {15, 0x735a2d97}, {15, 1}})
+      state = binary(Op::Xor, state, binary(Op::Shr, state, word(shift))) * word(factor);
+  }
+  return state;
 }
 
 void setSignature(Function& function, const std::vector<std::string>& variables,
@@ -32,11 +34,12 @@ void setSignature(Function& function, const std::vector<std::string>& variables,
     if (std::ranges::count(variables, name) > 1)
       refuse(location, "'", name, "' appears twice on the left of the definition of '",
              function.name, "'");
-  for (const ParameterPtr& output : function.outputs)
-    if (output->dimensions.size() != variables.size() || types != std::vector{output->type})
-      refuse(location, "'", output->label, "' is declared as ", output->type, " in ",
-             output->dimensions.size(), " dimensions, but is defined as ", types[0], " in ",
-             variables.size());
+  if (!function.types.empty() && types != function.types)
+    refuse(location, "'", function.name, "' is declared as ", function.types.size(), " of ",
+           function.types[0], ", but is defined as ", types.size(), " of ", types[0]);
+  if (function.declaredDimensions >= 0 && function.declaredDimensions != std::ssize(variables))
+    refuse(location, "'", function.name, "' is declared in ", function.declaredDimensions,
+           " dimensions, but is defined in ", variables.size());
   for (const std::string& name : variables)
     function.dimensions.push_back({.name = name});
   function.storageOrder.resize(variables.size());
@@ -44,21 +47,37 @@ void setSignature(Function& function, const std::vector<std::string>& variables,
   function.types = std::move(types);
 }
 
-/// Whether two iterations of the variable's loop never touch the same element.
+/// Whether what one iteration writes is never touched by an iteration with another value of `name`.
 bool isIndependent(const Function& function, const Definition& stage, const std::string& name) {
-  for (std::size_t d = 0; d < stage.args.size(); ++d) {
-    const Expr& arg = stage.args[d];
-    const auto differs = [&](const Expr& e) {
-      return contains(e, [&](const Expr& node) {
-        return node->op == Op::Call && node->name == function.name && !same(node[d], arg);
-      });
-    };
-    if (arg->op == Op::Var && arg->name == name && std::ranges::none_of(stage.args, differs) &&
-        std::ranges::none_of(stage.values, differs) &&
-        std::ranges::none_of(stage.domain.predicates, differs))
-      return true;
+  std::vector<Exprs> places{stage.args};
+  IdSet seen;
+  forEachExpr(const_cast<Definition&>(stage), [&](Expr& e) {
+    visit(e, seen, [&](const Expr& node) {
+      if (node->op == Op::Call && node->name == function.name)
+        places.push_back(node->args);
+    });
+  });
+  Bindings other;
+  for (const int direction : {1, -1}) {
+    Simplifier simplifier;
+    for (const Domain::Variable& each : stage.domain.variables) {
+      other[each.name] = variable(each.name + "'");
+      for (const Expr& r : {variable(each.name), other[each.name]}) {
+        simplifier.facts.declare(r);
+        simplifier.facts.assume(Linear(simplify(each.min - r)));
+        simplifier.facts.assume(Linear(simplify(r - each.min - each.extent + 1)));
+      }
+    }
+    simplifier.facts.assume(Linear(((variable(name) - other[name]) * direction) + 1));
+    for (const Exprs& place : places) {
+      Exprs meets;
+      for (std::size_t d = 0; d < place.size(); ++d)
+        meets.push_back(equal(stage.args[d], substitute(place[d], other)));
+      if (!isConstant(simplifier(allOf(meets)), 0))
+        return false;
+    }
   }
-  return false;
+  return true;
 }
 
 void checkCalls(const Function& function, const Expr& e, Location location, IdSet& seen) {
@@ -145,6 +164,11 @@ void define(Function& function, Exprs args, Exprs values, Location location) {
   }
 
   Definition stage{std::move(args), std::move(values), domain ? *domain : Domain(), {}, location};
+  Exprs point;
+  for (const std::string& each : pure)
+    point.push_back(variable(each));
+  for (const Domain::Variable& each : stage.domain.variables)
+    point.push_back(variable(each.name));
   IdSet seen;
   forEachExpr(stage, [&](Expr& e) {
     if (!isPure)
@@ -161,7 +185,8 @@ void define(Function& function, Exprs args, Exprs values, Location location) {
       // Predicates may call this function, so the domain must not be kept.
       if (domain && node->referent.get() == domain.get())
         return variable(node->name);
-      return contract(node);
+      const bool isRandom = node->op == Op::Extern && node->name.empty();
+      return isRandom ? randomAt(node, point, function.stageName(function.stages.size())) : node;
     });
   });
   if (isPure)

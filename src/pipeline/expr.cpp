@@ -108,7 +108,9 @@ Expr constant(Type type, std::int64_t value) {
 }
 
 Expr real(Type type, double value) {
-  const double rounded = type.bits() == 32 ? static_cast<float>(value) : value;
+  const double rounded = type.bits() == 16   ? static_cast<double>(static_cast<_Float16>(value))
+                         : type.bits() == 32 ? static_cast<float>(value)
+                                             : value;
   return make(Op::Const, type, {}, std::bit_cast<std::int64_t>(rounded));
 }
 

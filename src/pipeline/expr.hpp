@@ -43,21 +43,25 @@ enum class Op : std::uint8_t {
   Shl,
   Shr,
   Select,
-  MulAdd, ///< Contracted when a function is defined, so that no schedule changes the rounding.
+  MulAdd, ///< Contracted before inlining, so that no schedule changes the rounding.
   Math,   ///< The function `name`.
   Likely, ///< A condition that holds in a loop's steady state.
   AtMost, ///< The first operand, which is known not to pass the second.
   AtLeast,
   Undef,
-  Print,   ///< (result, condition, parts...).
-  Require, ///< The same, but the pipeline fails with the message unless the condition holds.
-  Call,    ///< Element `value` of the Function `name`.
-  Image,   ///< An element of the buffer Parameter `name`.
-  Extern,  ///< The C function `name`.
-  // The rest arise in lowering.
-  Room,       ///< Any number not below the operand; if large, a multiple of `value`.
-  Load,       ///< An element of the buffer `name`.
-  Ramp,       ///< `value` lanes: (base, stride).
+  Print,    ///< (result, condition, parts...).
+  Require,  ///< The same, but the pipeline fails with the message unless the condition holds.
+  Trace,    ///< (result, coordinates...). `value` is the event, plus 256 times the tuple's element.
+  Call,     ///< Element `value` of the Function `name`.
+  Image,    ///< An element of the buffer Parameter `name`.
+  Extern,   ///< The C function `name`.
+  Context,  ///< The user's.
+            // The rest arise in lowering.
+  Room,     ///< Any number not below the operand; if large, a multiple of `value`.
+  Load,     ///< An element of the buffer `name`.
+  Prefetch, ///< Of the operand, which is a Load.
+  Reduce,   ///< Joins the lanes of (operand, a Ramp) with the Op `value`.
+  Ramp,     ///< `value` lanes: (base, stride).
   Interleave, ///< A lane of each operand in turn; each has `value` lanes.
   Descriptor, ///< The halide_buffer_t of the buffer `name`. See describedType.
   Query,      ///< A new halide_buffer_t: (a Descriptor to crop, or a zero, min, extent, ...).
@@ -65,6 +69,9 @@ enum class Op : std::uint8_t {
   GroupId,    ///< In dimension `value`.
   ThreadId,
 };
+
+/// The `value` of a float operation that must stay as it is written.
+inline constexpr std::int64_t kStrict = 1;
 
 struct Id {
   std::uint64_t low = 0;

@@ -114,6 +114,8 @@ Expr fold(const Expr& e) {
     return {};
   if (e->op == Op::Cast)
     return foldCast(e->type, e[0]);
+  if (e->op == Op::Extern || e->op == Op::Trace)
+    return {};
   return e[0]->type.is_float() ? foldReal(e) : foldInteger(e);
 }
 

@@ -15,6 +15,8 @@ void forEachExpr(Schedule& schedule, const std::function<void(Expr&)>& action) {
   action(schedule.condition);
   for (Split& split : schedule.splits)
     action(split.factor);
+  for (Prefetch& prefetch : schedule.prefetches)
+    action(prefetch.offset);
   for (Schedule& special : schedule.specialisations)
     forEachExpr(special, action);
 }
@@ -45,6 +47,28 @@ void Parameter::setDimensions(int count) {
   dimensions.resize(count);
   if (isNew && count > 0)
     dimensions[0].stride = 1;
+}
+
+Expr parameterised(const Expr& e) {
+  const Expr direct = rewrite(e, [](const Expr& node) {
+    const auto* callee =
+        node->op == Op::Call ? static_cast<Function*>(node->referent.get()) : nullptr;
+    const bool isImage =
+        callee && callee->name.ends_with("_im") && callee->stages[0].values[0]->op == Op::Image;
+    return isImage ? remake(callee->stages[0].values[0], node->args) : node;
+  });
+  if (!e || contains(direct, [](const Expr& node) {
+        return (node->op >= Op::Undef && node->op <= Op::Extern && node->op != Op::Image) ||
+               (node->op == Op::Var && !dynamic_cast<Parameter*>(node->referent.get()));
+      }))
+    return {};
+  return rewrite(direct, [](const Expr& node) {
+    if (node->op != Op::Image && node->op != Op::Context)
+      return node;
+    const ParameterPtr own = Parameter::create(cat(node->name, ".read.", node->id.low), node->type);
+    own->value = node;
+    return variable(own->name, node->type, own);
+  });
 }
 
 Expr shapeOf(const std::string& buffer, std::string_view part, std::size_t d) {
@@ -85,11 +109,12 @@ Function::Dimension& Function::dimension(const std::string& variable, Location w
 }
 
 const std::vector<ParameterPtr>& Function::outputBuffers() {
-  if (!isDefined())
+  if (!isDefined() && (types.empty() || declaredDimensions < 0))
     refuse(location, "'", name, "' has no definition yet");
   while (outputs.size() < types.size())
-    outputs.push_back(Parameter::create(bufferName(outputs.size()), types[outputs.size()],
-                                        static_cast<int>(dimensions.size())));
+    outputs.push_back(
+        Parameter::create(bufferName(outputs.size()), types[outputs.size()],
+                          isDefined() ? static_cast<int>(dimensions.size()) : declaredDimensions));
   return outputs;
 }
 

@@ -26,12 +26,17 @@ struct Parameter : Referent {
   bool isConstant = false; ///< A buffer that an expression names directly.
   std::vector<Dimension> dimensions;
   Expr least, most, estimate;
+  Expr value; ///< If it is defined, the pipeline works this scalar out for itself when it starts.
 
   std::uint64_t scalar = 0; ///< The value for the next run.
   std::shared_ptr<halide_buffer_t> buffer;
 };
 
 using ParameterPtr = std::shared_ptr<Parameter>;
+
+/// `e` in terms of parameters alone, in which an element of an input counts as one. Undefined if it
+/// depends on anything else.
+Expr parameterised(const Expr& e);
 
 /// The variable `buffer.part.d`, where the part is "min", "extent" or "stride".
 Expr shapeOf(const std::string& buffer, std::string_view part, std::size_t d);
@@ -66,13 +71,30 @@ struct Split {
   TailStrategy tail = TailStrategy::Auto;
 };
 
+/// A place in the loop nest.
+struct Level {
+  enum class Kind : std::uint8_t { Inline, Root, Loop, Innermost };
+  Kind kind = Kind::Inline;
+  std::string function;
+  std::string loop;
+  int stage = -1; ///< Any, if negative.
+  Location location;
+};
+
+struct Prefetch {
+  std::string buffer;
+  std::string at, from; ///< Loops.
+  Expr offset;
+};
+
 struct Schedule {
   std::vector<Loop> loops; ///< Innermost first.
   std::vector<Split> splits;
   int derived = 0; ///< How many loops have been made, for their ids.
   bool isAtomic = false;
   bool allowsRaces = false;
-  std::string partner; ///< The function named by compute_with.
+  std::optional<Level> partner; ///< Named by compute_with.
+  std::vector<Prefetch> prefetches;
 
   Expr condition; ///< Of a specialisation.
   std::vector<Schedule> specialisations;
@@ -88,16 +110,6 @@ struct Definition {
   Exprs values;
   Domain domain;
   Schedule schedule;
-  Location location;
-};
-
-/// A place in the loop nest.
-struct Level {
-  enum class Kind : std::uint8_t { Inline, Root, Loop, Innermost };
-  Kind kind = Kind::Inline;
-  std::string function;
-  std::string loop;
-  int stage = -1; ///< Any, if negative.
   Location location;
 };
 
@@ -131,7 +143,8 @@ struct Function : Referent {
   std::string name;
   Location location;
   std::vector<Dimension> dimensions;
-  std::vector<Type> types;
+  std::vector<Type> types; ///< They may be declared before it is defined.
+  int declaredDimensions = -1;
   std::vector<Definition> stages;
   std::optional<External> external;
   std::vector<ParameterPtr> outputs; ///< Its buffers, if it is a pipeline's output.
@@ -144,11 +157,15 @@ struct Function : Referent {
   MemoryType memory = MemoryType::Auto;
   bool tracesLoads = false;
   bool tracesStores = false;
+  bool tracesRealisations = false;
+  bool isAsync = false;
+  bool hoistsStorage = false;
+  std::string group; ///< In lowering, the first of the functions that compute_with joins it to.
 
   /// What each caller calls in its place. The empty name stands for all other callers.
   std::map<std::string, std::shared_ptr<Function>> wrappers;
 
-  [[nodiscard]] bool isDefined() const { return !types.empty(); }
+  [[nodiscard]] bool isDefined() const { return !stages.empty() || external; }
   [[nodiscard]] bool isPure() const { return stages.size() == 1 && !external; }
   /// Whether dimension `d` of a stage's left side is that dimension's own variable.
   [[nodiscard]] bool isPureIn(std::size_t stage, std::size_t d) const;

@@ -3,6 +3,7 @@
 #include "pipeline/simplify.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cw::pipeline {
 namespace {
@@ -15,13 +16,21 @@ Interval everything(Type type) {
   return wraps(type) ? Interval{lowest(type), highest(type)} : Interval{};
 }
 
-/// Undefined if either operand is.
+/// Undefined if either operand is, or if a constant overflows.
 Expr both(Op op, const Expr& a, const Expr& b) {
   if (!a || !b)
     return {};
   const Expr e = binary(op, a, b);
   const Expr folded = fold(e);
-  return folded ? folded : e;
+  if (!folded || !e->type.is_int())
+    return folded ? folded : e;
+  const auto [p, q] = std::pair(asNumber(a), asNumber(b));
+  const double exact = op == Op::Add   ? p + q
+                       : op == Op::Sub ? p - q
+                       : op == Op::Mul ? p * q
+                       : op == Op::Shl ? std::ldexp(p, static_cast<int>(q))
+                                       : 0;
+  return exact < asNumber(lowest(e->type)) || exact > asNumber(highest(e->type)) ? Expr() : folded;
 }
 
 /// Undefined only if both operands are.
@@ -47,6 +56,8 @@ Interval corners(const Interval& a, const Interval& b,
   for (const Expr& x : a.isPoint() ? Exprs{a.min} : Exprs{a.min, a.max})
     for (const Expr& y : b.isPoint() ? Exprs{b.min} : Exprs{b.min, b.max}) {
       const Expr corner = function(x, y);
+      if (!corner)
+        return {};
       hull = {either(Op::Min, hull.min, corner), either(Op::Max, hull.max, corner)};
     }
   return hull;
@@ -108,7 +119,7 @@ public:
 
 private:
   Interval ofOperation(const Expr& e) {
-    if (e->op == Op::Likely || e->op == Op::Print || e->op == Op::Require)
+    if (e->op == Op::Likely || e->op == Op::Print || e->op == Op::Require || e->op == Op::Trace)
       return (*this)(e[0]);
     if (e->op == Op::AtMost || e->op == Op::AtLeast)
       return (*this)(binary(e->op == Op::AtMost ? Op::Min : Op::Max, e[0], e[1]));
@@ -182,17 +193,17 @@ private:
                                                         {convert(kLong, a), convert(kLong, b)}));
       return corners(a, b, [&](const Expr& x, const Expr& y) { return both(e->op, x, y); });
     case Op::MulAdd: {
-      const auto with = [&](const Expr& addend) {
+      // Either rounding may be the device's.
+      const auto with = [&](Op side, const Expr& addend) {
         return !addend ? Interval{} : corners(a, in[1], [&](const Expr& x, const Expr& y) {
-          // Either rounding may be the device's; they agree when both are exact.
-          const Expr fused = make(Op::MulAdd, type, {x, y, addend});
           const auto [p, q, r] = std::tuple(numberAt(x), numberAt(y), numberAt(addend));
-          const bool isExact =
-              p && q && r && type.bits() == 32 && asNumber(real(type, *p * *q)) == *p * *q;
-          return isExact ? real(type, (*p * *q) + *r) : fused;
+          if (!p || !q || !r)
+            return make(Op::MulAdd, type, {x, y, addend});
+          return both(side, real(type, std::fma(*p, *q, *r)),
+                      real(type, asNumber(real(type, *p * *q)) + *r));
         });
       };
-      return {with(b.min).min, with(b.max).max};
+      return {with(Op::Min, b.min).min, with(Op::Max, b.max).max};
     }
     case Op::Math:
       return ofMath(e, a);
@@ -208,6 +219,16 @@ private:
       return {at(a.min), at(a.max)};
     if (name == "sqrt")
       return {real(e->type, 0), at(a.max)};
+    // These are not rounded correctly, so they rise only to within a few units in the last place.
+    if (const auto slack =
+            [&](const Expr& end, Op op) {
+              return end ? binary(op, at(end),
+                                  make(Op::Math, e->type, {at(end)}, 0, "fabs") *
+                                      real(e->type, 1e-5))
+                         : end;
+            };
+        name == "exp" || name == "log" || name == "tanh" || name == "atan" || name == "erf")
+      return {slack(a.min, Op::Sub), slack(a.max, Op::Add)};
     if (name == "fabs")
       return {real(e->type, 0), both(Op::Max, at(a.min), at(a.max))};
     if (name == "sin" || name == "cos")

@@ -7,12 +7,14 @@ namespace cw::pipeline {
 namespace {
 
 constexpr std::array kSpellings{
-    "",         "",         "",         "",      "reinterpret", " + ",     " - ",     "*",
-    "/",        " % ",      "min",      "max",   " == ",        " < ",     " <= ",    " & ",
-    " | ",      " ^ ",      "!",        " << ",  " >> ",        "select",  "mul_add", "",
-    "likely",   "at_most",  "at_least", "undef", "print",       "require", "",        "",
-    "",         "room",     "",         "ramp",  "interleave",  "",        "query",   "field",
-    "group_id", "thread_id"};
+    "",       "",         "",         "",         "reinterpret", " + ",
+    " - ",    "*",        "/",        " % ",      "min",         "max",
+    " == ",   " < ",      " <= ",     " & ",      " | ",         " ^ ",
+    "!",      " << ",     " >> ",     "select",   "mul_add",     "",
+    "likely", "at_most",  "at_least", "undef",    "print",       "require",
+    "trace_", "",         "",         "",         "context",     "room",
+    "",       "prefetch", "reduce",   "ramp",     "interleave",  "",
+    "query",  "field",    "group_id", "thread_id"};
 static_assert(kSpellings.size() == static_cast<std::size_t>(Op::ThreadId) + 1);
 
 /// A shared subexpression with a longer text than this gets a name.
@@ -23,7 +25,7 @@ std::string constantText(const Expr& e) {
     return e->value ? "true" : "false";
   if (e->type.is_float()) {
     std::array<char, 32> digits{};
-    std::snprintf(digits.data(), digits.size(), e->type.bits() == 32 ? "%#.7gf" : "%#.16g",
+    std::snprintf(digits.data(), digits.size(), e->type.bits() <= 32 ? "%#.7gf" : "%#.16g",
                   asNumber(e));
     return digits.data();
   }

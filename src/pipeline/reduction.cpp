@@ -9,8 +9,9 @@ namespace cw::pipeline {
 namespace {
 
 bool calls(const Expr& e, const std::string& function) {
-  return contains(e,
-                  [&](const Expr& node) { return node->op == Op::Call && node->name == function; });
+  return contains(e, [&](const Expr& node) {
+    return (node->op == Op::Call || node->op == Op::Load) && node->name == function;
+  });
 }
 
 Expr identityOf(Op op, Type type) {
@@ -26,27 +27,6 @@ Expr identityOf(Op op, Type type) {
   default:
     return constant(type, 0);
   }
-}
-
-/// `e` as `self op operand`.
-std::optional<Reduction> reductionOf(const Expr& e, const Expr& self) {
-  constexpr std::array kOps{Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor};
-  if (e->op == Op::MulAdd)
-    return reductionOf(e[2] + (e[0] * e[1]), self);
-  if (e->op == Op::Sub && !calls(e[1], self->name))
-    return reductionOf(e[0] + (constant(e->type, 0) - e[1]), self);
-  if (std::ranges::count(kOps, e->op) == 0)
-    return std::nullopt;
-  for (int side = 0; side < 2; ++side) {
-    const Expr& other = e[1 - side];
-    if (calls(other, self->name))
-      continue;
-    if (same(e[side], self))
-      return Reduction{e->op, other};
-    if (const auto inner = reductionOf(e[side], self); inner && inner->op == e->op)
-      return Reduction{e->op, binary(e->op, inner->operand, other)};
-  }
-  return std::nullopt;
 }
 
 /// Makes each loop over the domain a variable of the domain. Returns the splits that are left.
@@ -93,6 +73,26 @@ std::vector<Split> applySplits(Definition& stage, Location location) {
 }
 
 } // namespace
+
+std::optional<Reduction> reductionOf(const Expr& e, const Expr& self) {
+  constexpr std::array kOps{Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor};
+  if (e->op == Op::MulAdd)
+    return reductionOf(e[2] + (e[0] * e[1]), self);
+  if (e->op == Op::Sub && !calls(e[1], self->name))
+    return reductionOf(e[0] + (constant(e->type, 0) - e[1]), self);
+  if (std::ranges::count(kOps, e->op) == 0)
+    return std::nullopt;
+  for (int side = 0; side < 2; ++side) {
+    const Expr& other = e[1 - side];
+    if (calls(other, self->name))
+      continue;
+    if (same(e[side], self))
+      return Reduction{e->op, other};
+    if (const auto inner = reductionOf(e[side], self); inner && inner->op == e->op)
+      return Reduction{e->op, binary(e->op, inner->operand, other)};
+  }
+  return std::nullopt;
+}
 
 std::vector<Reduction> reductionsOf(const Function& function, const Definition& stage) {
   const auto recurs = [&](const Expr& e) { return calls(e, function.name); };

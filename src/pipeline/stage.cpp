@@ -53,9 +53,7 @@ void Stage::split(const std::string& whole, const std::string& outer, const std:
   if (!factor || !kInt.can_represent(factor->type) || asInteger(factor).value_or(1) < 1)
     refuse(location_, "'", whole, "' of '", name(), "' is split by ", factor,
            ", which is not a positive int32");
-  if (contains(factor, [](const Expr& e) {
-        return e->readsMemory || (e->op == Op::Var && !dynamic_cast<Parameter*>(e->referent.get()));
-      }))
+  if (!parameterised(factor))
     refuse(location_, "a split's factor may depend only on parameters, but it is ", factor);
   if (index_ > 0 && tail == TailStrategy::ShiftInwards)
     refuse(location_, "ShiftInwards would apply '", name(), "' twice to some points");
@@ -66,7 +64,8 @@ void Stage::split(const std::string& whole, const std::string& outer, const std:
   const Loop innerLoop = derive(old, inner);
   schedule().loops[at] = outerLoop;
   schedule().loops.insert(schedule().loops.begin() + at, innerLoop);
-  schedule().splits.push_back({old.id, outerLoop.id, innerLoop.id, cast(kInt, factor), tail});
+  schedule().splits.push_back(
+      {old.id, outerLoop.id, innerLoop.id, cast(kInt, parameterised(factor)), tail});
 }
 
 void Stage::fuse(const std::string& inner, const std::string& outer, const std::string& fused) {
@@ -117,10 +116,8 @@ void Stage::reorder(const std::vector<std::string>& names) {
         found.push_back(each.name);
     return found;
   };
-  if (reducing(loops) != reducing(schedule().loops) &&
-      reductionsOf(*function_, definition()).empty())
-    refuse(location_, "reordering ", join(reducing(loops)), " would change the result of '", name(),
-           "', which is not an associative and commutative reduction");
+  if (reducing(loops) != reducing(schedule().loops))
+    requireAnyOrder("reordering " + join(reducing(loops)));
   schedule().loops = std::move(loops);
 }
 
@@ -133,12 +130,23 @@ void Stage::mark(const std::string& name, LoopKind kind) {
   marked.kind = kind;
 }
 
-void Stage::makeAtomic(bool trusted) {
-  if (function_->types.size() > 1)
-    refuse(location_, "'", name(), "' is a Tuple, which cannot be updated atomically; use rfactor");
-  if (index_ > 0 && !trusted && reductionsOf(*function_, definition()).empty())
-    refuse(location_, "atomic() would change the result of '", name(),
+void Stage::requireAnyOrder(const std::string& change) {
+  const auto varies = [&](const Expr& value) {
+    return contains(value, [&](const Expr& e) {
+      return (e->op == Op::Call && e->name == function_->name) ||
+             (e->op == Op::Var &&
+              std::ranges::count(definition().domain.variables, e->name, &Domain::Variable::name));
+    });
+  };
+  if (std::ranges::any_of(definition().values, varies) &&
+      reductionsOf(*function_, definition()).empty())
+    refuse(location_, change, " would change the result of '", name(),
            "', which is not an associative and commutative reduction");
+}
+
+void Stage::makeAtomic(bool trusted) {
+  if (index_ > 0 && !trusted)
+    requireAnyOrder("atomic()");
   schedule().isAtomic = index_ > 0;
 }
 
@@ -148,10 +156,9 @@ void Stage::runOnOneThread() {
   schedule().splits.push_back({.inner = single.id, .factor = 1});
 }
 
-int Stage::specialise(const Expr& condition) {
-  if (!condition || !condition->type.is_bool() || contains(condition, [](const Expr& e) {
-        return e->readsMemory || (e->op == Op::Var && !dynamic_cast<Parameter*>(e->referent.get()));
-      }))
+int Stage::specialise(const Expr& given) {
+  const Expr condition = parameterised(given);
+  if (!condition || !condition->type.is_bool())
     refuse(location_, "'", name(), "' can be specialised only on a bool made of parameters");
   std::vector<Schedule>& list = schedule().specialisations;
   const auto found = std::ranges::find_if(

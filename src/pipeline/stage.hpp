@@ -11,6 +11,8 @@ struct Reduction {
   Op op;
   Expr operand;
 };
+/// `e` as `self op operand`, where `self` is a Call or a Load.
+std::optional<Reduction> reductionOf(const Expr& e, const Expr& self);
 /// One for each element of the tuple, or none if any has another form.
 std::vector<Reduction> reductionsOf(const Function& function, const Definition& stage);
 
@@ -32,7 +34,7 @@ public:
   void makeAtomic(bool trusted);
   void runOnOneThread();
   /// The index of the specialisation for this condition.
-  int specialise(const Expr& condition);
+  int specialise(const Expr& given);
 
   /// Moves the reduction to a new function, in which each of these RVars is a pure variable. This
   /// stage then combines its results.
@@ -40,6 +42,7 @@ public:
 
 private:
   [[nodiscard]] std::string name() const { return function_->stageName(index_); }
+  void requireAnyOrder(const std::string& change);
   Definition& definition() { return function_->stages[index_]; }
   int position(const std::string& name);
   Loop derive(Loop from, const std::string& name);

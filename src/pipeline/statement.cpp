@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::array kLoopWords{"for",      "parallel",  "vectorized",
                                 "unrolled", "gpu_block", "gpu_thread"};
-constexpr std::array kSpaceWords{"the stack", "the heap", "shared memory", "the device",
-                                 "the heap and the device"};
+constexpr std::array kSpaceWords{"the stack",     "the heap",   "kept memory",
+                                 "shared memory", "the device", "the heap and the device"};
 
 std::string headOf(const Statement& s) {
   const auto from = [&](int first) { return Exprs(s.exprs.begin() + first, s.exprs.end()); };
@@ -37,6 +37,12 @@ std::string headOf(const Statement& s) {
   case Kind::Allocate:
     return cat("allocate ", s.name, "[", s.exprs[0]->type, " * ", s.exprs[1], "] in ",
                kSpaceWords[static_cast<int>(s.space)]);
+  case Kind::Prefetch:
+    return "prefetch " + s.name;
+  case Kind::Evaluate:
+    return textOf(s.exprs);
+  case Kind::Answer:
+    return cat("answer ", s.name, "(", s.exprs, ")");
   case Kind::Free:
     return "free " + s.name;
   case Kind::ToHost:
@@ -64,7 +70,7 @@ void outline(const Block& block, std::string indent, std::string& out) {
     std::string line;
     if (s.kind == Kind::For) {
       const std::optional<std::int64_t> extent = asInteger(s.exprs[0]);
-      const std::string name = s.name.substr(s.stage.size() + 1);
+      const std::string name = s.name.substr(s.name.find('.', s.name.find('.') + 1) + 1);
       line = cat(kLoopWords[static_cast<int>(s.loop)], " ", name.substr(0, name.find('.')),
                  extent ? cat(" in [0, ", *extent - 1, "]:") : ":");
     } else if (s.kind == Kind::Produce) {
@@ -127,6 +133,10 @@ Statement check(Expr condition, halide_error_code_t code, const Exprs& message) 
   Statement s{.kind = Kind::Check, .exprs = {std::move(condition)}, .number = code};
   s.exprs.insert(s.exprs.end(), message.begin(), message.end());
   return s;
+}
+
+Statement evaluate(Expr effect) {
+  return {.kind = Kind::Evaluate, .exprs = {std::move(effect)}};
 }
 
 void append(Block& block, Block more) {

@@ -15,6 +15,7 @@ using Block = std::vector<Statement>;
 enum class Space : std::uint8_t {
   Stack, ///< In a kernel, private memory.
   Heap,
+  Kept,   ///< The heap; the next iteration uses the same memory.
   Shared, ///< Work-group memory.
   Device, ///< Only kernels use it.
   Both,   ///< The heap, with a copy on the device.
@@ -22,14 +23,18 @@ enum class Space : std::uint8_t {
 
 struct Statement {
   enum class Kind : std::uint8_t {
-    Let,     ///< `name` = exprs[0].
-    For,     ///< `name` from 0 to exprs[0]. If there is an `otherwise`, it runs in place of `body`
-             ///< outside [exprs[1], exprs[2]).
-    If,      ///< exprs[0].
-    Check,   ///< Unless exprs[0], fails with the code `number` and the message exprs[1...].
-    Produce, ///< Marks `body` as computing the function `name`.
-    Realise, ///< Storage for the function `name`; exprs are (min, extent) for each dimension.
-    Provide, ///< exprs are (Call, value) for each element. All are evaluated, then stored.
+    Let,      ///< `name` = exprs[0].
+    For,      ///< `name` from 0 to exprs[0]. If there is an `otherwise`, it runs in place of `body`
+              ///< outside [exprs[1], exprs[2]).
+    If,       ///< exprs[0].
+    Check,    ///< Unless exprs[0], fails with the code `number` and the message exprs[1...].
+    Produce,  ///< Marks `body` as computing the function `name`.
+    Realise,  ///< Storage for the function `name`; exprs are (min, extent) for each dimension.
+    Provide,  ///< exprs are (Call, value) for each element. All are evaluated, then stored.
+    Prefetch, ///< Of what the rest of the block reads of `name` when the loop `stage` is exprs[0]
+              ///< on.
+    Evaluate, ///< exprs[0], for its effect.
+    Answer,   ///< To a bounds query on `name`; exprs are {min, extent, stride}...
     // The rest arise in lowering.
     Allocate, ///< The buffer `name`; exprs are (zero of its type, count, {min, extent, stride}...).
               ///< `number` is 1 if it has a Descriptor.
@@ -62,6 +67,7 @@ Statement let(std::string name, Expr value);
 Statement branch(Expr condition, Block body, Block otherwise = {});
 /// The parts of the message are Exprs, with text() for words.
 Statement check(Expr condition, halide_error_code_t code, const Exprs& message);
+Statement evaluate(Expr effect);
 void append(Block& block, Block more);
 
 /// Outer statements first.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <map>
 #include <mutex>
 
@@ -18,7 +19,7 @@ int countUse(const std::string& name) {
 } // namespace
 
 std::string textOf(Type type) {
-  constexpr std::array kCodes{"int", "uint", "float", "handle"};
+  constexpr std::array kCodes{"int", "uint", "float", "handle", "bfloat"};
   return type.is_bool() ? "bool" : cat(kCodes.at(type.code()), type.bits());
 }
 
@@ -35,6 +36,10 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 void refuseWith(const std::string& message) {
   throw Halide::CompileError(message);
+}
+
+void warn(Location location, const std::string& message) {
+  std::fputs(cat(location, "warning: ", message, "\n").c_str(), stderr);
 }
 
 std::string uniqueName(const std::string& wanted) {

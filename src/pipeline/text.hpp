@@ -40,6 +40,9 @@ template <class... Parts>
   refuseWith(cat(parts...));
 }
 
+/// Says that a directive does less than was asked. The result is right all the same.
+void warn(Location location, const std::string& message);
+
 /// `wanted` the first time, and then `wanted$1` and so on.
 std::string uniqueName(const std::string& wanted);
 

@@ -29,6 +29,10 @@ TEST(External, AsksACFunctionWhatItNeeds) {
   EXPECT_TRUE(holds<int>(result.realize({9}), [](int i, int) {
     return ((i + 99) * (i + 99)) + ((i + 101) * (i + 101));
   }));
+  shifted.compute_at(result, x);
+  square.compute_at(result, x);
+  result.parallel(x);
+  EXPECT_EQ(Buffer<int>(result.realize({9}))(8), (107 * 107) + (109 * 109));
   shift.set(13);
   EXPECT_TRUE(contains(refusal<RuntimeError>([&] { result.realize({9}); }),
                        "'shiftedCopy' failed to compute"));

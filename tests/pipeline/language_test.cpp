@@ -67,6 +67,13 @@ TEST_F(Language, HasItsLibrary) {
       {count_leading_zeros(hidden<uint16_t>(0)), 16},
       {reinterpret<uint32_t>(hidden(1.0F)), 0x3f800000},
       {mux(hidden(7), {1, 2, 3}), 3},
+      {rounding_shift_right(hidden<uint8_t>(255), 1), 128},
+      {rounding_mul_shift_right(hidden<int16_t>(-32768), hidden<int16_t>(-32768), 15), 32767},
+      {fast_integer_divide(hidden<int16_t>(-7), hidden<uint8_t>(2)), -4},
+      {extract_bits<uint8_t>(hidden(0x12345), hidden(4)), 0x34},
+      {concat_bits({hidden<uint8_t>(1), hidden<uint8_t>(2)}), 0x201},
+      {hidden(float16_t(2048)) + 1, 2048},
+      {strict_float((hidden(4097.0F) * hidden(4097.0F)) - 16785408.0F), 0},
       {clamp(hidden(NAN), 0, 1), 1}};
   std::vector<Expr> values;
   values.reserve(cases.size());
@@ -111,6 +118,36 @@ TEST_F(Language, NarrowsADomainByItsPredicate) {
   r.where(r < n);
   f() += cast<int>(input(r, 0));
   EXPECT_EQ(Buffer<int>(f.realize())(), std::accumulate(input.begin(), input.end(), 0));
+}
+
+TEST_F(Language, BoundsAnIndexWhoseArithmeticMayOverflow) {
+  Func square;
+  Func table;
+  f(x) = cast<int16_t>(x);
+  square(x) = cast<int16_t>(((f(x) * f(x)) + (f(x) * f(x + 1)) + (f(x) * f(x + 2))) / 256);
+  table(x) = x;
+  g(x) = table(clamp(square(x), 0, 1023));
+  for (Func each : {f, square, table})
+    each.compute_root();
+  EXPECT_TRUE(holds<int>(g.realize({100}), [](int i, int) { return 3 * i * (i + 1) / 256; }));
+}
+
+TEST_F(Language, SkipsStoresOfUndefAndReadsTheSizeOfADomain) {
+  Buffer<int> count(1);
+  count(0) = 5;
+  const RDom r(0, count(Expr(0)));
+  f(x) = -1;
+  f(r) = select(r % 2 == 0, r, undef<int>());
+  EXPECT_TRUE(holds<int>(f.realize({8}), [](int i, int) { return i < 5 && i % 2 == 0 ? i : -1; }));
+}
+
+TEST_F(Language, DrawsRandomNumbersThatNoScheduleChanges) {
+  f(x, y) = random_float();
+  const Buffer<float> first = f.realize({64, 64});
+  EXPECT_NEAR(std::accumulate(first.begin(), first.end(), 0.0) / 4096, 0.5, 0.02);
+  EXPECT_GT(std::set(first.begin(), first.end()).size(), 4090);
+  f.vectorize(x, 8).parallel(y);
+  EXPECT_TRUE(holds<float>(f.realize({64, 64}), [&](int i, int j) { return first(i, j); }));
 }
 
 TEST_F(Language, FillsInImplicitVariables) {
@@ -164,8 +201,8 @@ TEST_F(Language, PrintsAndTraces) {
   traced.realize({2});
   traced.print_loop_nest();
   EXPECT_EQ(testing::internal::GetCapturedStdout(),
-            "Store traced.0(0) = 0.000000\n0.500000 at 100% of 1\nStore traced.0(1) = 0.500000\n"
-            "produce traced:\n  for x:\n    traced(...) = ...\n");
+            "Begin pipeline traced.0()\nStore traced.0(0) = 0.000000\n0.500000 at 100% of 1\nStore traced.0(1) = 0.500000\n"
+            "End pipeline traced.0()\nproduce traced:\n  for x:\n    traced(...) = ...\n");
 }
 
 TEST_F(Language, ReadsAndWritesImages) {

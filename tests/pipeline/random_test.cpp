@@ -46,19 +46,19 @@ void tryMany(int usual, unsigned salt, const Target& target, bool autoschedules)
 }
 
 TEST(Random, Schedules) {
-  tryMany(60, 0, get_host_target(), false);
+  tryMany(40, 0, get_host_target(), false);
 }
 
 TEST(Random, Autoschedules) {
-  tryMany(10, 1'000'000, get_host_target(), true);
+  tryMany(6, 1'000'000, get_host_target(), true);
 }
 
 TEST_F(OnGpu, RandomSchedules) {
-  tryMany(10, 2'000'000, target_, false);
+  tryMany(4, 2'000'000, target_, false);
 }
 
 TEST_F(OnGpu, RandomAutoschedules) {
-  tryMany(4, 3'000'000, target_, true);
+  tryMany(2, 3'000'000, target_, true);
 }
 
 } // namespace

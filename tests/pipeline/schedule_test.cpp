@@ -38,7 +38,7 @@ TEST_F(Schedule, SlidesAndFoldsAWindow) {
   down.bound(x, 0, 5);
   testing::internal::CaptureStdout();
   EXPECT_TRUE(isRight(down.realize({5, 10})));
-  EXPECT_EQ(std::ranges::count(testing::internal::GetCapturedStdout(), '\n'), 5 * 12);
+  EXPECT_EQ(std::ranges::count(testing::internal::GetCapturedStdout(), '='), 5 * 12);
   EXPECT_TRUE(contains(lowered(), "[int32 * (int64)20] in the stack"));
 }
 
@@ -91,6 +91,31 @@ TEST_F(Schedule, FactorsAReduction) {
     return 1 +
            std::count_if(input.begin(), input.end(), [&](int value) { return value / 16 == bin; });
   }));
+}
+
+TEST_F(Schedule, PrefetchesRowsAhead) {
+  down.prefetch(input, y, y, 2);
+  EXPECT_TRUE(contains(lowered(), "prefetch(" + input.name() + "["));
+  EXPECT_TRUE(isRight(down.realize({70, 40})));
+}
+
+TEST_F(Schedule, JoinsTheLanesOfAReduction) {
+  const RDom r(input);
+  Func total;
+  total() += cast<int>(input(r.x, r.y));
+  total.update().atomic().vectorize(r.x, 7).parallel(r.y);
+  EXPECT_EQ(Buffer<int>(total.realize())(), std::accumulate(input.begin(), input.end(), 0));
+}
+
+TEST_F(Schedule, RunsAnRVarInParallelOnlyIfItsPointsAreApart) {
+  const RDom r(0, 12);
+  Func f;
+  f(x) = x;
+  f((2 * r) + 1) += f(2 * r);
+  f.update().vectorize(r, 4);
+  EXPECT_TRUE(holds<int>(f.realize({24}), [](int i, int) { return i % 2 == 0 ? i : (2 * i) - 1; }));
+  f(2 * r) += f((2 * r) + 2);
+  EXPECT_TRUE(contains(refusal([&] { f.update(1).parallel(r); }), "may race"));
 }
 
 TEST_F(Schedule, AutoschedulesForAnySize) {

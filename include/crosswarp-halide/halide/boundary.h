@@ -27,11 +27,26 @@ Func funcOf(const Source& source) {
   else
     return Func(source);
 }
+
+inline void pairUp(Region&) {}
+template <class... Rest>
+void pairUp(Region& region, const Expr& min, const Expr& extent, const Rest&... rest) {
+  region.emplace_back(min, extent);
+  pairUp(region, rest...);
+}
 } // namespace Internal
 
 template <class Source, class Value>
 Func constant_exterior(const Source& source, const Value& value, const Region& bounds) {
   return constant_exterior(Internal::funcOf(source), Tuple(value), bounds);
+}
+/// With a min and an extent for each dimension.
+template <class Source, class Value, class... Rest>
+Func constant_exterior(const Source& source, const Value& value, const Expr& min,
+                       const Expr& extent, const Rest&... rest) {
+  Region bounds;
+  Internal::pairUp(bounds, min, extent, rest...);
+  return constant_exterior(source, value, bounds);
 }
 template <class Source, class Value>
 Func constant_exterior(const Source& source, const Value& value) {
@@ -47,6 +62,12 @@ Func constant_exterior(const Source& source, const Value& value) {
   template <class Source>                                                                          \
   Func name(const Source& source) {                                                                \
     return name(source, Internal::regionOf(source));                                               \
+  }                                                                                                \
+  template <class Source, class... Rest>                                                           \
+  Func name(const Source& source, const Expr& min, const Expr& extent, const Rest&... rest) {      \
+    Region bounds;                                                                                 \
+    Internal::pairUp(bounds, min, extent, rest...);                                                \
+    return name(source, bounds);                                                                   \
   }
 CW_HALIDE_BOUNDARY(repeat_edge)
 CW_HALIDE_BOUNDARY(repeat_image)

@@ -3,6 +3,7 @@
 
 #include "../HalideBuffer.h"
 #include "expr.h"
+#include "target.h"
 
 namespace Halide {
 
@@ -15,11 +16,20 @@ struct BufferContents {
 };
 std::shared_ptr<BufferContents> makeContents(const Runtime::Buffer<>& buffer,
                                              const std::string& name);
+std::shared_ptr<cw::pipeline::Parameter>
+parameterOf(const std::shared_ptr<BufferContents>& contents);
 Expr readBuffer(const std::shared_ptr<BufferContents>& contents, const std::vector<Expr>& args);
 } // namespace Internal
 
-/// Copies refer to the same buffer, shape and all.
+/// Every API means the selected device.
+const halide_device_interface_t*
+    get_device_interface_for_device_api(DeviceAPI = {}, const Target& = {}, const char* = nullptr);
+
 template <class T = void, int Dims = AnyDims>
+class Buffer;
+
+/// Copies refer to the same buffer, shape and all.
+template <class T, int Dims>
 class Buffer {
   using View = Runtime::Buffer<T, Dims>;
   template <class, int>
@@ -27,6 +37,10 @@ class Buffer {
   template <class... Args>
   using IfIntegers =
       std::enable_if_t<((std::is_arithmetic_v<Args> || std::is_enum_v<Args>) && ...)>;
+
+  template <class... Args>
+  using IfSizes =
+      std::enable_if_t<!(std::is_convertible_v<Args, const halide_dimension_t*> || ...)>;
 
 public:
   using ElemType = T;
@@ -56,6 +70,18 @@ public:
       : Buffer(View(data, sizes), name) {}
   explicit Buffer(const halide_buffer_t& raw, const std::string& name = "")
       : Buffer(View(raw), name) {}
+  Buffer(T* data, int count, const halide_dimension_t* shape, const std::string& name = "")
+      : Buffer(View(data, count, shape), name) {}
+  Buffer(Type type, const void* data, int count, const halide_dimension_t* shape,
+         const std::string& name = "")
+      : Buffer(View(type, data, count, shape), name) {}
+  Buffer(Type type, const void* data, const std::vector<int>& sizes, const std::string& name = "")
+      : Buffer(View(type, data, sizes), name) {}
+  Buffer(Type type, const std::vector<int>& sizes, const std::vector<int>& order,
+         const std::string& name = "")
+      : Buffer(View(type, sizes, order), name) {}
+  template <class Row, size_t N>
+  explicit Buffer(Row (&array)[N], const std::string& name = "") : Buffer(View(array), name) {}
   /// The sizes, and then perhaps a name.
   template <class... Rest>
   explicit Buffer(int first, const Rest&... rest) : Buffer(static_halide_type(), first, rest...) {}
@@ -64,15 +90,21 @@ public:
     const Sizes sizes(first, rest...);
     *this = Buffer(type, sizes.list, sizes.name);
   }
-  template <class... Rest>
-  Buffer(T* data, int first, const Rest&... rest) {
+  template <class... Rest, class = IfSizes<Rest...>>
+  Buffer(T* data, int first, const Rest&... rest)
+      : Buffer(static_halide_type(), data, first, rest...) {}
+  template <class... Rest, class = IfSizes<Rest...>>
+  Buffer(Type type, const void* data, int first, const Rest&... rest) {
     const Sizes sizes(first, rest...);
-    *this = Buffer(data, sizes.list, sizes.name);
+    *this = Buffer(type, data, sizes.list, sizes.name);
   }
 
   static Buffer make_scalar(const std::string& name = "") { return {View::make_scalar(), name}; }
   static Buffer make_scalar(Type type, const std::string& name = "") {
     return {View::make_scalar(type), name};
+  }
+  static Buffer make_scalar(T* data, const std::string& name = "") {
+    return {View::make_scalar(data), name};
   }
   template <class... Args>
   static Buffer make_interleaved(Args... args) {
@@ -83,7 +115,19 @@ public:
     return View::make_with_shape_of(*other.get());
   }
 
+  template <class U, int D>
+  static Buffer make_with_shape_of(const Runtime::Buffer<U, D>& other) {
+    return View::make_with_shape_of(other);
+  }
+  template <class U, int D>
+  static bool can_convert_from(const Buffer<U, D>& other) {
+    return !other.defined() || View::can_convert_from(*other.get());
+  }
+
   bool defined() const { return contents_ != nullptr; }
+  void set_name(const std::string& name) {
+    contents()->name = Internal::makeContents({}, name)->name;
+  }
   template <class U, int D>
   bool same_as(const Buffer<U, D>& other) const {
     return contents_ == other.contents_;
@@ -101,31 +145,48 @@ public:
     return contents_;
   }
 
+  // clang-format off
 #define CW_HALIDE_FORWARD(method)                                                                  \
   template <class... Args>                                                                         \
-  decltype(auto) method(Args&&... args) const {                                                    \
-    return get()->method(std::forward<Args>(args)...);                                             \
-  }
-#define CW_HALIDE_FORWARD_ALL(X)                                                                   \
-  X(raw_buffer)                                                                                    \
-  X(dimensions)                                                                                    \
-  X(dim)                                                                                           \
-  X(min) X(extent) X(stride) X(width) X(height) X(channels) X(left) X(right) X(top) X(bottom)      \
-      X(number_of_elements) X(size_in_bytes) X(data) X(begin) X(end) X(contains) X(host_dirty)     \
-          X(device_dirty) X(has_device_allocation) X(set_host_dirty) X(set_device_dirty)           \
-              X(copy_to_host) X(device_sync) X(device_free) X(allocate) X(set_min) X(translate)    \
-                  X(transpose) X(crop) X(translated) X(transposed) X(cropped) X(sliced)            \
-                      X(embedded) X(for_each_element) X(for_each_value) X(all_equal)
-  CW_HALIDE_FORWARD_ALL(CW_HALIDE_FORWARD)
-#undef CW_HALIDE_FORWARD_ALL
+  decltype(auto) method(Args&&... args) const { return get()->method(std::forward<Args>(args)...); }
+#define CW_HALIDE_VIEW(method)                                                                     \
+  template <class... Args>                                                                         \
+  auto method(const Args&... args) const { return handleOf(get()->method(args...)); }
+#define CW_HALIDE_METHODS(X, VIEW)                                                                 \
+  X(raw_buffer) X(dimensions) X(dim) X(min) X(extent) X(stride) X(width) X(height) X(channels)     \
+  X(left) X(right) X(top) X(bottom) X(number_of_elements) X(size_in_bytes) X(data) X(begin) X(end) \
+  X(contains) X(host_dirty) X(device_dirty) X(has_device_allocation) X(set_host_dirty)             \
+  X(set_device_dirty) X(copy_to_host) X(device_sync) X(device_free) X(device_deallocate)           \
+  X(allocate) X(deallocate) X(set_min) X(translate) X(transpose) X(crop) X(slice) X(embed)         \
+  X(add_dimension) X(all_equal) X(is_bounds_query) X(for_each_element) X(for_each_value)           \
+  VIEW(translated) VIEW(transposed) VIEW(cropped) VIEW(sliced) VIEW(embedded)                      \
+  VIEW(copy_to_interleaved) VIEW(copy_to_planar)
+  CW_HALIDE_METHODS(CW_HALIDE_FORWARD, CW_HALIDE_VIEW)
+#undef CW_HALIDE_METHODS
+#undef CW_HALIDE_VIEW
 #undef CW_HALIDE_FORWARD
+  // clang-format on
+  // A list in braces cannot be forwarded.
   void set_min(const std::vector<int>& mins) const { get()->set_min(mins); }
+  void translate(const std::vector<int>& deltas) const { get()->translate(deltas); }
+  void transpose(const std::vector<int>& order) const { get()->transpose(order); }
   void crop(const std::vector<std::pair<int, int>>& box) const { get()->crop(box); }
+  Buffer cropped(const std::vector<std::pair<int, int>>& box) const { return get()->cropped(box); }
+  /// Any Target or DeviceAPI means the selected device.
+  template <class... Where>
+  int copy_to_device(const Where&...) const {
+    return get()->copy_to_device(get_device_interface_for_device_api());
+  }
+  template <class... Where>
+  int device_malloc(const Where&...) const {
+    return copy_to_device();
+  }
   Buffer<std::remove_const_t<T>, Dims> copy() const { return get()->copy(); }
   template <class U, int D>
   void copy_from(const Buffer<U, D>& other) const {
     get()->copy_from(*other.get());
   }
+  void copy_from(const Runtime::Internal::AnyBuffer& other) const { get()->copy_from(other); }
   template <class Source>
   Buffer& fill(Source&& source) {
     get()->fill(source);
@@ -152,7 +213,16 @@ public:
     return Internal::readBuffer(contents(), args);
   }
 
+  Expr operator()(const std::vector<Var>& args) const {
+    return (*this)(std::vector<Expr>(args.begin(), args.end()));
+  }
+
 private:
+  template <class U, int D>
+  static Buffer<U, D> handleOf(const Runtime::Buffer<U, D>& view) {
+    return view;
+  }
+
   struct Sizes {
     template <class... Args>
     explicit Sizes(const Args&... args) {
@@ -187,9 +257,7 @@ public:
   const Buffer<>& operator[](size_t index) const { return buffers_.at(index); }
   template <class T, int D>
   operator Buffer<T, D>() const {
-    if (size() != 1)
-      throw RuntimeError("a Realization of several buffers is used as one");
-    return buffers_[0];
+    return buffers_.at(0);
   }
   int device_sync() const { return buffers_.at(0).device_sync(); }
 

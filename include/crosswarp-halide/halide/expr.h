@@ -1,7 +1,7 @@
 // Expressions and their variables.
 #pragma once
 
-#include "vocabulary.h"
+#include "float16.h"
 
 #include <iosfwd>
 #include <memory>
@@ -32,6 +32,7 @@ public:
   template <size_t N>
   Expr(const char (&text)[N]) : Expr(std::string(text)) {}
   explicit Expr(double value);
+  explicit Expr(float16_t value);
   explicit Expr(int8_t value) : Expr(Int(8), value) {}
   explicit Expr(int16_t value) : Expr(Int(16), value) {}
   explicit Expr(int64_t value) : Expr(Int(64), value) {}
@@ -64,6 +65,11 @@ public:
 
   const std::string& name() const { return name_; }
   bool same_as(const Var& other) const { return name_ == other.name_; }
+  bool is_placeholder() const { return name_ == "_"; }
+  bool is_implicit() const {
+    return name_.size() > 1 && name_[0] == '_' &&
+           name_.find_first_not_of("0123456789", 1) == std::string::npos;
+  }
   operator Expr() const;
 
 private:
@@ -118,6 +124,7 @@ public:
   }
 
   bool defined() const { return domain_ != nullptr; }
+  bool same_as(const RDom& other) const { return domain_ == other.domain_; }
   int dimensions() const;
   RVar operator[](int d) const;
   /// These need a domain of one dimension.
@@ -144,6 +151,7 @@ private:
 struct VarOrRVar {
   VarOrRVar(const Var& v, Location where = Location::here()) : label(v.name()), location(where) {}
   VarOrRVar(const RVar& r, Location where = Location::here()) : label(r.name()), location(where) {}
+  VarOrRVar(std::string name, bool /*isRVar*/) : label(std::move(name)) {}
   VarOrRVar(const RDom& r, Location where = Location::here())
       : VarOrRVar(r.operator RVar(), where) {}
   const std::string& name() const { return label; }
@@ -170,5 +178,14 @@ public:
 private:
   std::vector<Expr> parts_;
 };
+
+std::ostream& operator<<(std::ostream& stream, const Tuple& tuple);
+std::ostream& operator<<(std::ostream& stream, const RDom& domain);
+inline std::ostream& operator<<(std::ostream& stream, const RVar& r) {
+  return stream << Expr(r);
+}
+inline std::ostream& operator<<(std::ostream& stream, const Var& v) {
+  return stream << Expr(v);
+}
 
 } // namespace Halide

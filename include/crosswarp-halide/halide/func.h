@@ -9,6 +9,14 @@ namespace Halide {
 class Pipeline;
 
 namespace Internal {
+/// A Func's identity.
+struct Function {
+  std::shared_ptr<cw::pipeline::Function> contents;
+  const std::string& name() const;
+  bool has_pure_definition() const;
+  bool same_as(const Function& other) const { return contents == other.contents; }
+};
+
 /// The right side of a definition, with its place in the source.
 struct Definition {
   template <class T, class = std::enable_if_t<std::is_convertible_v<T, Expr> ||
@@ -48,6 +56,7 @@ public:
   operator Expr() const;
   FuncRef operator[](int element) const { return {function_, args_, element}; }
   size_t size() const;
+  Internal::Function function() const { return {function_}; }
   Type type() const { return operator Expr().type(); }
 
 private:
@@ -59,8 +68,26 @@ private:
   int element_;
 };
 
+namespace Internal {
+/// One type, or several.
+struct Types : std::vector<Type> {
+  Types() = default;
+  Types(Type only) : vector{only} {}
+  Types(std::initializer_list<Type> list) : vector(list) {}
+  Types(const std::vector<Type>& list) : vector(list) {}
+};
+
+/// A list of variables, or the number of implicit ones.
+struct Variables : std::vector<Var> {
+  Variables(int count);
+  Variables(std::initializer_list<Var> list) : vector(list) {}
+  Variables(const std::vector<Var>& list) : vector(list) {}
+};
+} // namespace Internal
+
 /// An argument of an external stage. A kernel's buffer comes with its extents.
 struct ExternFuncArgument {
+  ExternFuncArgument() = default;
   ExternFuncArgument(const Func& f, std::vector<Expr> sizes = {});
   ExternFuncArgument(const ImageParam& image, std::vector<Expr> sizes = {});
   ExternFuncArgument(const Buffer<>& buffer, std::vector<Expr> sizes = {});
@@ -91,6 +118,12 @@ public:
   explicit Func(const std::string& name, Location where = Location::here());
   explicit Func(const char* name, Location where = Location::here())
       : Func(std::string(name), where) {}
+  /// Its definition must have these types and dimensions.
+  Func(const std::vector<Type>& types, int dimensions, const std::string& name,
+       Location where = Location::here());
+  Func(Type type, int dimensions, const std::string& name, Location where = Location::here())
+      : Func(std::vector{type}, dimensions, name, where) {}
+  explicit Func(const Internal::Function& function) : Func(function.contents) {}
   explicit Func(const Expr& e, Location where = Location::here()) : Func(where) {
     (*this)(_) = {e, where};
   }
@@ -109,8 +142,11 @@ public:
   }
 
   const std::string& name() const;
-  bool defined() const { return !types().empty(); }
-  int dimensions() const { return static_cast<int>(args().size()); }
+  bool defined() const;
+  int dimensions() const;
+  Internal::Function function() const { return {stage_.function}; }
+  Pipeline pipeline() const;
+  operator Stage() const { return Stage(stage_); }
   int outputs() const { return static_cast<int>(types().size()); }
   std::vector<Var> args() const;
   /// The names of an update's reduction variables, for scheduling.
@@ -120,25 +156,20 @@ public:
   Tuple values() const;
   Expr value() const { return values()[0]; }
   int num_update_definitions() const;
+  std::vector<Expr> update_args(int index = 0) const;
+  Tuple update_values(int index = 0) const;
+  Expr update_value(int index = 0) const { return update_values(index)[0]; }
   bool has_update_definition() const { return num_update_definitions() > 0; }
   bool is_extern() const;
   Stage update(int index = 0, Location where = Location::here()) const;
   OutputImageParam output_buffer() const;
   std::vector<OutputImageParam> output_buffers() const;
 
-  /// Its values come from `int function(arguments..., halide_buffer_t* outputs...)`.
+  /// Its values come from the host's `int function(arguments..., halide_buffer_t* outputs...)`.
   void define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments,
-                     const std::vector<Type>& types, const std::vector<Var>& variables,
-                     NameMangling = NameMangling::Default, Location where = Location::here());
-  void define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments,
-                     const std::vector<Type>& types, int dimensions,
-                     NameMangling = NameMangling::Default, Location where = Location::here());
-  template <class Shape>
-  void define_extern(const std::string& function, const std::vector<ExternFuncArgument>& arguments,
-                     Type type, const Shape& shape, NameMangling mangling = NameMangling::Default,
-                     Location where = Location::here()) {
-    define_extern(function, arguments, std::vector{type}, shape, mangling, where);
-  }
+                     const Internal::Types& types, const Internal::Variables& variables,
+                     NameMangling mangling = NameMangling::Default,
+                     DeviceAPI device = DeviceAPI::Host, Location where = Location::here());
   /// Its values, from 0 up to `extents`, come from a kernel, which takes its buffer after
   /// `arguments`.
   void define_kernel(const Kernel& kernel, const std::vector<ExternFuncArgument>& arguments,
@@ -153,10 +184,17 @@ public:
   Func& store_at(const Func& f, V loop) { return store_at({f, loop}); }
   Func& store_root() { return store_at(LoopLevel::root()); }
   Func& store_in(MemoryType memory);
+  /// Memory is kept from one iteration to the next, as far out as the nearest parallel loop.
   Func& hoist_storage(const LoopLevel& level);
   Func& hoist_storage(const Func& f, V loop) { return hoist_storage({f, loop}); }
   Func& hoist_storage_root() { return hoist_storage(LoopLevel::root()); }
+  /// It runs beside the stages that follow it, up to the first that needs it.
   Func& async();
+  Func& ring_buffer(E extent);
+  Func& memoize();
+  /// Buffers move when they are needed, so these only ask for a function that copies another.
+  Func& copy_to_host();
+  Func& copy_to_device(DeviceAPI = {}) { return copy_to_host(); }
 
   Func& bound(V variable, E min, E extent);
   Func& bound_extent(V variable, E extent) { return bound(variable, Expr(), extent); }
@@ -181,6 +219,7 @@ public:
 
   Func& trace_loads();
   Func& trace_stores();
+  Func& trace_realizations();
   /// Tags are for Halide's visualiser, which Crosswarp does not feed.
   Func& add_trace_tag(const std::string&) { return *this; }
 };
@@ -193,44 +232,18 @@ public:
 
   bool defined() const { return state_ != nullptr; }
   std::vector<Func> outputs() const;
+  /// Unless the condition holds, the pipeline fails and says the rest.
+  void add_requirement(const Expr& condition, const std::vector<Expr>& message);
+  template <class... Parts>
+  void add_requirement(const Expr& condition, const Parts&... parts) {
+    add_requirement(condition, std::vector<Expr>{Internal::printable(parts)...});
+  }
+  void trace_pipeline();
   /// Its functions, with producers first.
   Func get_func(size_t index) const;
   /// Replaces every function's schedule. Sizes come from estimates, or else are taken to be large.
   AutoSchedulerResults apply_autoscheduler(const Target& target,
                                            const AutoschedulerParams& params = {}) const;
 };
-
-/// Inline reductions, over the RDom that `e` uses or the one that is given.
-#define CW_HALIDE_REDUCTION(Result, name)                                                          \
-  Result name(const RDom& domain, const Expr& e, const std::string& label = #name,                 \
-              Location where = Location::here());                                                  \
-  inline Result name(const Expr& e, const std::string& label = #name,                              \
-                     Location where = Location::here()) {                                          \
-    return name(RDom(), e, label, where);                                                          \
-  }
-CW_HALIDE_REDUCTION(Expr, sum)
-CW_HALIDE_REDUCTION(Expr, product)
-CW_HALIDE_REDUCTION(Expr, minimum)
-CW_HALIDE_REDUCTION(Expr, maximum)
-CW_HALIDE_REDUCTION(Tuple, argmin)
-CW_HALIDE_REDUCTION(Tuple, argmax)
-#undef CW_HALIDE_REDUCTION
-
-/// lambda(x, y, e) is a Func of those variables.
-template <class... Args>
-Func lambda(const Args&... args) {
-  std::vector<Expr> parts{Expr(args)...};
-  const Expr value = parts.back();
-  parts.pop_back();
-  Func f("lambda", Location());
-  f(parts.empty() ? std::vector<Expr>{_} : parts) = {value, Location()};
-  return f;
-}
-
-template <class T>
-T evaluate(const Expr& e) {
-  const Buffer<T> result = lambda(e).realize();
-  return result();
-}
 
 } // namespace Halide

@@ -14,12 +14,25 @@ public:
   const Target& target() const { return target_; }
   const AutoschedulerParams& autoscheduler_params() const { return params_; }
 
+  template <class T>
+  std::unique_ptr<T> create() const {
+    return T::create(*this);
+  }
+  template <class T, class... Args>
+  std::unique_ptr<T> apply(const Args&... args) const {
+    std::unique_ptr<T> made = create<T>();
+    made->apply(args...);
+    return made;
+  }
+
 private:
   Target target_;
   AutoschedulerParams params_;
 };
 
 namespace Internal {
+
+ImageParam constantImage(const Buffer<>& buffer);
 
 class GeneratorBase {
 protected:
@@ -34,17 +47,25 @@ protected:
   using Output = GeneratorOutput<T>;
   template <class T = void>
   using Param = Halide::Param<T>;
-#define CW_HALIDE_USE(name) using name = Halide::name;
-#define CW_HALIDE_USE_ALL(X)                                                                       \
-  X(Expr)                                                                                          \
-  X(Func)                                                                                          \
-  X(GeneratorContext)                                                                              \
-  X(ImageParam) X(LoopLevel) X(MemoryType) X(NameMangling) X(Partition) X(Pipeline)                \
-      X(PrefetchBoundStrategy) X(RDom) X(RVar) X(Stage) X(TailStrategy) X(Target) X(Tuple) X(Type) \
-          X(Var) X(ExternFuncArgument)
-  CW_HALIDE_USE_ALL(CW_HALIDE_USE)
-#undef CW_HALIDE_USE_ALL
-#undef CW_HALIDE_USE
+  using Expr = Halide::Expr;
+  using ExternFuncArgument = Halide::ExternFuncArgument;
+  using Func = Halide::Func;
+  using GeneratorContext = Halide::GeneratorContext;
+  using ImageParam = Halide::ImageParam;
+  using LoopLevel = Halide::LoopLevel;
+  using MemoryType = Halide::MemoryType;
+  using NameMangling = Halide::NameMangling;
+  using Partition = Halide::Partition;
+  using Pipeline = Halide::Pipeline;
+  using PrefetchBoundStrategy = Halide::PrefetchBoundStrategy;
+  using RDom = Halide::RDom;
+  using RVar = Halide::RVar;
+  using Stage = Halide::Stage;
+  using TailStrategy = Halide::TailStrategy;
+  using Target = Halide::Target;
+  using Tuple = Halide::Tuple;
+  using Type = Halide::Type;
+  using Var = Halide::Var;
   template <class T>
   static Expr cast(const Expr& e) {
     return Halide::cast<T>(e);
@@ -56,13 +77,15 @@ protected:
   static Type Float(int bits) { return Halide::Float(bits); }
 
 public:
-  GeneratorBase();
+  /// `bytes` is the size of the whole generator.
+  explicit GeneratorBase(size_t bytes);
   GeneratorBase(const GeneratorBase&) = delete;
   virtual ~GeneratorBase();
 
-  const GeneratorContext& context() const { return context_; }
-  Target get_target() const { return context_.target(); }
-  bool using_autoscheduler() const { return !context_.autoscheduler_params().name.empty(); }
+  GeneratorContext context() const { return GeneratorContext(target, autoscheduler_); }
+  operator GeneratorContext() const { return context(); }
+  Target get_target() const { return target; }
+  bool using_autoscheduler() const { return !autoscheduler_.name.empty(); }
   int natural_vector_size(Type type) const { return get_target().natural_vector_size(type); }
   template <class T>
   int natural_vector_size() const {
@@ -72,44 +95,88 @@ public:
   /// Ends its construction.
   void adopt(const GeneratorContext& context);
   void set_generatorparam_value(const std::string& name, const std::string& text);
-  /// Calls generate() and schedule().
+  /// Calls configure(), generate() and schedule().
   Pipeline build_pipeline();
+  Pipeline get_pipeline() const;
+  Callable compile_to_callable();
   std::vector<Argument> arguments() const;
 
   /// Builds it as a part of another pipeline, with these for its inputs.
   template <class... Args>
   void apply(const Args&... args) {
+    configureOnce();
     const std::vector<Member*> inputs = membersWith(Member::Role::Input, sizeof...(Args));
     [[maybe_unused]] auto next = inputs.begin();
     (bindInput(**next++, args), ...);
     build_pipeline();
   }
 
+  /// For configure().
+  template <class T, class... Args>
+  Input<T>* add_input(const std::string& name, const Args&... args) {
+    return add(std::make_unique<Input<T>>(name, args...));
+  }
+  template <class T>
+  Output<T>* add_output(const std::string& name, const Types& types, int dimensions = -1) {
+    return add(std::make_unique<Output<T>>(name, types, dimensions));
+  }
+  template <class T>
+  Output<T>* add_output(const std::string& name, int dimensions = -1) {
+    return add_output<T>(name, {}, dimensions);
+  }
+  template <class... Parts>
+  void add_requirement(const Expr& condition, const Parts&... parts) {
+    requirements_.emplace_back(condition, std::vector<Expr>{printable(parts)...});
+  }
+
 protected:
+  virtual void runConfigure() = 0;
   virtual void run() = 0;
+
+  GeneratorParam<Target> target{"target", Target()};
 
 private:
   friend Member;
   std::vector<Member*> membersWith(Member::Role role, size_t expected = SIZE_MAX) const;
+  void configureOnce();
   template <class T>
-  static void bindInput(Member& input, const T& value) {
-    if constexpr (std::is_convertible_v<T, Expr>) {
-      const Expr e = value;
-      input.bind(e);
-    } else if constexpr (std::is_convertible_v<T, Func>) {
-      const Func f = value;
-      input.bind(f);
-    } else {
-      input.bind(Func(value));
-    }
+  T* add(std::unique_ptr<T> member) {
+    T* added = member.get();
+    members_.push_back(added);
+    return added_.push_back(std::move(member)), added;
   }
 
-  GeneratorContext context_;
+  template <class T>
+  static void bindInput(Member& input, const std::vector<T>& values) {
+    auto next = values.begin();
+    for (Member* element : input.elements(values.size()))
+      bindInput(*element, *next++);
+  }
+  template <class T>
+  static void bindInput(Member& input, const T& value) {
+    if constexpr (std::is_arithmetic_v<T>)
+      input.bind(Expr(value));
+    else if constexpr (std::is_convertible_v<T, Expr>)
+      input.bind(printable(value));
+    else if constexpr (std::is_base_of_v<ImageParam, T> || std::is_base_of_v<Func, T>)
+      input.bind(value);
+    else
+      input.bind(constantImage(value));
+  }
+
+  AutoschedulerParams autoscheduler_;
+  bool isConfigured_ = false;
+  size_t bytes_;
   std::vector<Member*> members_;
+  std::vector<std::unique_ptr<Member>> added_;
+  std::vector<std::pair<Expr, std::vector<Expr>>> requirements_;
 };
 
 using GeneratorFactory = std::function<std::unique_ptr<GeneratorBase>(const GeneratorContext&)>;
 bool registerGenerator(const std::string& name, GeneratorFactory factory);
+std::unique_ptr<GeneratorBase> createGenerator(const std::string& name,
+                                               const GeneratorContext& context,
+                                               const std::map<std::string, std::string>& settings);
 /// The command line of a generator's program. Returns the exit status.
 int generate_filter_main(int argc, char** argv);
 
@@ -119,12 +186,26 @@ template <class T>
 constexpr bool
     kHasSchedule<T, std::enable_if_t<std::is_member_function_pointer_v<decltype(&T::schedule)>>> =
         true;
+template <class T, class = void>
+constexpr bool kHasConfigure = false;
+template <class T>
+constexpr bool kHasConfigure<T, std::void_t<decltype(&T::configure)>> = true;
 
 } // namespace Internal
+
+using GeneratorParamsMap = std::map<std::string, std::string>;
+Callable create_callable_from_generator(const GeneratorContext& context, const std::string& name,
+                                        const GeneratorParamsMap& settings = {});
+inline Callable create_callable_from_generator(const Target& target, const std::string& name,
+                                               const GeneratorParamsMap& settings = {}) {
+  return create_callable_from_generator(GeneratorContext(target), name, settings);
+}
 
 template <class Self>
 class Generator : public Internal::GeneratorBase {
 public:
+  Generator() : GeneratorBase(sizeof(Self)) {}
+
   static std::unique_ptr<Self> create(const Halide::GeneratorContext& context) {
     auto made = std::make_unique<Self>();
     made->adopt(context);
@@ -135,7 +216,18 @@ public:
     return Other::create(context());
   }
 
+  using GeneratorBase::apply;
+  template <class Other, class... Args,
+            class = std::enable_if_t<std::is_base_of_v<GeneratorBase, Other>>>
+  std::unique_ptr<Other> apply(const Args&... args) const {
+    return context().template apply<Other>(args...);
+  }
+
 private:
+  void runConfigure() override {
+    if constexpr (Internal::kHasConfigure<Self>)
+      static_cast<Self*>(this)->configure();
+  }
   void run() override {
     static_cast<Self*>(this)->generate();
     if constexpr (Internal::kHasSchedule<Self>)
@@ -149,4 +241,11 @@ private:
   [[maybe_unused]] static const bool halide_registered_##name =                                    \
       ::Halide::Internal::registerGenerator(#name, [](const ::Halide::GeneratorContext& context) { \
         return Class::create(context);                                                             \
+      });
+
+/// Another name for a generator, with some of its parameters set: {{"name", "value"}, ...}.
+#define HALIDE_REGISTER_GENERATOR_ALIAS(name, original, ...)                                       \
+  [[maybe_unused]] static const bool halide_registered_##name =                                    \
+      ::Halide::Internal::registerGenerator(#name, [](const ::Halide::GeneratorContext& context) { \
+        return ::Halide::Internal::createGenerator(#original, context, __VA_ARGS__);               \
       });

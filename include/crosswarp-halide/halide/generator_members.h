@@ -1,237 +1,243 @@
-// A generator's parameters, inputs and outputs.
+// A generator's inputs and outputs.
 #pragma once
 
-#include "func.h"
+#include "generator_param.h"
 
-#include <limits>
+#include <deque>
 
 namespace Halide {
 
 namespace Internal {
 
-class GeneratorBase;
-
-/// A parameter, input or output. It joins the generator that is being constructed.
-class Member {
-public:
-  enum class Role { Setting, Input, Output };
-  Member(Role role, std::string name);
-  Member(const Member&) = delete;
-  virtual ~Member();
-
-  /// From `name=text` or `name.field=text` on the command line. False if there is no such field.
-  virtual bool configure(const std::string& field, const std::string& text) = 0;
-  /// Before generate(), once all is configured.
-  virtual void prepare() {}
-  virtual Argument argument() const { return {}; }
-  virtual Func function() const { return {}; }
-  virtual void bind(const Func& /*source*/) { refuseBinding(); }
-  virtual void bind(const Expr& /*value*/) { refuseBinding(); }
-
-  const Role role;
-  const std::string label;
-
-private:
-  [[noreturn]] void refuseBinding() const {
-    throw CompileError("the input '" + label + "' is given another kind of value");
-  }
-};
-
-/// Each throws unless the whole text is such a value.
-void parse(const std::string& text, double& value);
-void parse(const std::string& text, bool& value);
-void parse(const std::string& text, Type& value);
-void parse(const std::string& text, LoopLevel& value);
-inline void parse(const std::string& text, std::string& value) {
-  value = text;
-}
-inline void parse(const std::string& text, Target& value) {
-  value = Target(text);
-}
-
 /// What is declared of a buffer or a Func; the command line may give the rest.
-struct Signature {
-  std::vector<Type> types;
-  int dimensions = -1;
-  bool configure(const std::string& field, const std::string& text);
+class Declared : public Member {
+public:
   template <class T>
-  static Signature of(std::vector<Type> types, int dimensions) {
+  Declared(Role kind, const std::string& name, Types types, int dimensions, const T* /*shape*/)
+      : Member(kind, name), types_(std::move(types)), dimensions_(dimensions) {
     if constexpr (!std::is_same_v<T, Func>) {
       if (T::has_static_halide_type)
-        types = {T::static_halide_type()};
-      dimensions = T::has_static_dimensions ? T::static_dimensions() : dimensions;
+        types_ = {T::static_halide_type()};
+      dimensions_ = T::has_static_dimensions ? T::static_dimensions() : dimensions;
     }
-    return {types, dimensions};
   }
+  bool configure(const std::string& field, const std::string& text) override;
+  void set_type(const Types& types) { types_ = types; }
+  void set_dimensions(int dimensions) { dimensions_ = dimensions; }
+
+protected:
+  void check(const Func& f) const;
+
+  std::vector<Type> types_;
+  int dimensions_;
 };
 
-class ImageInput : public Member, public ImageParam {
+class ImageInput : public Declared, public ImageParam {
 public:
-  ImageInput(const std::string& name, Signature signature)
-      : Member(Role::Input, name), signature_(std::move(signature)) {}
-  bool configure(const std::string& field, const std::string& text) override {
-    return signature_.configure(field, text);
-  }
+  using Declared::Declared;
   void prepare() override;
-  Argument argument() const override { return *this; }
+  std::vector<Argument> arguments() const override;
   using Member::bind;
   void bind(const Func& source) override;
-  Type type() const { return signature_.types.at(0); }
-  int dimensions() const { return signature_.dimensions; }
+  void bind(const ImageParam& source) override;
 
-private:
-  Signature signature_;
+  const std::string& name() const { return label; }
+  bool defined() const { return function_ != nullptr; }
+  const std::vector<Type>& types() const { return types_; }
+  Type type() const { return types_.at(0); }
+  int dimensions() const { return dimensions_; }
+  int outputs() const { return static_cast<int>(types_.size()); }
+  std::vector<Var> args() const { return operator Func().args(); }
+  ImageInput& set_estimate(const Var& variable, const Expr& min, const Expr& extent);
+  ImageInput& set_estimates(const Region& region);
+
+protected:
+  std::vector<Argument> parameters_; ///< One for each element of a Tuple.
 };
 
 template <class T>
 class ScalarInput : public Member, public Param<T> {
+  using Value = std::conditional_t<std::is_void_v<T>, int, T>;
+
 public:
-  explicit ScalarInput(const std::string& name)
-      : Member(Role::Input, name), Param<T>(name), value_(Param<T>::operator Expr()) {}
-  ScalarInput(const std::string& name, T value) : ScalarInput(name) { this->set(value); }
-  ScalarInput(const std::string& name, T value, T least, T most) : ScalarInput(name, value) {
+  explicit ScalarInput(const std::string& name) : ScalarInput(name, type_of<T>()) {}
+  ScalarInput(const std::string& name, Type type)
+      : Member(Role::Input, name), Param<T>(type, name), value_(Param<T>::operator Expr()) {}
+  ScalarInput(const std::string& name, Value value) : ScalarInput(name) { this->set(value); }
+  ScalarInput(const std::string& name, Value value, Value least, Value most)
+      : ScalarInput(name, value) {
     this->set_range(Expr(least), Expr(most));
   }
   bool configure(const std::string&, const std::string&) override { return false; }
-  Argument argument() const override { return *this; }
+  std::vector<Argument> arguments() const override { return {*this}; }
   using Member::bind;
-  void bind(const Expr& value) override { value_ = cast<T>(value); }
+  void bind(const Expr& value) override { value_ = cast(this->type(), value); }
   operator Expr() const { return value_; }
 
 private:
   Expr value_;
 };
 
-class AnyOutput : public Member, public Func {
+class AnyOutput : public Declared, public Func {
 public:
-  AnyOutput(const std::string& name, Signature signature)
-      : Member(Role::Output, name), Func(name, Location()), signature_(std::move(signature)) {}
-  bool configure(const std::string& field, const std::string& text) override {
-    return signature_.configure(field, text);
-  }
+  template <class T>
+  AnyOutput(const std::string& name, const Types& types, int dimensions, const T* shape)
+      : Declared(Role::Output, name, types, dimensions, shape), Func(name, Location()) {}
   void prepare() override;
   /// Checks it against what was declared.
-  Func function() const override;
+  std::vector<Func> functions() const override;
 
-  Type type() const {
-    return defined() || signature_.types.empty() ? Func::type() : signature_.types[0];
-  }
-  int dimensions() const { return defined() ? Func::dimensions() : signature_.dimensions; }
+  operator OutputImageParam() const { return output_buffer(); }
   Dimension dim(int d) const { return output_buffer().dim(d); }
   Expr width() const { return dim(0).extent(); }
   Expr height() const { return dim(1).extent(); }
   Expr channels() const { return dim(2).extent(); }
+  AnyOutput& set_host_alignment(int) { return *this; }
 
 protected:
   void assign(const Func& f);
+};
+
+/// Members named name_0, name_1... Its size is its type's, or is set by `name.size=` or resize().
+template <class Element>
+class Array : public Member {
+public:
+  template <class... Args>
+  Array(Role kind, int count, const std::string& name, const Args&... args)
+      : Member(kind, name), add_([=](std::deque<Element>& list) {
+          list.emplace_back(name + "_" + std::to_string(list.size()), args...);
+        }),
+        count_(count) {}
+
+  bool configure(const std::string& field, const std::string& text) override {
+    double count = 0;
+    if (field == "size")
+      parse(text, count), count_ = static_cast<int>(count);
+    else
+      settings_.emplace_back(field, text);
+    return !field.empty();
+  }
+  void prepare() override {
+    if (count_ < 0 && role == Role::Input)
+      throw CompileError("the input '" + label + "' needs a size: give " + label + ".size=");
+    resize(std::max(count_, 0));
+  }
+  std::vector<Argument> arguments() const override { return gather(&Member::arguments); }
+  std::vector<Func> functions() const override { return gather(&Member::functions); }
+  std::vector<Member*> elements(size_t count) override {
+    grow(count);
+    std::vector<Member*> all;
+    for (Element& each : list_)
+      all.push_back(&each);
+    return all;
+  }
+
+  void resize(size_t count) {
+    for (Member* each : elements(count))
+      each->prepare();
+  }
+  void set_array_size(int count) { count_ = count; }
+  const std::string& name() const { return label; }
+  size_t size() const { return list_.size(); }
+  size_t array_size() const { return size(); }
+  Element& operator[](size_t index) { return list_.at(index); }
+  const Element& operator[](size_t index) const { return list_.at(index); }
+  Element& at(size_t index) { return list_.at(index); }
+  auto begin() { return list_.begin(); }
+  auto end() { return list_.end(); }
 
 private:
-  Signature signature_;
+  void grow(size_t count) {
+    for (count_ = static_cast<int>(count); list_.size() < count;) {
+      add_(list_);
+      for (const auto& [field, text] : settings_)
+        if (!list_.back().configure(field, text))
+          throw CompileError("'" + label + "." + field + "' cannot be set");
+    }
+  }
+  template <class T>
+  std::vector<T> gather(std::vector<T> (Member::*part)() const) const {
+    std::vector<T> all;
+    for (const Member& each : list_)
+      for (const T& item : (each.*part)())
+        all.push_back(item);
+    return all;
+  }
+
+  std::function<void(std::deque<Element>&)> add_;
+  int count_;
+  std::vector<std::pair<std::string, std::string>> settings_;
+  std::deque<Element> list_;
 };
+
+template <class T>
+constexpr bool kIsImage =
+    std::is_class_v<T> && !std::is_same_v<T, Expr> && !std::is_same_v<T, float16_t>;
+template <class T>
+constexpr int kArraySize = std::extent_v<T> > 0 ? static_cast<int>(std::extent_v<T>) : -1;
 
 } // namespace Internal
 
-template <class T>
-class GeneratorParam : public Internal::Member {
+/// T is a scalar type, Expr, a Buffer or Func, or an array of one of those.
+template <class T, bool = Internal::kIsImage<T>, bool = std::is_array_v<T>>
+class GeneratorInput
+    : public Internal::ScalarInput<std::conditional_t<std::is_same_v<T, Expr>, void, T>> {
 public:
-  GeneratorParam(const std::string& name, T value) : Member(Role::Setting, name), value_(value) {}
-  GeneratorParam(const std::string& name, T value, double least, double most)
-      : GeneratorParam(name, value) {
-    least_ = least, most_ = most;
-  }
-  GeneratorParam(const std::string& name, T value, std::map<std::string, T> names)
-      : GeneratorParam(name, value) {
-    names_ = std::move(names);
-  }
-
-  const T& value() const { return value_; }
-  operator T() const { return value_; }
-  void set(const T& value) {
-    if constexpr (std::is_same_v<T, LoopLevel>)
-      value_.set(value);
-    else
-      value_ = value;
-  }
-
-  bool configure(const std::string& field, const std::string& text) override {
-    if (!field.empty())
-      return false;
-    if constexpr (std::is_enum_v<T>) {
-      if (!names_.count(text))
-        throw CompileError("'" + text + "' is not one of the values of '" + label + "'");
-      value_ = names_.at(text);
-    } else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) {
-      double number = 0;
-      Internal::parse(text, number);
-      if (!(number >= least_ && number <= most_ &&
-            number >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
-            number <= static_cast<double>(std::numeric_limits<T>::max())) ||
-          (std::is_integral_v<T> && static_cast<double>(static_cast<T>(number)) != number))
-        throw CompileError(text + " is not in the range of '" + label + "'");
-      value_ = static_cast<T>(number);
-    } else {
-      Internal::parse(text, value_);
-    }
-    return true;
-  }
-
-  /// Only a number is an Expr.
-  operator std::conditional_t<std::is_arithmetic_v<T>, Expr, Location>() const {
-    return cast<T>(Expr(value_));
-  }
-
-#define CW_HALIDE_OPERATOR(op)                                                                     \
-  template <class U>                                                                               \
-  friend auto operator op(const GeneratorParam& a, const U& b)->decltype(std::declval<T>() op b) { \
-    return a.value_ op b;                                                                          \
-  }                                                                                                \
-  template <class U, class = std::enable_if_t<!std::is_base_of_v<Member, U> ||                     \
-                                              std::is_base_of_v<Internal::ScalarParam, U>>>        \
-  friend auto operator op(const U& a, const GeneratorParam& b)->decltype(a op std::declval<T>()) { \
-    return a op b.value_;                                                                          \
-  }
-#define CW_HALIDE_OPERATORS(X)                                                                     \
-  X(+) X(-) X(*) X(/) X(%) X(<) X(>) X(<=) X(>=) X(==) X(!=) X(&&) X(||)
-  CW_HALIDE_OPERATORS(CW_HALIDE_OPERATOR)
-#undef CW_HALIDE_OPERATORS
-#undef CW_HALIDE_OPERATOR
-  bool operator!() const { return !value_; }
-
-private:
-  T value_;
-  double least_ = -std::numeric_limits<double>::infinity();
-  double most_ = std::numeric_limits<double>::infinity();
-  std::map<std::string, T> names_;
-};
-
-/// T is a scalar type, a Buffer or Func.
-template <class T, bool = std::is_class_v<T>>
-class GeneratorInput : public Internal::ScalarInput<T> {
-public:
-  using Internal::ScalarInput<T>::ScalarInput;
+  using GeneratorInput::ScalarInput::ScalarInput;
 };
 
 template <class T>
-class GeneratorInput<T, true> : public Internal::ImageInput {
+class GeneratorInput<T, true, false> : public Internal::ImageInput {
+  using Result = std::conditional_t<std::is_same_v<T, Func>, FuncRef, Expr>;
+
 public:
   explicit GeneratorInput(const std::string& name, int dimensions = -1)
-      : ImageInput(name, Internal::Signature::of<T>({}, dimensions)) {}
-  GeneratorInput(const std::string& name, Type type, int dimensions = -1)
-      : ImageInput(name, Internal::Signature::of<T>({type}, dimensions)) {}
+      : GeneratorInput(name, {}, dimensions) {}
+  GeneratorInput(const std::string& name, const Internal::Types& types, int dimensions = -1)
+      : ImageInput(Role::Input, name, types, dimensions, static_cast<T*>(nullptr)) {}
+  template <class... Args>
+  Result operator()(const Args&... args) const {
+    return this->operator Func()(args...);
+  }
+  Result operator()(const std::vector<Expr>& args) const { return this->operator Func()(args); }
 };
 
 template <class T>
+class GeneratorInput<T, false, true>
+    : public Internal::Array<GeneratorInput<std::remove_extent_t<T>>> {
+public:
+  template <class... Args>
+  explicit GeneratorInput(const std::string& name, const Args&... args)
+      : GeneratorInput::Array(Internal::Member::Role::Input, Internal::kArraySize<T>, name,
+                              args...) {}
+};
+
+template <class T, bool = std::is_array_v<T>>
 class GeneratorOutput : public Internal::AnyOutput {
-  using Shape = std::conditional_t<std::is_class_v<T>, T, Buffer<T, 0>>;
+  using Shape = std::conditional_t<Internal::kIsImage<T>, T, Buffer<T, 0>>;
 
 public:
   explicit GeneratorOutput(const std::string& name, int dimensions = -1)
-      : GeneratorOutput(name, std::vector<Type>(), dimensions) {}
-  GeneratorOutput(const std::string& name, Type type, int dimensions = -1)
-      : GeneratorOutput(name, std::vector{type}, dimensions) {}
-  GeneratorOutput(const std::string& name, const std::vector<Type>& types, int dimensions = -1)
-      : AnyOutput(name, Internal::Signature::of<Shape>(types, dimensions)) {}
+      : GeneratorOutput(name, {}, dimensions) {}
+  GeneratorOutput(const std::string& name, const Internal::Types& types, int dimensions = -1)
+      : AnyOutput(name, types, dimensions, static_cast<Shape*>(nullptr)) {}
+  GeneratorOutput(const GeneratorOutput&) = default;
+  GeneratorOutput& operator=(const GeneratorOutput& other) { return assign(other), *this; }
   GeneratorOutput& operator=(const Func& f) { return assign(f), *this; }
+  template <class U, int D>
+  GeneratorOutput& operator=(const Buffer<U, D>& buffer) {
+    return *this = Func(buffer);
+  }
+};
+
+template <class T>
+class GeneratorOutput<T, true> : public Internal::Array<GeneratorOutput<std::remove_extent_t<T>>> {
+public:
+  explicit GeneratorOutput(const std::string& name, int dimensions = -1)
+      : GeneratorOutput(name, {}, dimensions) {}
+  GeneratorOutput(const std::string& name, const Internal::Types& types, int dimensions = -1)
+      : GeneratorOutput::Array(Internal::Member::Role::Output, Internal::kArraySize<T>, name, types,
+                               dimensions) {}
 };
 
 } // namespace Halide

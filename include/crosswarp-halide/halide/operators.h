@@ -64,7 +64,7 @@ Expr operator||(const Expr& a, const Expr& b);
 Expr cast(Type type, const Expr& a);
 Expr saturating_cast(Type type, const Expr& a);
 Expr reinterpret(Type type, const Expr& a);
-/// As the whole value of a definition, it leaves the memory as it is.
+/// A definition whose value depends on this leaves the memory as it is.
 Expr undef(Type type);
 template <class T>
 Expr cast(const Expr& a) {
@@ -126,20 +126,32 @@ inline Expr unsafe_promise_clamped(const Expr& a, const Expr& least, const Expr&
 
 Expr select(const Expr& condition, const Expr& a, const Expr& b);
 Tuple select(const Expr& condition, const Tuple& a, const Tuple& b);
+Tuple select(const Tuple& conditions, const Tuple& a, const Tuple& b);
 /// Two calls may each be an Expr or a Tuple.
 Expr select(const Expr& condition, const FuncRef& a, const FuncRef& b);
 template <class... Rest, class = Internal::IfAll<Expr, Rest...>>
 Expr select(const Expr& first, const Expr& a, const Expr& second, const Expr& b, Rest&&... rest) {
   return select(first, a, select(second, b, Expr(rest)...));
 }
+template <class Condition, class A, class... Rest,
+          class = std::enable_if_t<std::is_same_v<A, Tuple> && (sizeof...(Rest) > 2)>>
+Tuple select(const Condition& first, const A& a, const Rest&... rest) {
+  return select(first, a, Tuple(select(rest...)));
+}
 /// An index that is out of range gives the last value.
 Expr mux(const Expr& index, const std::vector<Expr>& values);
 inline Expr mux(const Expr& index, std::initializer_list<Expr> values) {
   return mux(index, std::vector(values));
 }
+Tuple mux(const Expr& index, const std::vector<Tuple>& values);
 inline Expr mux(const Expr& index, const Tuple& values) {
   return mux(index, values.as_vector());
 }
+
+/// No operation in `a` is fused with another, and its divisions stay divisions.
+Expr strict_float(const Expr& a);
+/// The context that the pipeline was given.
+Expr user_context_value();
 
 /// Marks the side of a select that loop partitioning should expect.
 Expr likely(const Expr& a);
@@ -147,50 +159,13 @@ inline Expr likely_if_innermost(const Expr& a) {
   return likely(a);
 }
 
-Expr abs(const Expr& a);
-Expr absd(const Expr& a, const Expr& b);
-Expr lerp(const Expr& zero, const Expr& one, const Expr& weight);
-Expr div_round_to_zero(const Expr& a, const Expr& b);
-Expr mod_round_to_zero(const Expr& a, const Expr& b);
-Expr popcount(const Expr& a);
-Expr count_leading_zeros(const Expr& a);
-Expr count_trailing_zeros(const Expr& a);
-
-Expr widening_add(const Expr& a, const Expr& b);
-Expr widening_sub(const Expr& a, const Expr& b);
-Expr widening_mul(const Expr& a, const Expr& b);
-Expr saturating_add(const Expr& a, const Expr& b);
-Expr saturating_sub(const Expr& a, const Expr& b);
-Expr halving_add(const Expr& a, const Expr& b);
-Expr rounding_halving_add(const Expr& a, const Expr& b);
-
-/// An integer argument becomes a float.
-#define CW_HALIDE_MATHS(X)                                                                         \
-  X(sin)                                                                                           \
-  X(cos)                                                                                           \
-  X(tan)                                                                                           \
-  X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(log) X(erf)  \
-      X(sqrt) X(floor) X(ceil) X(trunc)
-#define CW_HALIDE_DECLARE(name) Expr name(const Expr& a);
-CW_HALIDE_MATHS(CW_HALIDE_DECLARE)
-#undef CW_HALIDE_DECLARE
-Expr round(const Expr& a);
-Expr fract(const Expr& a);
-Expr atan2(const Expr& y, const Expr& x);
-Expr hypot(const Expr& a, const Expr& b);
-Expr pow(const Expr& a, const Expr& b);
-Expr fast_exp(const Expr& a);
-Expr fast_log(const Expr& a);
-Expr fast_sin(const Expr& a);
-Expr fast_cos(const Expr& a);
-Expr fast_pow(const Expr& a, const Expr& b);
-Expr fast_inverse(const Expr& a);
-Expr fast_inverse_sqrt(const Expr& a);
-Expr is_nan(const Expr& a);
-Expr is_inf(const Expr& a);
-Expr is_finite(const Expr& a);
-
 /// Each gives its first value, and prints them all when it is evaluated.
+inline Expr print_when(const Expr& condition, const std::vector<Expr>& values) {
+  return Internal::report(values, condition, false);
+}
+inline Expr print(const std::vector<Expr>& values) {
+  return print_when(cast<bool>(1), values);
+}
 template <class... Rest>
 Expr print_when(const Expr& condition, const Expr& a, const Rest&... rest) {
   return Internal::report({a, Internal::printable(rest)...}, condition, false);

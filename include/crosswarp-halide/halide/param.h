@@ -1,8 +1,8 @@
 // What a pipeline is given when it runs.
 #pragma once
 
+#include "arithmetic.h"
 #include "buffer.h"
-#include "operators.h"
 
 namespace Halide {
 
@@ -10,7 +10,17 @@ class Func;
 
 /// A parameter of an ahead-of-time pipeline.
 struct Argument {
+  Argument() = default;
+  explicit Argument(std::shared_ptr<cw::pipeline::Parameter> from);
+  template <class T, int D>
+  Argument(const Buffer<T, D>& buffer) : Argument(Internal::parameterOf(buffer.contents())) {}
+  bool is_buffer() const { return isBuffer; }
+  bool is_scalar() const { return !isBuffer; }
+
   std::string name;
+  Type type;
+  int dimensions = 0;
+  bool isBuffer = false;
   std::shared_ptr<cw::pipeline::Parameter> parameter;
 };
 
@@ -23,10 +33,12 @@ public:
   const std::string& name() const;
   Type type() const;
   operator Expr() const;
-  operator Argument() const { return {name(), parameter_}; }
+  operator Argument() const { return Argument(parameter_); }
 
   void set_min_value(const Expr& least);
   void set_max_value(const Expr& most);
+  Expr min_value() const;
+  Expr max_value() const;
   void set_range(const Expr& least, const Expr& most) { set_min_value(least), set_max_value(most); }
 
 protected:
@@ -75,6 +87,11 @@ public:
   explicit Param(Type type, const std::string& name = "") : ScalarParam(type, name) {}
   template <class U, class = std::enable_if_t<std::is_arithmetic_v<U>>>
   explicit Param(U value) : Param("", value) {}
+  template <class U>
+  Param(const Param<U>& other) : ScalarParam(other) {
+    if constexpr (!std::is_void_v<T>)
+      get<T>();
+  }
   Param(const std::string& name, Value value) : Param(name) { set(value); }
   Param(Value value, const Expr& least, const Expr& most) : Param("", value, least, most) {}
   Param(const std::string& name, Value value, const Expr& least, const Expr& most)
@@ -87,12 +104,12 @@ public:
     if (type_of<U>() != type())
       throw RuntimeError("the Param '" + name() + "' is read as another type");
     U value;
-    std::memcpy(&value, bytes(), sizeof value);
+    std::memcpy(static_cast<void*>(&value), bytes(), sizeof value);
     return value;
   }
   template <class U>
   void set(U value) {
-    if constexpr (std::is_pointer_v<U>)
+    if constexpr (std::is_pointer_v<U> || std::is_null_pointer_v<U>)
       std::memcpy(bytes(), &value, sizeof value);
     else
       store(widest(value));
@@ -107,7 +124,8 @@ private:
   static Expr widest(U value) {
     using Signed = std::conditional_t<std::is_signed_v<U>, int64_t, uint64_t>;
     return Expr(
-        static_cast<std::conditional_t<std::is_floating_point_v<U>, double, Signed>>(value));
+        static_cast<std::conditional_t<std::is_integral_v<U> || std::is_enum_v<U>, Signed, double>>(
+            value));
   }
 };
 
@@ -132,7 +150,8 @@ public:
   OutputImageParam& set_estimates(const Region& region);
   /// No alignment is assumed, so none needs a promise.
   OutputImageParam& set_host_alignment(int) { return *this; }
-  operator Argument() const { return {name(), parameter_}; }
+  int host_alignment() const { return type().bytes(); }
+  operator Argument() const { return Argument(parameter_); }
 
 protected:
   std::shared_ptr<cw::pipeline::Parameter> parameter_;
@@ -146,6 +165,7 @@ public:
 
   void set(const Buffer<>& buffer);
   void reset();
+  Buffer<> get() const;
 
   template <class... Args, class = Internal::IfAll<Expr, Args...>>
   Expr operator()(const Args&... args) const {

@@ -1,22 +1,30 @@
 // The directives that shape the loops of one stage.
 #pragma once
 
-#include "expr.h"
+#include "param.h"
 
 namespace Halide {
 
 class Func;
 class Stage;
 
+namespace Internal {
+class StageHandle;
+const std::string& bufferNameOf(const OutputImageParam& image);
+} // namespace Internal
+
 /// A loop of a function. Copies are shared, so set() also moves what was placed there earlier.
 class LoopLevel {
 public:
   LoopLevel();
   LoopLevel(const Func& f, const VarOrRVar& loop, int stage = -1);
+  LoopLevel(const Internal::StageHandle& stage, const VarOrRVar& loop);
   static LoopLevel root();
   static LoopLevel inlined() { return {}; }
 
   void set(const LoopLevel& other);
+  LoopLevel& lock() { return *this; }
+  std::string to_string() const;
   bool is_root() const;
   bool is_inlined() const;
   const std::shared_ptr<cw::pipeline::Level>& level() const { return level_; }
@@ -46,15 +54,15 @@ public:
   /// Splits `loop`, and marks the inner part; or, for Parallel, the outer.
   void markPart(const VarOrRVar& loop, const Expr& factor, TailStrategy tail, Mark kind) const;
   void tile(const Loops& whole, const Loops& outer, const Loops& inner,
-            const std::vector<Expr>& factors, TailStrategy tail) const;
+            const std::vector<Expr>& factors, const std::vector<TailStrategy>& tails) const;
   void singleThread(Location where) const;
   void atomic(bool trusted, Location where) const;
   void allowRaces() const;
   /// For all loops if there are none.
   void partition(const Loops& loops, Partition policy) const;
-  void computeWith(const StageHandle& other, const VarOrRVar& loop) const;
-  /// Checks that the loop exists.
-  void expect(const VarOrRVar& loop) const;
+  void computeWith(const LoopLevel& level) const;
+  void prefetch(const std::string& buffer, const VarOrRVar& at, const VarOrRVar& from,
+                const Expr& offset) const;
   StageHandle specialize(const Expr& condition, Location where) const;
   void specializeFail(const std::string& message) const;
 };
@@ -66,6 +74,7 @@ class Directives {
   using Loops = StageHandle::Loops;
   using Mark = StageHandle::Mark;
   using Tail = TailStrategy;
+  using Alignments = std::vector<std::pair<VarOrRVar, LoopAlignStrategy>>;
   static constexpr Tail kAuto = Tail::Auto;
 
 public:
@@ -98,7 +107,11 @@ public:
 
   Self& tile(const Loops& whole, const Loops& outer, const Loops& inner,
              const std::vector<Expr>& sizes, Tail tail = kAuto) {
-    return stage_.tile(whole, outer, inner, sizes, tail), self();
+    return tile(whole, outer, inner, sizes, std::vector(sizes.size(), tail));
+  }
+  Self& tile(const Loops& whole, const Loops& outer, const Loops& inner,
+             const std::vector<Expr>& sizes, const std::vector<Tail>& tails) {
+    return stage_.tile(whole, outer, inner, sizes, tails), self();
   }
   Self& tile(const Loops& whole, const Loops& inner, const std::vector<Expr>& sizes,
              Tail tail = kAuto) {
@@ -172,20 +185,27 @@ public:
   Self& never_partition_all() { return stage_.partition({}, Partition::Never), self(); }
   Self& always_partition_all() { return stage_.partition({}, Partition::Always), self(); }
 
-  /// Advice, which changes no result: the two stages keep their own loops.
+  /// Fuses the two stages' loops, from the outermost to this one. They always start together.
+  Self& compute_with(const LoopLevel& level, LoopAlignStrategy = {}) {
+    return stage_.computeWith(level), self();
+  }
+  Self& compute_with(const LoopLevel& level, const Alignments&) { return compute_with(level); }
   template <class Other>
-  Self& compute_with(const Other& other, V loop,
-                     const std::vector<std::pair<VarOrRVar, LoopAlignStrategy>>& = {}) {
-    return stage_.computeWith(other.handle(), loop), self();
+  Self& compute_with(const Directives<Other>& other, V loop, const Alignments& = {}) {
+    return compute_with(LoopLevel(other.handle(), loop));
   }
   template <class Other>
-  Self& compute_with(const Other& other, V loop, LoopAlignStrategy) {
+  Self& compute_with(const Directives<Other>& other, V loop, LoopAlignStrategy) {
     return compute_with(other, loop);
   }
-  /// Advice too: the processor's own prefetcher is left to do this.
+  /// In each iteration of `at`, fetches what will be read when `from` is `offset` further on.
   template <class Source>
-  Self& prefetch(const Source&, V at, V from, E = 1, PrefetchBoundStrategy = {}) {
-    return stage_.expect(at), static_cast<void>(from), self();
+  Self& prefetch(const Source& source, V at, V from, E offset = 1, PrefetchBoundStrategy = {}) {
+    if constexpr (std::is_base_of_v<OutputImageParam, Source>)
+      stage_.prefetch(bufferNameOf(source), at, from, offset);
+    else
+      stage_.prefetch(source.name(), at, from, offset);
+    return self();
   }
 
   Stage specialize(E condition, Location where = Location::here());
@@ -217,6 +237,7 @@ public:
   explicit Stage(Internal::StageHandle stage) { stage_ = std::move(stage); }
 
   std::string name() const;
+  std::string dump_argument_list() const;
   Func rfactor(const std::vector<std::pair<RVar, Var>>& kept, Location where = Location::here());
   Func rfactor(const RVar& r, const Var& v, Location where = Location::here());
   /// Says that the default schedule is meant. There is no warning for it to silence.

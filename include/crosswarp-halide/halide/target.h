@@ -6,28 +6,34 @@
 #include <iosfwd>
 #include <vector>
 
-// (enumerator, name in a target's string)
+// (enumerator, name in a target's string). Those from NoNEON on are only for programs to test.
+// clang-format off
 #define CW_HALIDE_FEATURES(X)                                                                      \
-  X(JIT, "jit")                                                                                    \
-  X(Debug, "debug")                                                                                \
-  X(NoAsserts, "no_asserts")                                                                       \
-  X(NoBoundsQuery, "no_bounds_query") X(NoRuntime, "no_runtime") X(StrictFloat, "strict_float")    \
-      X(SSE41, "sse41") X(AVX, "avx") X(AVX2, "avx2") X(FMA, "fma") X(F16C, "f16c")                \
-          X(AVX512, "avx512") X(AVX512_Skylake, "avx512_skylake")                                  \
-              X(AVX512_Cannonlake, "avx512_cannonlake") X(AVX512_Zen4, "avx512_zen4")              \
-                  X(AVX512_Zen5, "avx512_zen5") X(AVX512_SapphireRapids, "avx512_sapphirerapids")  \
-                      X(CUDA, "cuda") X(OpenCL, "opencl") X(Metal, "metal") X(Vulkan, "vulkan")    \
-                          X(D3D12Compute, "d3d12compute") X(WebGPU, "webgpu")                      \
-                              X(CLDoubles, "cl_doubles") X(CLAtomics64, "cl_atomics64")            \
-                                  X(CUDACapability50, "cuda_capability_50")                        \
-                                      X(CUDACapability61, "cuda_capability_61")                    \
-                                          X(CUDACapability70, "cuda_capability_70")                \
-                                              X(CUDACapability75, "cuda_capability_75")            \
-                                                  X(CUDACapability80, "cuda_capability_80")        \
-                                                      X(CUDACapability86, "cuda_capability_86")    \
-                                                          X(HVX, "hvx") X(Profile, "profile")      \
-                                                              X(UserContext, "user_context")       \
-                                                                  X(LargeBuffers, "large_buffers")
+  X(JIT, "jit") X(Debug, "debug") X(NoAsserts, "no_asserts") X(NoBoundsQuery, "no_bounds_query")   \
+  X(NoRuntime, "no_runtime") X(StrictFloat, "strict_float") X(UserContext, "user_context")         \
+  X(LargeBuffers, "large_buffers") X(CPlusPlusMangling, "c_plus_plus_name_mangling")               \
+  X(TraceLoads, "trace_loads") X(TraceStores, "trace_stores")                                      \
+  X(TraceRealizations, "trace_realizations") X(TracePipeline, "trace_pipeline") X(SSE41, "sse41")  \
+  X(AVX, "avx") X(AVX2, "avx2") X(FMA, "fma") X(F16C, "f16c") X(AVXVNNI, "avxvnni")                \
+  X(AVX512, "avx512") X(AVX512_KNL, "avx512_knl") X(AVX512_Skylake, "avx512_skylake")              \
+  X(AVX512_Cannonlake, "avx512_cannonlake") X(AVX512_Zen4, "avx512_zen4")                          \
+  X(AVX512_Zen5, "avx512_zen5") X(AVX512_SapphireRapids, "avx512_sapphirerapids") X(CUDA, "cuda")  \
+  X(OpenCL, "opencl") X(Metal, "metal") X(Vulkan, "vulkan") X(D3D12Compute, "d3d12compute")        \
+  X(WebGPU, "webgpu") X(CLDoubles, "cl_doubles") X(CLHalf, "cl_half")                              \
+  X(CLAtomics64, "cl_atomics64") X(CUDACapability30, "cuda_capability_30")                         \
+  X(CUDACapability32, "cuda_capability_32") X(CUDACapability35, "cuda_capability_35")              \
+  X(CUDACapability50, "cuda_capability_50") X(CUDACapability61, "cuda_capability_61")              \
+  X(CUDACapability70, "cuda_capability_70") X(CUDACapability75, "cuda_capability_75")              \
+  X(CUDACapability80, "cuda_capability_80") X(CUDACapability86, "cuda_capability_86")              \
+  X(VulkanInt8, "vk_int8") X(VulkanInt16, "vk_int16") X(VulkanInt64, "vk_int64")                   \
+  X(VulkanFloat16, "vk_float16") X(VulkanFloat64, "vk_float64") X(VulkanV10, "vk_v10")             \
+  X(VulkanV12, "vk_v12") X(VulkanV13, "vk_v13") X(NoNEON, "no_neon") X(ARMv7s, "armv7s")           \
+  X(ARMv81a, "armv81a") X(ARMDotProd, "arm_dot_prod") X(ARMFp16, "arm_fp16") X(SVE, "sve")         \
+  X(SVE2, "sve2") X(VSX, "vsx") X(WasmSimd128, "wasm_simd128") X(WasmThreads, "wasm_threads")      \
+  X(HVX, "hvx") X(HVX_v62, "hvx_v62") X(HVX_v65, "hvx_v65") X(HVX_v66, "hvx_v66")                  \
+  X(HVX_v68, "hvx_v68") X(Profile, "profile") X(ProfileByTimer, "profile_by_timer")                \
+  X(MSAN, "msan") X(ASAN, "asan") X(TSAN, "tsan")
+// clang-format on
 
 namespace Halide {
 
@@ -65,11 +71,27 @@ struct Target {
   bool features_any_of(const std::vector<Feature>& features) const {
     return (Target(os, arch, bits, features).features_ & features_).any();
   }
+  bool features_all_of(const std::vector<Feature>& features) const {
+    return (Target(os, arch, bits, features).features_ & ~features_).none();
+  }
+  bool has_large_buffers() const { return has_feature(LargeBuffers); }
+  int64_t maximum_buffer_size() const { return INT32_MAX; }
+  int get_cuda_capability_lower_bound() const;
+  static bool validate_target_string(const std::string& text);
+  bool supported() const;
+  bool supports_device_api(DeviceAPI api) const {
+    return api <= DeviceAPI::Host || (api != DeviceAPI::Hexagon && has_gpu_feature());
+  }
+  DeviceAPI get_required_device_api() const {
+    return !has_gpu_feature()  ? DeviceAPI::None
+           : has_feature(CUDA) ? DeviceAPI::CUDA
+                               : DeviceAPI::Default_GPU;
+  }
   bool has_gpu_feature() const {
     return features_any_of({CUDA, OpenCL, Metal, Vulkan, D3D12Compute, WebGPU});
   }
   bool has_unknowns() const { return os == OSUnknown || arch == ArchUnknown || bits == 0; }
-  bool supports_type(Type type) const { return !type.is_float() || type.bits() >= 32; }
+  bool supports_type(Type type, DeviceAPI = {}) const { return !type.is_bfloat(); }
 
   int natural_vector_size(Type type) const;
   template <class T>
@@ -98,5 +120,8 @@ Target get_host_target();
 Target get_target_from_environment();
 Target get_jit_target_from_environment();
 bool host_supports_target_device(const Target& target);
+inline DeviceAPI get_default_device_api_for_target(const Target& target) {
+  return target.has_gpu_feature() ? target.get_required_device_api() : DeviceAPI::Host;
+}
 
 } // namespace Halide

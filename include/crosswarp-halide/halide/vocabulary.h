@@ -33,6 +33,26 @@ struct Location {
 };
 
 class Expr;
+struct JITUserContext;
+
+/// What a pipeline calls in place of the defaults, where it is not null. With `custom_error`, a
+/// failure is not thrown.
+struct JITHandlers {
+  using Task = int (*)(JITUserContext*, int, uint8_t*);
+  void (*custom_print)(JITUserContext*, const char*) = nullptr;
+  void (*custom_error)(JITUserContext*, const char*) = nullptr;
+  void* (*custom_malloc)(JITUserContext*, size_t) = nullptr;
+  void (*custom_free)(JITUserContext*, void*) = nullptr;
+  int (*custom_do_task)(JITUserContext*, Task, int, uint8_t*) = nullptr;
+  int (*custom_do_par_for)(JITUserContext*, Task, int, int, uint8_t*) = nullptr;
+  int32_t (*custom_trace)(JITUserContext*, const halide_trace_event_t*) = nullptr;
+};
+
+/// Given to one run at a time. Its handlers come before the pipeline's own.
+struct JITUserContext {
+  void* run = nullptr;
+  JITHandlers handlers;
+};
 
 /// The type of a scalar. Vectors arise only from schedules.
 class Type {
@@ -60,6 +80,7 @@ public:
   constexpr bool is_uint() const { return code() == UInt; }
   constexpr bool is_int_or_uint() const { return is_int() || is_uint(); }
   constexpr bool is_float() const { return code() == Float; }
+  constexpr bool is_bfloat() const { return code() == halide_type_bfloat; }
   constexpr bool is_handle() const { return code() == Handle; }
   constexpr bool is_scalar() const { return true; }
   constexpr bool is_vector() const { return false; }
@@ -91,6 +112,9 @@ constexpr Type UInt(int bits) {
 constexpr Type Float(int bits) {
   return {Type::Float, bits};
 }
+constexpr Type BFloat(int bits) {
+  return {halide_type_bfloat, bits};
+}
 constexpr Type Bool() {
   return UInt(1);
 }
@@ -113,12 +137,23 @@ enum class TailStrategy {
   RoundUpAndBlend,
   Auto
 };
-enum class MemoryType { Auto, Heap, Stack, Register, GPUShared };
+enum class MemoryType { Auto, Heap, Stack, Register, GPUShared, GPUTexture, LockedCache, VTCM };
 enum class Partition { Auto, Never, Always };
 enum class LoopAlignStrategy { AlignStart, AlignEnd, NoAlign, Auto };
 enum class PrefetchBoundStrategy { Clamp, GuardWithIf, NonFaulting };
-enum class DeviceAPI { None, Host, Default_GPU, CUDA, OpenCL, Metal, Vulkan };
-enum class NameMangling { Default, C };
+enum class DeviceAPI {
+  None,
+  Host,
+  Default_GPU,
+  CUDA,
+  OpenCL,
+  Metal,
+  Vulkan,
+  D3D12Compute,
+  WebGPU,
+  Hexagon
+};
+enum class NameMangling { Default, C, CPlusPlus };
 enum StmtOutputFormat { Text, HTML };
 
 } // namespace Halide

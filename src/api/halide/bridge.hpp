@@ -17,15 +17,34 @@ using core::refuse;
 
 namespace Internal {
 
-struct PipelineState {
-  std::vector<core::FunctionPtr> outputs;
+/// Keeps a Buffer alive for as long as a parameter refers to it.
+struct Holder {
+  Buffer<> buffer;
+  void operator()(halide_buffer_t* /*raw*/) const {}
+};
+inline std::shared_ptr<halide_buffer_t> hold(const Buffer<>& buffer) {
+  return {buffer.raw_buffer(), Holder{buffer}};
+}
 
-  std::mutex mutex;
-  Target target; ///< Of the last compilation.
+struct Compiled {
+  Target target;
   std::uint64_t edits = 0;
   std::string fingerprint;
   std::vector<core::ParameterPtr> inputs;
-  std::shared_ptr<const core::JitPipeline> compiled;
+  std::shared_ptr<const core::JitPipeline> code;
+};
+
+struct PipelineState {
+  std::vector<core::FunctionPtr> outputs;
+
+  std::vector<core::Exprs> requirements;
+  bool tracesPipeline = false;
+  JITHandlers handlers;
+  std::map<std::string, void*> externs;
+
+  std::mutex mutex;
+  Target target;                    ///< Of the last compilation.
+  std::array<Compiled, 2> compiled; ///< The second also answers bounds queries.
 };
 
 inline core::Expr lowered(const Expr& e) {
@@ -38,14 +57,33 @@ inline Expr raised(const core::Expr& e) {
 
 core::Exprs lowered(const std::vector<Expr>& list);
 
+std::vector<std::string> namesOf(const auto& list) {
+  std::vector<std::string> names;
+  for (const auto& each : list)
+    names.push_back(each.name());
+  return names;
+}
+
 /// Throws if it is undefined.
 core::Expr operand(const Expr& e);
+
+/// The type that two operands are converted to.
+Type commonType(Type a, Type b);
+/// `a`, with the type of `other` if it is an int constant.
+Expr beside(const Expr& a, const Expr& other);
 
 /// An int32, or undefined if `e` is.
 core::Expr index(const Expr& e);
 
 /// `args`, with `_` replaced by as many implicit variables as make `count` in all.
 core::Exprs expandImplicit(const std::vector<Expr>& args, std::size_t count);
+
+/// Throws if it is undefined.
+PipelineState& stateOf(const std::shared_ptr<PipelineState>& state);
+core::Graph graphOf(const PipelineState& state, const Target& target);
+/// The listed inputs, then the buffers that definitions name, and then the outputs.
+std::vector<core::ParameterPtr>
+argumentsOf(const core::Graph& graph, const std::vector<Argument>& listed, bool mayLack = false);
 
 void writeText(const std::string& file, const std::string& text);
 

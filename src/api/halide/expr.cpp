@@ -43,6 +43,7 @@ core::Exprs Internal::expandImplicit(const std::vector<Expr>& args, std::size_t 
 Expr::Expr(int32_t value) : Expr(Int(32), value) {}
 Expr::Expr(float value) : node_(core::real(Float(32), value).node()) {}
 Expr::Expr(double value) : node_(core::real(Float(64), value).node()) {}
+Expr::Expr(float16_t value) : node_(core::real(Float(16), static_cast<double>(value)).node()) {}
 Expr::Expr(const std::string& text) : node_(core::text(text).node()) {}
 Expr::Expr(Type type, int64_t value) : node_(core::constant(type, value).node()) {}
 
@@ -68,6 +69,17 @@ std::ostream& operator<<(std::ostream& stream, const Expr& e) {
 
 std::ostream& operator<<(std::ostream& stream, const Type& type) {
   return stream << core::textOf(type);
+}
+
+std::ostream& operator<<(std::ostream& stream, const Tuple& tuple) {
+  return stream << cat("(", Internal::lowered(tuple.as_vector()), ")");
+}
+
+std::ostream& operator<<(std::ostream& stream, const RDom& domain) {
+  stream << "RDom(";
+  for (int d = 0; d < domain.dimensions(); ++d)
+    stream << (d > 0 ? ", " : "") << domain[d].min() << ", " << domain[d].extent();
+  return stream << ")";
 }
 
 Var::Var() : name_(core::anonymousName("v")) {}
@@ -99,14 +111,12 @@ RDom::RDom(const Region& region, const std::string& name, Location where)
   for (const Range& range : region) {
     const std::size_t d = domain_->variables.size();
     for (const Expr& e : {range.min, range.extent})
-      if (operand(e)->readsMemory || core::contains(operand(e), [](const core::Expr& node) {
-            return node->op == Op::Var && !dynamic_cast<core::Parameter*>(node->referent.get());
-          }))
+      if (!core::parameterised(operand(e)))
         refuse(where, "the bounds of an RDom may depend only on parameters, but one is ",
                operand(e));
     domain_->variables.push_back(
-        {cat(stem, "$", d < members.size() ? std::string(1, "xyzw"[d]) : cat(d)), index(range.min),
-         index(range.extent)});
+        {cat(stem, "$", d < members.size() ? std::string(1, "xyzw"[d]) : cat(d)),
+         core::parameterised(index(range.min)), core::parameterised(index(range.extent))});
     if (d < members.size())
       *members[d] = (*this)[static_cast<int>(d)];
   }

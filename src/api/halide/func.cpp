@@ -21,6 +21,12 @@ std::size_t implicitCount(const std::vector<Expr>& values) {
   return count;
 }
 
+std::vector<Expr> raisedAll(const core::Exprs& list) {
+  std::vector<Expr> out;
+  std::ranges::transform(list, std::back_inserter(out), raised);
+  return out;
+}
+
 core::Exprs indices(const std::vector<Expr>& list) {
   core::Exprs out;
   for (const Expr& e : list)
@@ -36,33 +42,30 @@ core::External externalOf(const std::string& name, const std::vector<ExternFuncA
       const core::Expr value = operand(each);
       const bool isBuffer =
           (value->op == Op::Call || value->op == Op::Image) && value->args.empty();
-      if (!isBuffer && core::contains(value, [](const core::Expr& e) {
-            return e->readsMemory ||
-                   (e->op == Op::Var && !dynamic_cast<core::Parameter*>(e->referent.get()));
-          }))
+      if (!isBuffer && !core::parameterised(value))
         refuse(where, "a scalar argument of '", name, "' may depend only on parameters, but it is ",
                value);
-      external.arguments.push_back({value, indices(argument.extents)});
+      external.arguments.push_back(
+          {isBuffer ? value : core::parameterised(value), indices(argument.extents)});
     }
   }
   return external;
 }
 
-std::vector<std::string> namesOf(const std::vector<Var>& variables) {
-  std::vector<std::string> names;
-  for (const Var& variable : variables)
-    names.push_back(variable.name());
-  return names;
-}
-
-std::vector<Var> implicitVariables(int count) {
-  std::vector<Var> variables;
-  for (int d = 0; d < count; ++d)
-    variables.push_back(Var::implicit(d));
-  return variables;
-}
-
 } // namespace
+
+Variables::Variables(int count) {
+  for (int d = 0; d < count; ++d)
+    push_back(Var::implicit(d));
+}
+
+const std::string& Function::name() const {
+  return contents->name;
+}
+
+bool Function::has_pure_definition() const {
+  return !contents->stages.empty();
+}
 
 Stage FuncRef::operator=(const Definition& value) {
   core::Function& f = *function_;
@@ -89,8 +92,9 @@ Stage FuncRef::accumulate(const Definition& value, int start,
     for (const core::Expr& arg :
          expandImplicit(args_, args_.size() - 1 + implicitCount(value.values)))
       pure.push_back(arg->op == Op::Var && !arg->referent ? raised(arg) : Var());
-    for (Expr& each : next.values)
-      each = cast(each.type(), start);
+    const std::vector<Type>& declared = function_->types;
+    for (std::size_t i = 0; i < next.values.size(); ++i)
+      next.values[i] = cast(i < declared.size() ? declared[i] : next.values[i].type(), start);
     FuncRef(function_, pure) = next;
   }
   const Tuple old(*this);
@@ -129,6 +133,12 @@ size_t FuncRef::size() const {
 
 Func::Func(const std::string& name, Location where) : Func(core::createFunction(name, where)) {}
 
+Func::Func(const std::vector<Type>& types, int dimensions, const std::string& name, Location where)
+    : Func(name, where) {
+  stage_.function->types = types;
+  stage_.function->declaredDimensions = dimensions;
+}
+
 Func::Func(core::FunctionPtr function) {
   state_ = std::make_shared<PipelineState>();
   state_->outputs = {function};
@@ -137,6 +147,19 @@ Func::Func(core::FunctionPtr function) {
 
 const std::string& Func::name() const {
   return stage_.function->name;
+}
+
+bool Func::defined() const {
+  return stage_.function->isDefined();
+}
+
+int Func::dimensions() const {
+  const core::Function& f = *stage_.function;
+  return f.isDefined() ? static_cast<int>(f.dimensions.size()) : std::max(f.declaredDimensions, 0);
+}
+
+Pipeline Func::pipeline() const {
+  return *this;
 }
 
 std::vector<Var> Func::args() const {
@@ -168,10 +191,15 @@ Type Func::type() const {
 Tuple Func::values() const {
   if (stage_.function->stages.empty())
     refuse(stage_.function->location, "'", name(), "' has no pure definition");
-  std::vector<Expr> list;
-  for (const core::Expr& value : stage_.function->stages[0].values)
-    list.push_back(raised(value));
-  return Tuple(list);
+  return Tuple(raisedAll(stage_.function->stages[0].values));
+}
+
+std::vector<Expr> Func::update_args(int index) const {
+  return raisedAll(stage_.function->stages[update(index).handle().index].args);
+}
+
+Tuple Func::update_values(int index) const {
+  return Tuple(raisedAll(stage_.function->stages[update(index).handle().index].values));
 }
 
 int Func::num_update_definitions() const {
@@ -194,26 +222,19 @@ OutputImageParam Func::output_buffer() const {
 }
 
 std::vector<OutputImageParam> Func::output_buffers() const {
-  core::Function& f = *stage_.function;
-  // A generator declares its outputs before it defines them.
-  const std::vector<core::ParameterPtr>& buffers =
-      f.outputs.empty() ? f.outputBuffers() : f.outputs;
+  const std::vector<core::ParameterPtr>& buffers = stage_.function->outputBuffers();
   return std::vector<OutputImageParam>(buffers.begin(), buffers.end());
 }
 
 void Func::define_extern(const std::string& function,
-                         const std::vector<ExternFuncArgument>& arguments,
-                         const std::vector<Type>& types, const std::vector<Var>& variables,
-                         NameMangling /*mangling*/, Location where) {
+                         const std::vector<ExternFuncArgument>& arguments, const Types& types,
+                         const Variables& variables, NameMangling mangling, DeviceAPI device,
+                         Location where) {
+  if (mangling == NameMangling::CPlusPlus || device > DeviceAPI::Host)
+    refuse(where, "'", function,
+           "' must be a C function on the host; for a device, use define_kernel");
   core::defineExternal(*stage_.function, externalOf(function, arguments, where), namesOf(variables),
                        types, where);
-}
-
-void Func::define_extern(const std::string& function,
-                         const std::vector<ExternFuncArgument>& arguments,
-                         const std::vector<Type>& types, int dimensions, NameMangling mangling,
-                         Location where) {
-  define_extern(function, arguments, types, implicitVariables(dimensions), mangling, where);
 }
 
 void Func::define_kernel(const Kernel& kernel, const std::vector<ExternFuncArgument>& arguments,
@@ -236,7 +257,7 @@ void Func::define_kernel(const Kernel& kernel, const std::vector<ExternFuncArgum
   } catch (const cw::Error& error) {
     refuse(where, error.what());
   }
-  const std::vector<Var> variables = implicitVariables(static_cast<int>(extents.size()));
+  const Variables variables(static_cast<int>(extents.size()));
   core::defineExternal(*stage_.function, std::move(external), namesOf(variables), {type}, where);
   for (std::size_t d = 0; d < extents.size(); ++d)
     bound({variables[d], where}, 0, extents[d]);

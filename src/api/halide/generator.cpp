@@ -14,15 +14,6 @@ GeneratorBase*& underConstruction() {
   return generator;
 }
 
-void checkSignature(const std::string& name, const Signature& declared, const Func& f) {
-  if (!f.defined())
-    refuse("the generator's '", name, "' is not defined");
-  if ((!declared.types.empty() && declared.types != f.types()) ||
-      (declared.dimensions >= 0 && declared.dimensions != f.dimensions()))
-    refuse("the generator's '", name, "' is ", f.types()[0], " in ", f.dimensions(),
-           " dimensions, which is not how it is declared");
-}
-
 } // namespace
 
 void parse(const std::string& text, double& value) {
@@ -39,7 +30,7 @@ void parse(const std::string& text, bool& value) {
 
 void parse(const std::string& text, Type& value) {
   for (const Type type : {Bool(), Int(8), Int(16), Int(32), Int(64), UInt(8), UInt(16), UInt(32),
-                          UInt(64), Float(32), Float(64)})
+                          UInt(64), Float(16), Float(32), Float(64)})
     if (value = type; text == core::textOf(type))
       return;
   refuse("'", text, "' is not a type, such as uint8 or float32");
@@ -51,25 +42,36 @@ void parse(const std::string& text, LoopLevel& value) {
   value.set(text == "root" ? LoopLevel::root() : LoopLevel::inlined());
 }
 
-bool Signature::configure(const std::string& field, const std::string& text) {
-  if (field == "type" && types.empty()) {
+bool Declared::configure(const std::string& field, const std::string& text) {
+  if (field == "type" && types_.empty()) {
     std::istringstream list(text);
     for (std::string each; std::getline(list, each, ',');)
-      parse(each, types.emplace_back());
+      parse(each, types_.emplace_back());
     return true;
   }
-  if (field != "dim" || dimensions >= 0)
+  if (field != "dim" || dimensions_ >= 0)
     return false;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), dimensions);
-  if (error != std::errc() || *end != 0 || dimensions < 0 || dimensions > 64)
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), dimensions_);
+  if (error != std::errc() || *end != 0 || dimensions_ < 0 || dimensions_ > 64)
     refuse("'", text, "' is not a number of dimensions");
   return true;
 }
 
-Member::Member(Role role, std::string name) : role(role), label(std::move(name)) {
-  if (!underConstruction())
-    refuse("'", label, "' must be a member of a Generator");
-  underConstruction()->members_.push_back(this);
+void Declared::check(const Func& f) const {
+  if (!f.defined())
+    refuse("the generator's '", label, "' is not defined");
+  if ((!types_.empty() && types_ != f.types()) ||
+      (dimensions_ >= 0 && dimensions_ != f.dimensions()))
+    refuse("the generator's '", label, "' is ", f.types()[0], " in ", f.dimensions(),
+           " dimensions, which is not how it is declared");
+}
+
+Member::Member(Role kind, std::string name) : role(kind), label(std::move(name)) {
+  GeneratorBase* generator = underConstruction();
+  const auto offset =
+      reinterpret_cast<std::uintptr_t>(this) - reinterpret_cast<std::uintptr_t>(generator);
+  if (generator && offset < generator->bytes_)
+    generator->members_.push_back(this);
 }
 
 Member::~Member() = default;
@@ -77,39 +79,82 @@ Member::~Member() = default;
 void ImageInput::prepare() {
   if (function_)
     return;
-  if (signature_.types.size() != 1 || signature_.dimensions < 0)
-    refuse("the input '", label, "' needs one type and its dimensions: give ", label, ".type= and ",
+  if (types_.empty() || dimensions_ < 0)
+    refuse("the input '", label, "' needs its type and its dimensions: give ", label, ".type= and ",
            label, ".dim=");
-  ImageParam::operator=(ImageParam(signature_.types[0], signature_.dimensions, label, {}));
+  std::vector<Expr> elements;
+  for (const Type type : types_) {
+    ImageParam::operator=(ImageParam(
+        type, dimensions_, types_.size() == 1 ? label : cat(label, "_", elements.size()), {}));
+    parameters_.push_back(*this);
+    elements.push_back((*this)(_));
+  }
+  if (elements.size() > 1) {
+    const Func tuple(label, Location());
+    tuple(_) = {Tuple(elements), Location()};
+    function_ = tuple.handle().function;
+  }
+}
+
+std::vector<Argument> ImageInput::arguments() const {
+  return parameters_;
 }
 
 void ImageInput::bind(const Func& source) {
-  checkSignature(label, signature_, source);
-  signature_ = {source.types(), source.dimensions()};
+  check(source);
+  types_ = source.types();
+  dimensions_ = source.dimensions();
   function_ = source.handle().function;
 }
 
+void ImageInput::bind(const ImageParam& source) {
+  ImageParam::operator=(source);
+  bind(source.operator Func());
+}
+
+ImageInput& ImageInput::set_estimate(const Var& variable, const Expr& min, const Expr& extent) {
+  const std::vector<Var> all = args();
+  for (int d = 0; parameter_ && d < dimensions(); ++d)
+    if (all[d].same_as(variable))
+      dim(d).set_estimate(min, extent);
+  return *this;
+}
+
+ImageInput& ImageInput::set_estimates(const Region& region) {
+  if (parameter_)
+    ImageParam::set_estimates(region);
+  return *this;
+}
+
+ImageParam constantImage(const Buffer<>& buffer) {
+  ImageParam image(buffer.type(), buffer.dimensions(), "", {});
+  image.set(buffer);
+  Argument(image).parameter->isConstant = true;
+  return image;
+}
+
 void AnyOutput::prepare() {
-  if (signature_.types.size() == 1 && signature_.dimensions >= 0)
-    stage_.function->outputs = {
-        core::Parameter::create(name(), signature_.types[0], signature_.dimensions)};
+  if (defined())
+    return;
+  stage_.function->types = types_;
+  stage_.function->declaredDimensions = dimensions_;
 }
 
 void AnyOutput::assign(const Func& f) {
-  checkSignature(label, signature_, f);
+  check(f);
   const std::vector<core::ParameterPtr> declared = stage_.function->outputs;
   Func::operator=(f);
   if (!declared.empty() && stage_.function->outputs.empty())
     stage_.function->outputBuffers()[0]->dimensions = declared[0]->dimensions;
 }
 
-Func AnyOutput::function() const {
-  checkSignature(label, signature_, *this);
+std::vector<Func> AnyOutput::functions() const {
+  check(*this);
   stage_.function->outputBuffers()[0]->label = label;
-  return *this;
+  return {*this};
 }
 
-GeneratorBase::GeneratorBase() {
+GeneratorBase::GeneratorBase(size_t bytes) : bytes_(bytes) {
   underConstruction() = this;
 }
 
@@ -119,7 +164,8 @@ GeneratorBase::~GeneratorBase() {
 }
 
 void GeneratorBase::adopt(const GeneratorContext& context) {
-  context_ = context;
+  target.set(context.target());
+  autoscheduler_ = context.autoscheduler_params();
   underConstruction() = nullptr;
 }
 
@@ -140,20 +186,40 @@ std::vector<Member*> GeneratorBase::membersWith(Member::Role role, size_t expect
   return found;
 }
 
+void GeneratorBase::configureOnce() {
+  if (!std::exchange(isConfigured_, true))
+    runConfigure();
+}
+
 Pipeline GeneratorBase::build_pipeline() {
+  configureOnce();
   for (Member* member : members_)
     member->prepare();
   run();
+  return get_pipeline();
+}
+
+Pipeline GeneratorBase::get_pipeline() const {
   std::vector<Func> outputs;
   for (const Member* output : membersWith(Member::Role::Output))
-    outputs.push_back(output->function());
-  return outputs;
+    std::ranges::copy(output->functions(), std::back_inserter(outputs));
+  Pipeline pipeline(outputs);
+  for (const auto& [condition, message] : requirements_)
+    pipeline.add_requirement(condition, message);
+  return pipeline;
+}
+
+Callable GeneratorBase::compile_to_callable() {
+  const Pipeline pipeline = build_pipeline();
+  if (using_autoscheduler())
+    pipeline.apply_autoscheduler(target, autoscheduler_);
+  return pipeline.compile_to_callable(arguments(), target);
 }
 
 std::vector<Argument> GeneratorBase::arguments() const {
   std::vector<Argument> list;
   for (const Member* input : membersWith(Member::Role::Input))
-    list.push_back(input->argument());
+    std::ranges::copy(input->arguments(), std::back_inserter(list));
   return list;
 }
 

@@ -58,7 +58,7 @@ public:
       const std::string word = words[i];
       const std::size_t equals = word.find('=');
       if (word.size() == 2 && word[0] == '-' &&
-          std::string_view("gofnerp").find(word[1]) != std::string::npos && i + 1 < words.size())
+          std::string_view("gofnerpd").find(word[1]) != std::string::npos && i + 1 < words.size())
         flags_[word[1]] = words[++i];
       else if (equals != std::string::npos)
         settings_[word.substr(0, equals)] = word.substr(equals + 1);
@@ -96,7 +96,7 @@ private:
     for (const auto& [type, extension] : outputs_) {
       const std::string file = cat(flag('o'), "/", stem, extension);
       if (type == OutputFileType::c_header)
-        writeText(file, core::headerFor(nullptr, stem));
+        writeText(file, core::headerFor(nullptr, {.function = stem}));
       else if (type == OutputFileType::object || type == OutputFileType::static_library)
         writeText(file, core::compileAheadOfTime(
                             nullptr, processorFor(target_),
@@ -108,36 +108,29 @@ private:
 
   void generate() {
     const std::string name = flag('g', registry().size() == 1 ? registry().begin()->first : "");
-    if (!registry().contains(name)) {
-      std::vector<std::string> names;
-      for (const auto& [each, factory] : registry())
-        names.push_back(each);
-      refuse("-g must name one of this program's generators: ", core::join(names));
-    }
+
     processorFor(target_); // Another system's target is refused before the generator sees it.
     AutoschedulerParams params(settings_.contains("autoscheduler") ? settings_["autoscheduler"]
                                                                    : "");
     std::erase_if(settings_, [](const auto& setting) {
       return setting.first == "autoscheduler" || setting.first.starts_with("autoscheduler.");
     });
-    const std::unique_ptr<GeneratorBase> generator =
-        registry().at(name)(GeneratorContext(target_, params));
-    for (const auto& [key, value] : settings_)
-      generator->set_generatorparam_value(key, value);
+    const auto generator = createGenerator(name, GeneratorContext(target_, params), settings_);
 
     const Pipeline pipeline = generator->build_pipeline();
     const std::string schedule =
         params.name.empty() ? "// The generator gives its own schedule.\n"
                             : pipeline.apply_autoscheduler(target_, params).schedule_source;
     const std::string function = flag('f', name);
+    const std::string unqualified = function.substr(function.rfind(':') + 1);
     std::map<OutputFileType, std::string> files;
     for (const auto& [type, extension] : outputs_) {
-      const std::string file = cat(flag('o'), "/", flag('n', function), extension);
+      const std::string file = cat(flag('o'), "/", flag('n', unqualified), extension);
       if (type)
         files[*type] = file;
       else
         writeText(file,
-                  cat("#include \"Halide.h\"\n\ninline void apply_schedule_", function,
+                  cat("#include \"Halide.h\"\n\ninline void apply_schedule_", unqualified,
                       "(Halide::Pipeline pipeline) {\nusing namespace Halide;\n", schedule, "}\n"));
     }
     pipeline.compile_to(files, generator->arguments(), function, target_);
@@ -155,6 +148,21 @@ bool registerGenerator(const std::string& name, GeneratorFactory factory) {
   return registry().emplace(name, std::move(factory)).second;
 }
 
+std::unique_ptr<GeneratorBase> createGenerator(const std::string& name,
+                                               const GeneratorContext& context,
+                                               const GeneratorParamsMap& settings) {
+  if (!registry().contains(name)) {
+    std::vector<std::string> names;
+    for (const auto& [each, factory] : registry())
+      names.push_back(each);
+    refuse("'", name, "' is not one of this program's generators: ", core::join(names));
+  }
+  std::unique_ptr<GeneratorBase> generator = registry().at(name)(context);
+  for (const auto& [key, value] : settings)
+    generator->set_generatorparam_value(key, value);
+  return generator;
+}
+
 int generate_filter_main(int argc, char** argv) {
   try {
     Command({argv + 1, argv + argc}).run();
@@ -166,3 +174,9 @@ int generate_filter_main(int argc, char** argv) {
 }
 
 } // namespace Halide::Internal
+
+Halide::Callable Halide::create_callable_from_generator(const GeneratorContext& context,
+                                                        const std::string& name,
+                                                        const GeneratorParamsMap& settings) {
+  return Internal::createGenerator(name, context, settings)->compile_to_callable();
+}

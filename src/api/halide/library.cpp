@@ -2,6 +2,7 @@
 #include "api/halide/bridge.hpp"
 
 #include <crosswarp-halide/halide/boundary.h>
+#include <crosswarp-halide/halide/reductions.h>
 
 namespace Halide {
 using namespace Internal;
@@ -10,11 +11,11 @@ namespace {
 
 /// A function of whatever an expression leaves free besides its domain.
 struct Reducer {
-  Reducer(const RDom& given, const Expr& e, const std::string& name, Location where)
-      : f(name, where), domain(given.defined() ? core::domainOf({lowered(given.x)}, where)
-                                               : core::domainOf({operand(e)}, where)) {
+  Reducer(const RDom& given, const Expr& e, const Func& own, Location where)
+      : f(own), domain(given.defined() ? core::domainOf({lowered(given.x)}, where)
+                                       : core::domainOf({operand(e)}, where)) {
     if (!domain)
-      refuse(where, name, "() needs an expression that uses an RDom");
+      refuse(where, f.name(), "() needs an expression that uses an RDom");
     core::Bindings renamed;
     core::IdSet seen;
     core::Exprs parts = domain->predicates;
@@ -91,21 +92,22 @@ Func extend(const char* name, const Func& source, const Region& bounds,
 } // namespace
 
 #define CW_REDUCE(name, start, combined)                                                           \
-  Expr name(const RDom& domain, const Expr& e, const std::string& label, Location where) {         \
-    return reduce({domain, e, label, where}, start, where,                                         \
+  Expr name(const RDom& domain, const Expr& e, const Func& f, Location where) {                    \
+    return reduce({domain, e, f, where}, start, where,                                             \
                   [](const Expr& a, const Expr& b) { return combined; });                          \
   }
 CW_REDUCE(sum, 0, a + b)
+CW_REDUCE(saturating_sum, 0, saturating_add(a, b))
 CW_REDUCE(product, 1, (a) * (b))
 CW_REDUCE(minimum, e.type().max(), min(a, b))
 CW_REDUCE(maximum, e.type().min(), max(a, b))
 
-Tuple argmin(const RDom& domain, const Expr& e, const std::string& label, Location where) {
-  return search({domain, e, label, where}, true, where);
+Tuple argmin(const RDom& domain, const Expr& e, const Func& f, Location where) {
+  return search({domain, e, f, where}, true, where);
 }
 
-Tuple argmax(const RDom& domain, const Expr& e, const std::string& label, Location where) {
-  return search({domain, e, label, where}, false, where);
+Tuple argmax(const RDom& domain, const Expr& e, const Func& f, Location where) {
+  return search({domain, e, f, where}, false, where);
 }
 
 namespace BoundaryConditions {

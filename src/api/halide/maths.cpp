@@ -1,6 +1,6 @@
 #include "api/halide/bridge.hpp"
 
-#include <limits>
+#include <atomic>
 
 namespace Halide {
 using Internal::operand;
@@ -12,14 +12,15 @@ namespace {
 constexpr int kLargestExpandedPower = 64;
 
 Expr apply(const std::string& name, Type type, const std::vector<Expr>& operands) {
+  const Type worked = type == Float(16) ? Float(32) : type;
   core::Exprs args;
   for (const Expr& e : operands)
-    args.push_back(operand(cast(type, e)));
-  return raised(core::make(Op::Math, type, args, 0, name));
+    args.push_back(operand(cast(worked, e)));
+  return cast(type, raised(core::make(Op::Math, worked, args, 0, name)));
 }
 
 Type realType(const Expr& a) {
-  return Float(a.type() == Float(64) ? 64 : 32);
+  return a.type().is_float() ? a.type() : Float(32);
 }
 
 Expr countBits(const char* name, const Expr& a) {
@@ -80,6 +81,30 @@ Expr pow(const Expr& a, const Expr& b) {
 Expr fast_pow(const Expr& a, const Expr& b) {
   return core::asInteger(operand(b)) ? pow(cast<float>(a), b)
                                      : apply("fast_powr", Float(32), {a, b});
+}
+
+Expr strict_float(const Expr& a) {
+  return raised(core::rewrite(operand(a), [](const core::Expr& e) {
+    const bool rounds = e->type.is_float() && e->op >= Op::Add && e->op <= Op::Div;
+    return rounds ? core::make(e->op, e->type, e->args, core::kStrict) : e;
+  }));
+}
+
+/// It is a call with no name until its function is defined.
+Expr random_uint(const Expr& seed) {
+  static std::atomic<int> calls = 0;
+  if (seed.defined() && (!seed.type().is_int_or_uint() || seed.type().bits() > 32))
+    refuse("a seed must be an integer of at most 32 bits, not a ", seed.type());
+  return raised(core::make(Op::Extern, UInt(32),
+                           seed.defined() ? core::Exprs{operand(seed)} : core::Exprs(), ++calls));
+}
+
+Expr random_int(const Expr& seed) {
+  return cast<int>(random_uint(seed) >> 1);
+}
+
+Expr random_float(const Expr& seed) {
+  return cast<float>(random_uint(seed) >> 8) * 0x1p-24F;
 }
 
 } // namespace Halide

@@ -5,18 +5,12 @@
 #include <bit>
 
 namespace Halide {
+using Internal::beside;
+using Internal::commonType;
 using Internal::operand;
 using Internal::raised;
 
 namespace {
-
-Type commonType(Type a, Type b) {
-  if (a.is_handle() || b.is_handle())
-    refuse("a handle or a string is used in arithmetic");
-  if (a.is_float() != b.is_float())
-    return a.is_float() ? a : b;
-  return {a.code() == b.code() ? a.code() : Type::Int, std::max(a.bits(), b.bits())};
-}
 
 Expr folded(const core::Expr& e) {
   const core::Expr value = core::fold(e);
@@ -40,12 +34,6 @@ const Expr& condition(const Expr& a) {
   return a;
 }
 
-/// An int constant takes the other's type.
-Expr beside(const Expr& a, const Expr& other) {
-  const std::optional<std::int64_t> value = core::asInteger(operand(a));
-  return value && a.type() == Int(32) ? Internal::literal(other, static_cast<int>(*value)) : a;
-}
-
 Expr shift(Op op, const Expr& a, const Expr& distance) {
   const Type type = integer(a, "shift").type();
   const auto by = [&](Op direction, const Expr& size) {
@@ -61,6 +49,19 @@ Expr shift(Op op, const Expr& a, const Expr& distance) {
 }
 
 } // namespace
+
+Type Internal::commonType(Type a, Type b) {
+  if (a.is_handle() || b.is_handle())
+    refuse("a handle or a string is used in arithmetic");
+  if (a.is_float() != b.is_float())
+    return a.is_float() ? a : b;
+  return {a.code() == b.code() ? a.code() : Type::Int, std::max(a.bits(), b.bits())};
+}
+
+Expr Internal::beside(const Expr& a, const Expr& other) {
+  const std::optional<std::int64_t> value = core::asInteger(operand(a));
+  return value && a.type() == Int(32) ? literal(other, static_cast<int>(*value)) : a;
+}
 
 Expr Internal::literal(const Expr& other, int value) {
   const Type type = other.type();
@@ -83,10 +84,13 @@ Expr Internal::report(const std::vector<Expr>& values, const Expr& when, bool is
 
 Expr cast(Type type, const Expr& a) {
   const bool exists =
-      type.is_bool() || (std::has_single_bit(static_cast<unsigned>(type.bits())) &&
-                         type.bits() <= 64 && type.bits() >= (type.is_float() ? 32 : 8));
+      type.is_bool() ||
+      (std::has_single_bit(static_cast<unsigned>(type.bits())) && type.bits() <= 64 &&
+       type.bits() >= (type.is_float() ? 16 : 8) && !type.is_bfloat());
   if (!exists)
     refuse("pipelines do not have the type ", type);
+  if (type.is_handle() && core::isConstant(operand(a), 0))
+    return raised(core::constant(type, 0));
   if (type.is_handle() != a.type().is_handle())
     refuse("a handle cannot be cast to or from a number; use reinterpret");
   return raised(core::cast(type, operand(a)));
@@ -94,8 +98,15 @@ Expr cast(Type type, const Expr& a) {
 
 Expr saturating_cast(Type type, const Expr& a) {
   const Type from = a.type();
+  if (type.is_float() && from.is_float() && type.bits() < from.bits()) {
+    const Expr most =
+        cast(from, Expr(type.bits() == 16 ? 65504.0F : std::numeric_limits<float>::max()));
+    return cast(type, clamp(a, -most, most));
+  }
   if (type.is_float() || type.can_represent(from))
     return cast(type, a);
+  if (from == Float(16))
+    return saturating_cast(type, cast<float>(a));
   if (from.is_float()) {
     // The largest value of a wide type is not a float.
     const Expr most = cast(from, type.max());
@@ -144,13 +155,7 @@ CW_FORWARD(operator||, binary(Op::Or, condition(a), condition(b)))
 CW_FORWARD(operator<<, shift(Op::Shl, a, b))
 CW_FORWARD(operator>>, shift(Op::Shr, a, b))
 
-/// Division by a constant float is multiplication by its reciprocal.
-Expr operator/(const Expr& a, const Expr& b) {
-  const Type type = commonType(a.type(), b.type());
-  if (type.is_float() && operand(b)->op == Op::Const && operand(a)->op != Op::Const)
-    return a * (cast(type, 1) / b);
-  return binary(Op::Div, a, b);
-}
+CW_FORWARD(operator/, binary(Op::Div, a, b))
 
 Expr operator%(const Expr& a, const Expr& b) {
   const bool isFloat = commonType(a.type(), b.type()).is_float();
@@ -213,6 +218,20 @@ Tuple select(const Expr& when, const Tuple& a, const Tuple& b) {
   return chosen;
 }
 
+Tuple select(const Tuple& conditions, const Tuple& a, const Tuple& b) {
+  Tuple chosen = select(conditions[0], a, b);
+  for (std::size_t i = 0; i < a.size(); ++i)
+    chosen[i] = select(conditions[i], a[i], b[i]);
+  return chosen;
+}
+
+Tuple mux(const Expr& index, const std::vector<Tuple>& values) {
+  Tuple chosen = values.at(values.size() - 1);
+  for (int i = static_cast<int>(values.size()) - 2; i >= 0; --i)
+    chosen = select(index == i, values[i], chosen);
+  return chosen;
+}
+
 Expr mux(const Expr& index, const std::vector<Expr>& values) {
   if (values.empty())
     refuse("mux() needs at least one value");
@@ -223,64 +242,5 @@ Expr mux(const Expr& index, const std::vector<Expr>& values) {
     chosen = select(index == i, values[i], chosen);
   return chosen;
 }
-
-Expr absd(const Expr& a, const Expr& b) {
-  const Type type = commonType(a.type(), b.type());
-  const Type result = type.with_code(Type::UInt);
-  return type.is_float() ? abs(a - b) : cast(result, max(a, b)) - cast(result, min(a, b));
-}
-
-Expr lerp(const Expr& from, const Expr& to, const Expr& weight) {
-  const Expr zero = beside(from, to);
-  const Expr one = beside(to, zero);
-  const Type type = zero.type();
-  if (one.type() != type || weight.type().is_int() || (!type.is_float() && type.bits() > 32) ||
-      (weight.type().is_uint() && weight.type().bits() > 32))
-    refuse("lerp() needs two values of one type and a float or unsigned weight; integers have at "
-           "most 32 bits");
-  if (type.is_float()) {
-    const Expr part = weight.type().is_float()
-                          ? cast(type, weight)
-                          : cast(type, weight) / cast(type, weight.type().max());
-    return (zero * (1 - part)) + (one * part);
-  }
-  // In fixed point, with signed values moved up to be unsigned.
-  const Type steps = weight.type().is_float() ? type.with_code(Type::UInt) : weight.type();
-  const Type wide = UInt(std::max({type.bits(), steps.bits(), 8}) * 2);
-  const Expr whole = cast(wide, steps.max());
-  const Expr part = cast(wide, weight.type().is_float()
-                                   ? cast(Float(type.bits() > 16 ? 64 : 32), weight) * whole + 0.5F
-                                   : weight);
-  const Expr bias = cast(wide, type.min());
-  const Expr sum = ((cast(wide, zero) - bias) * (whole - part)) + ((cast(wide, one) - bias) * part);
-  return cast(type, ((sum + (whole / 2)) / whole) + bias);
-}
-
-Expr div_round_to_zero(const Expr& a, const Expr& b) {
-  const Expr size =
-      cast(commonType(a.type(), b.type()), abs(integer(a, "div_round_to_zero")) / abs(b));
-  return select((a < 0) == (b < 0), size, -size);
-}
-
-namespace {
-
-Expr wider(const Expr& a) {
-  return cast(a.type().widen(), a);
-}
-
-Expr widerAndSigned(const Expr& a) {
-  return a.type().is_float() ? wider(a) : cast(Int(a.type().bits() * 2), a);
-}
-
-} // namespace
-
-CW_FORWARD(mod_round_to_zero, select(b == 0, 0, a - (div_round_to_zero(a, b) * b)))
-CW_FORWARD(widening_add, wider(a) + wider(beside(b, a)))
-CW_FORWARD(widening_sub, widerAndSigned(a) - widerAndSigned(beside(b, a)))
-CW_FORWARD(widening_mul, wider(a) * wider(beside(b, a)))
-CW_FORWARD(saturating_add, saturating_cast(a.type(), widening_add(a, b)))
-CW_FORWARD(saturating_sub, saturating_cast(a.type(), widening_sub(a, b)))
-CW_FORWARD(halving_add, cast(a.type(), widening_add(a, b) >> 1))
-CW_FORWARD(rounding_halving_add, cast(a.type(), (widening_add(a, b) + 1) >> 1))
 
 } // namespace Halide

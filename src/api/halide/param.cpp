@@ -24,16 +24,6 @@ core::Expr read(const core::ParameterPtr& buffer, core::Exprs args) {
   return core::make(Op::Image, buffer->type, std::move(args), 0, buffer->name, buffer);
 }
 
-core::ParameterPtr constantFor(const std::shared_ptr<BufferContents>& contents) {
-  const Runtime::Buffer<>& buffer = contents->buffer;
-  auto parameter = core::Parameter::create(contents->name, buffer.type(), buffer.dimensions());
-  parameter->isConstant = true;
-  parameter->buffer = {contents, contents->buffer.raw_buffer()};
-  if (buffer.dimensions() > 0)
-    parameter->dimensions[0].stride = buffer.stride(0);
-  return parameter;
-}
-
 std::vector<Expr> whole(const core::ParameterPtr& buffer) {
   return {
       raised(core::make(Op::Image, definedParameter(buffer).type, {}, 0, buffer->name, buffer))};
@@ -46,9 +36,34 @@ std::shared_ptr<BufferContents> Internal::makeContents(const Runtime::Buffer<>& 
   return std::make_shared<BufferContents>(BufferContents{buffer, nameOr(name, "b")});
 }
 
+core::ParameterPtr Internal::parameterOf(const std::shared_ptr<BufferContents>& contents) {
+  const Runtime::Buffer<>& buffer = contents->buffer;
+  auto parameter = core::Parameter::create(contents->name, buffer.type(), buffer.dimensions());
+  parameter->isConstant = true;
+  parameter->buffer = {contents, contents->buffer.raw_buffer()};
+  if (buffer.dimensions() > 0)
+    parameter->dimensions[0].stride = buffer.stride(0);
+  return parameter;
+}
+
+const halide_device_interface_t* get_device_interface_for_device_api(DeviceAPI /*api*/,
+                                                                     const Target& /*target*/,
+                                                                     const char* /*caller*/) {
+  return core::deviceInterface();
+}
+
+Argument::Argument(core::ParameterPtr from)
+    : name(definedParameter(from).label), type(from->type),
+      dimensions(static_cast<int>(from->dimensions.size())), isBuffer(from->isBuffer),
+      parameter(std::move(from)) {}
+
+const std::string& Internal::bufferNameOf(const OutputImageParam& image) {
+  return Argument(image).parameter->name;
+}
+
 Expr Internal::readBuffer(const std::shared_ptr<BufferContents>& contents,
                           const std::vector<Expr>& args) {
-  return raised(read(constantFor(contents), expandImplicit(args, contents->buffer.dimensions())));
+  return raised(read(parameterOf(contents), expandImplicit(args, contents->buffer.dimensions())));
 }
 
 ScalarParam::ScalarParam(Type type, const std::string& name)
@@ -78,13 +93,22 @@ void ScalarParam::set_max_value(const Expr& most) {
   core::noteEdit();
 }
 
+Expr ScalarParam::min_value() const {
+  return raised(parameter_->least);
+}
+
+Expr ScalarParam::max_value() const {
+  return raised(parameter_->most);
+}
+
 void ScalarParam::store(const Expr& value) {
   const core::Expr converted = lowered(cast(type(), value));
   if (converted->op != Op::Const ||
       (!type().is_float() && core::asNumber(converted) != core::asNumber(lowered(value))))
     throw RuntimeError(cat(lowered(value), " does not fit the ", type(), " '", name(), "'"));
   parameter_->scalar =
-      type() == Float(32)
+      type() == Float(16) ? float16_t(core::asNumber(converted)).to_bits()
+      : type() == Float(32)
           ? std::bit_cast<std::uint32_t>(static_cast<float>(core::asNumber(converted)))
           : static_cast<std::uint64_t>(converted->value);
 }
@@ -152,9 +176,12 @@ void ImageParam::set(const Buffer<>& buffer) {
     throw RuntimeError(cat("'", name(), "' is ", type(), " in ", dimensions(),
                            " dimensions, but is given ", buffer.type(), " in ",
                            buffer.dimensions()));
-  definedParameter(parameter_).buffer =
-      buffer.defined() ? std::shared_ptr<halide_buffer_t>(buffer.contents(), buffer.raw_buffer())
-                       : nullptr;
+  definedParameter(parameter_).buffer = buffer.defined() ? hold(buffer) : nullptr;
+}
+
+Buffer<> ImageParam::get() const {
+  const auto* holder = std::get_deleter<Holder>(definedParameter(parameter_).buffer);
+  return holder ? holder->buffer : Buffer<>();
 }
 
 void ImageParam::reset() {
@@ -203,7 +230,7 @@ ExternFuncArgument::ExternFuncArgument(const ImageParam& image, std::vector<Expr
 }
 
 ExternFuncArgument::ExternFuncArgument(const Buffer<>& buffer, std::vector<Expr> sizes)
-    : values(whole(constantFor(buffer.contents()))), extents(std::move(sizes)) {
+    : values(whole(parameterOf(buffer.contents()))), extents(std::move(sizes)) {
   for (int d = static_cast<int>(extents.size()); d < buffer.dimensions(); ++d)
     extents.emplace_back(buffer.extent(d));
 }

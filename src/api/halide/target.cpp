@@ -65,6 +65,26 @@ int Target::natural_vector_size(Type type) const {
   return (hasAvx512(*this) ? 64 : isWide ? 32 : 16) / type.bytes();
 }
 
+int Target::get_cuda_capability_lower_bound() const {
+  for (int f = CUDACapability30; has_feature(CUDA) && f <= CUDACapability86; ++f)
+    if (features_[f])
+      return std::stoi(kFeatures.at(f) + std::strlen("cuda_capability_"));
+  return has_feature(CUDA) ? 20 : -1;
+}
+
+bool Target::validate_target_string(const std::string& text) try {
+  return !Target(text).has_unknowns();
+} catch (const CompileError&) {
+  return false;
+}
+
+bool Target::supported() const try {
+  Internal::processorFor(*this);
+  return true;
+} catch (const CompileError&) {
+  return false;
+}
+
 std::string Target::to_string() const {
   std::vector<std::string> words;
   for (std::size_t f = 0; f < kFeatures.size(); ++f)
@@ -115,9 +135,8 @@ cw::cpu::Target Internal::processorFor(const Target& target) {
     refuse("the target '", target.to_string(),
            "' is another system's; Crosswarp compiles pipelines only for ",
            Target(host.os, host.arch, host.bits).to_string());
-  for (const Target::Feature f : {Target::HVX, Target::Profile, Target::UserContext,
-                                  Target::LargeBuffers, Target::StrictFloat})
-    if (target.has_feature(f))
+  for (int f = Target::NoNEON; f < Target::FeatureEnd; ++f)
+    if (target.has_feature(static_cast<Target::Feature>(f)))
       refuse("Crosswarp does not support the feature '", kFeatures.at(f), "' of the target '",
              target.to_string(), "'");
   cw::cpu::Target processor = core::hostProcessor();
@@ -132,7 +151,7 @@ cw::cpu::Target Internal::processorFor(const Target& target) {
       {{target.has_feature(Target::SSE41), ",+sse4.1"},
        {target.has_feature(Target::AVX), ",+avx"},
        {processor.hasFusedMultiplyAdd, ",+fma"},
-       {hasAvx2(target), ",+avx2,+bmi,+bmi2,+lzcnt,+popcnt"},
+       {hasAvx2(target), ",+avx2,+f16c,+bmi,+bmi2,+lzcnt,+popcnt"},
        {hasAvx512(target), ",+avx512f,+avx512bw,+avx512dq,+avx512vl,+avx512cd"},
        {target.features_any_of({Target::AVX512_Cannonlake, Target::AVX512_Zen4, Target::AVX512_Zen5,
                                 Target::AVX512_SapphireRapids}),

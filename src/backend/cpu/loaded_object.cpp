@@ -85,13 +85,14 @@ public:
 
   JITSymbol findSymbolInLogicalDylib(const std::string& /*name*/) override { return nullptr; }
 
-  void* (*find)(const std::string&) = nullptr;
+  std::function<void*(const std::string&)> find;
   std::string missing;
 };
 
 } // namespace
 
-LoadedObject::LoadedObject(ByteView object, const char* entry, void* (*find)(const std::string&)) {
+LoadedObject::LoadedObject(ByteView object, const char* entry,
+                           const std::function<void*(const std::string&)>& find) {
   // The copy is aligned, as the parser needs.
   const auto buffer = MemoryBuffer::getMemBufferCopy(asText(object));
   auto file = object::ObjectFile::createELFObjectFile(*buffer);

@@ -3,6 +3,7 @@
 #include "backend/cpu/abi.hpp"
 #include "support/bytes.hpp"
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -17,7 +18,7 @@ class LoadedObject {
 public:
   /// `find` may give more functions to call, and returns null for a name that it does not know.
   explicit LoadedObject(ByteView object, const char* entry = kEntrySymbol,
-                        void* (*find)(const std::string&) = nullptr);
+                        const std::function<void*(const std::string&)>& find = {});
   ~LoadedObject();
   LoadedObject(const LoadedObject&) = delete;
   LoadedObject& operator=(const LoadedObject&) = delete;

@@ -116,7 +116,9 @@ std::string compile(const Request* request, const cpu::Target& processor,
     out = cpu::generateCode(
         module, *machine, form == Form::Assembly ? cpu::CodeForm::Assembly : cpu::CodeForm::Object);
   }
-  return form == Form::Archive ? archiveOf(ahead->function, out) : out;
+  return form == Form::Archive
+             ? archiveOf(ahead->function.substr(ahead->function.rfind(':') + 1), out)
+             : out;
 }
 
 } // namespace

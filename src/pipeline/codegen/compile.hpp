@@ -21,9 +21,10 @@ Bytes compileForJit(const Request& request);
 struct AheadOfTime {
   enum class Form : std::uint8_t { Object, Archive, Assembly, Bitcode, LlvmText };
   Form form = Form::Object;
-  std::string function;
-  std::string target; ///< For the metadata.
+  std::string function; ///< With its C++ namespaces, if it has any.
+  std::string target;   ///< For the metadata.
   bool hasRuntime = true;
+  bool takesContext = false; ///< As its first argument.
 };
 
 /// Defines `function`, `function_argv` and `function_metadata`. With no request, only the runtime.
@@ -31,7 +32,7 @@ std::string compileAheadOfTime(const Request* request, const cpu::Target& proces
                                const AheadOfTime& options);
 
 /// The C header for those three.
-std::string headerFor(const Request* request, const std::string& function);
+std::string headerFor(const Request* request, const AheadOfTime& options);
 
 /// Runs `work` where the stack is large, and throws the core's errors as Halide::CompileError.
 void compiling(const std::function<void()>& work);

@@ -13,7 +13,9 @@ llvm::Type* Emitter::typeOf(Type type) {
   if (type.is_handle())
     return builder_.getPtrTy();
   if (type.is_float())
-    return type.bits() == 32 ? builder_.getFloatTy() : builder_.getDoubleTy();
+    return type.bits() == 16   ? builder_.getHalfTy()
+           : type.bits() == 32 ? builder_.getFloatTy()
+                               : builder_.getDoubleTy();
   return builder_.getIntNTy(type.bits());
 }
 
@@ -165,6 +167,21 @@ Value* Emitter::math(const Expr& e, ArrayRef<Value*> operands) {
   return builder_.CreateCall(vector, operands);
 }
 
+Value* Emitter::reduce(const Expr& e, Value* lanes) {
+  const Expr step = make(static_cast<Op>(e->value), e->type, {e[0], e[0]});
+  Value* odd = nullptr;
+  for (unsigned count = lanesOf(lanes); count > 1; count /= 2) {
+    if (Value* last = count % 2 != 0 ? builder_.CreateExtractElement(lanes, count - 1) : nullptr)
+      odd = odd ? arithmetic(step, odd, last) : last;
+    const auto half = [&](unsigned first) {
+      return builder_.CreateShuffleVector(lanes, createSequentialMask(first, count / 2, 0));
+    };
+    lanes = arithmetic(step, half(0), half(count / 2));
+  }
+  Value* total = builder_.CreateExtractElement(lanes, std::uint64_t{0});
+  return odd ? arithmetic(step, total, odd) : total;
+}
+
 Value* Emitter::operation(const Expr& e) {
   switch (e->op) {
   case Op::Const:
@@ -183,6 +200,14 @@ Value* Emitter::operation(const Expr& e) {
   case Op::Print:
   case Op::Require:
     return effect(e);
+  case Op::Context:
+    return function_.getArg(0);
+  case Op::Prefetch:
+    if (!isKernel_)
+      builder_.CreateIntrinsic(Intrinsic::prefetch, builder_.getPtrTy(),
+                               {address(e[0], e[0][0]), builder_.getInt32(0), builder_.getInt32(3),
+                                builder_.getInt32(1)});
+    return builder_.getInt32(0);
   case Op::Descriptor:
     return buffers_.at(e->name).descriptor;
   case Op::Query:
@@ -226,18 +251,12 @@ Value* Emitter::operation(const Expr& e) {
         in[0], builder_.CreateMul(in[1], builder_.CreateStepVector(in[0]->getType())));
   case Op::Interleave:
     return builder_.CreateShuffleVector(concatenate(in), createInterleaveMask(lanes, in.size()));
-  case Op::Extern: {
-    std::vector<llvm::Type*> types;
-    for (const Value* operand : in)
-      types.push_back(operand->getType());
-    CallInst* call = builder_.CreateCall(
-        unit_.host.getOrInsertFunction(e->name, FunctionType::get(typeOf(e->type), types, false)),
-        in);
-    for (unsigned i = 0; i < in.size(); ++i)
-      if (e[i]->type.bits() < 32)
-        call->addParamAttr(i, e[i]->type.is_int() ? Attribute::SExt : Attribute::ZExt);
-    return call;
-  }
+  case Op::Reduce:
+    return reduce(e, in[0]);
+  case Op::Trace:
+    return trace(e, in);
+  case Op::Extern:
+    return callExternal(e, in);
   default:
     return arithmetic(e, in.front(), in.back());
   }

@@ -15,11 +15,20 @@ Value* member(IRBuilder<>& builder, Value* descriptor, std::size_t offset) {
 
 } // namespace
 
-Value* Emitter::dimensionWord(Value* descriptor, std::int64_t word) {
+Value* Emitter::dimensionAddress(Value* descriptor, std::int64_t word) {
   Value* words = builder_.CreateLoad(builder_.getPtrTy(),
                                      member(builder_, descriptor, offsetof(halide_buffer_t, dim)));
-  return builder_.CreateLoad(builder_.getInt32Ty(),
-                             builder_.CreateConstGEP1_64(builder_.getInt32Ty(), words, word));
+  return builder_.CreateConstGEP1_64(builder_.getInt32Ty(), words, word);
+}
+
+Value* Emitter::dimensionWord(Value* descriptor, std::int64_t word) {
+  return builder_.CreateLoad(builder_.getInt32Ty(), dimensionAddress(descriptor, word));
+}
+
+void Emitter::answer(const Statement& s) {
+  for (std::int64_t i = 0; i < std::ssize(s.exprs); ++i)
+    builder_.CreateStore(value(s.exprs[i]),
+                         dimensionAddress(buffers_.at(s.name).descriptor, (i / 3 * 4) + (i % 3)));
 }
 
 /// `shape` is (min, extent, stride) for each dimension.
@@ -63,40 +72,47 @@ Value* Emitter::query(const Expr& e) {
   return describe(type, memory, shape);
 }
 
+void Emitter::obtainMemory(const Statement& s, Buffer& buffer, Value* count) {
+  const auto complain = [&](int code, const char* problem) {
+    report(code, {text(cat(problem, " the storage of '", s.name, "', which is ")), s.exprs[1],
+                  text(" elements")});
+    return builder_.getInt32(code);
+  };
+  failUnless(builder_.CreateICmpULE(count, builder_.getInt64(INT32_MAX)), [&] {
+    return complain(halide_error_code_buffer_allocation_too_large, "an int32 cannot index");
+  });
+  if (s.space == Space::Device)
+    return;
+  Value* bytes = builder_.CreateMul(builder_.CreateAdd(count, builder_.getInt64(1)),
+                                    builder_.getInt64(s.exprs[0]->type.bytes()));
+  buffer.memory = callRuntime("halide_malloc", builder_.getPtrTy(), {bytes});
+  failUnless(builder_.CreateIsNotNull(buffer.memory),
+             [&] { return complain(halide_error_code_out_of_memory, "there is no memory for"); });
+  builder_.CreateStore(buffer.memory, buffer.memorySlot);
+}
+
 void Emitter::allocate(const Statement& s) {
   const Type type = s.exprs[0]->type;
-  Value* null = Constant::getNullValue(builder_.getPtrTy());
-  const auto slot = [&] {
-    AllocaInst* made = local(builder_.getPtrTy());
-    IRBuilder<>(made->getParent(), std::next(made->getIterator())).CreateStore(null, made);
-    return made;
-  };
-  Buffer buffer{.memory = null};
+  Buffer buffer{.memory = Constant::getNullValue(builder_.getPtrTy()),
+                .isKept = s.space == Space::Kept};
   Value* count = value(s.exprs[1]);
+  if (s.space != Space::Stack && s.space != Space::Device)
+    buffer.memorySlot = slot(builder_.getPtrTy());
   if (s.space == Space::Stack) {
     AllocaInst* memory = local(storedTypeOf(type), std::max<std::int64_t>(s.exprs[1]->value, 1));
     if (!isKernel_)
       memory->setAlignment(kVectorAlignment);
     buffer.memory = memory;
-  } else {
-    const auto complain = [&](int code, const char* problem) {
-      report(code, {text(cat(problem, " the storage of '", s.name, "', which is ")), s.exprs[1],
-                    text(" elements")});
-      return builder_.getInt32(code);
-    };
-    failUnless(builder_.CreateICmpULE(count, builder_.getInt64(INT32_MAX)), [&] {
-      return complain(halide_error_code_buffer_allocation_too_large, "an int32 cannot index");
+  } else if (buffer.isKept) {
+    Value* room = slot(builder_.getInt64Ty());
+    when(builder_.CreateICmpUGE(count, builder_.CreateLoad(builder_.getInt64Ty(), room)), [&] {
+      release(buffer);
+      obtainMemory(s, buffer, count);
+      builder_.CreateStore(builder_.CreateAdd(count, builder_.getInt64(1)), room);
     });
-    if (s.space != Space::Device) {
-      buffer.memory =
-          callRuntime("halide_malloc", builder_.getPtrTy(),
-                      {builder_.CreateMul(builder_.CreateAdd(count, builder_.getInt64(1)),
-                                          builder_.getInt64(type.bytes()))});
-      failUnless(builder_.CreateIsNotNull(buffer.memory), [&] {
-        return complain(halide_error_code_out_of_memory, "there is no memory for");
-      });
-      builder_.CreateStore(buffer.memory, buffer.memorySlot = slot());
-    }
+    buffer.memory = builder_.CreateLoad(builder_.getPtrTy(), buffer.memorySlot);
+  } else {
+    obtainMemory(s, buffer, count);
   }
   const bool isOnDevice = s.space == Space::Device || s.space == Space::Both;
   if (s.number || isOnDevice) {
@@ -109,7 +125,7 @@ void Emitter::allocate(const Statement& s) {
     buffer.descriptor = describe(type, buffer.memory, shape);
   }
   if (isOnDevice)
-    builder_.CreateStore(buffer.descriptor, buffer.descriptorSlot = slot());
+    builder_.CreateStore(buffer.descriptor, buffer.descriptorSlot = slot(builder_.getPtrTy()));
   buffers_[s.name] = buffer;
   owned_.push_back(buffer);
 }
@@ -140,11 +156,16 @@ void Emitter::bindArguments(const std::vector<ParameterPtr>& arguments, Value* a
     failIfNonZero(
         callRuntime("crosswarp_check_v1", builder_.getInt32Ty(),
                     {given, builder_.getInt32((type.code() << 8) | type.bits()),
-                     builder_.getInt32(dimensions), builder_.CreateGlobalString(argument->label)}));
+                     builder_.getInt32(dimensions), builder_.CreateGlobalString(argument->label),
+                     builder_.getInt32(unit_.graph.answersQueries)}));
     buffers_[argument->name] = {
         builder_.CreateLoad(builder_.getPtrTy(),
                             member(builder_, given, offsetof(halide_buffer_t, host))),
         given};
+    Value* device = builder_.CreateLoad(builder_.getInt64Ty(),
+                                        member(builder_, given, offsetof(halide_buffer_t, device)));
+    variables_[argument->name + ".is_query"] = builder_.CreateAnd(
+        builder_.CreateIsNull(buffers_[argument->name].memory), builder_.CreateIsNull(device));
     for (std::size_t d = 0; d < dimensions; ++d) {
       auto word = static_cast<std::int64_t>(4 * d);
       for (const std::string_view part : {"min", "extent", "stride"})

@@ -184,8 +184,11 @@ void Emitter::storeAtomically(const Expr& access, const Expr& update) {
 }
 
 void Emitter::store(const Statement& s) {
-  if (s.isAtomic)
-    return storeAtomically(s.exprs[0], s.exprs[1]);
+  if (s.isAtomic) {
+    for (std::size_t i = 0; i < s.exprs.size(); i += 2)
+      storeAtomically(s.exprs[i], s.exprs[i + 1]);
+    return;
+  }
   for (std::size_t i = 0; i < s.exprs.size(); i += 2) {
     value(s.exprs[i][0]);
     value(s.exprs[i + 1]);

@@ -43,20 +43,20 @@ Emitter::Captures Emitter::capturesOf(const Block& body) {
   forEachNode(body, [&](const Expr& e) {
     if (e->op == Op::Var && variables_.contains(e->name))
       found.variables.push_back(e->name);
-    if (e->op == Op::Load && buffers_.contains(e->name) && !is_contained(found.buffers, e->name))
+    if ((e->op != Op::Load && e->op != Op::Descriptor) || !buffers_.contains(e->name))
+      return;
+    if (!is_contained(found.buffers, e->name))
       found.buffers.push_back(e->name);
+    if (e->op == Op::Descriptor)
+      found.descriptors.push_back(e->name);
   });
   return found;
 }
 
 void Emitter::emitParallel(const Statement& s) {
   const Captures captures = capturesOf(s.body);
-  std::vector<Value*> held;
-  for (const std::string& name : captures.variables)
-    held.push_back(variables_.at(name));
-  for (const std::string& name : captures.buffers)
-    held.push_back(buffers_.at(name).memory);
-  Value* closure = local(builder_.getInt64Ty(), std::ssize(held) + 1);
+  Value* closure = local(builder_.getInt64Ty(),
+                         std::ssize(captures.variables) + (2 * std::ssize(captures.buffers)) + 1);
 
   llvm::Type* pointer = builder_.getPtrTy();
   llvm::Type* integer = builder_.getInt32Ty();
@@ -66,16 +66,19 @@ void Emitter::emitParallel(const Statement& s) {
   Emitter inner(unit_, *task, false);
   inner.isCold_ = isCold_;
   inner.bindIndex(s.name, task->getArg(1));
-  for (const auto [i, each] : enumerate(held)) {
-    builder_.CreateStore(each, builder_.CreateConstGEP1_64(builder_.getInt64Ty(), closure, i));
-    Value* copy = inner.builder_.CreateLoad(
+  std::uint64_t count = 0;
+  const auto pass = [&](Value* each) {
+    builder_.CreateStore(each, builder_.CreateConstGEP1_64(builder_.getInt64Ty(), closure, count));
+    return inner.builder_.CreateLoad(
         each->getType(),
-        inner.builder_.CreateConstGEP1_64(builder_.getInt64Ty(), task->getArg(2), i));
-    if (i < captures.variables.size())
-      inner.variables_[captures.variables[i]] = copy;
-    else
-      inner.buffers_[captures.buffers[i - captures.variables.size()]].memory = copy;
-  }
+        inner.builder_.CreateConstGEP1_64(builder_.getInt64Ty(), task->getArg(2), count++));
+  };
+  for (const std::string& name : captures.variables)
+    inner.variables_[name] = pass(variables_.at(name));
+  for (const std::string& name : captures.buffers)
+    inner.buffers_[name].memory = pass(buffers_.at(name).memory);
+  for (const std::string& name : captures.descriptors)
+    inner.buffers_[name].descriptor = pass(buffers_.at(name).descriptor);
   inner.emitFunctionBody(s.body);
   failIfNonZero(callRuntime("halide_do_par_for", integer,
                             {task, builder_.getInt32(0), value(s.exprs[0]), closure}));

@@ -14,6 +14,9 @@ Emitter::Emitter(Unit& unit, llvm::Function& function, bool isKernel)
 
 void Emitter::emitFunctionBody(const Block& block) {
   emit(block);
+  for (const Buffer& buffer : owned_)
+    if (buffer.isKept)
+      release(buffer);
   if (isKernel_)
     builder_.CreateRetVoid();
   else
@@ -30,6 +33,13 @@ AllocaInst* Emitter::local(llvm::Type* type, std::int64_t count) {
   BasicBlock& entry = function_.getEntryBlock();
   return IRBuilder<>(&entry, entry.begin())
       .CreateAlloca(count == 1 ? type : ArrayType::get(type, count));
+}
+
+Value* Emitter::slot(llvm::Type* type) {
+  AllocaInst* made = local(type);
+  IRBuilder<>(made->getParent(), std::next(made->getIterator()))
+      .CreateStore(Constant::getNullValue(type), made);
+  return made;
 }
 
 Value* Emitter::callRuntime(const char* name, llvm::Type* result, std::vector<Value*> arguments) {
@@ -98,51 +108,6 @@ void Emitter::failUnless(Value* condition, const std::function<Value*()>& code) 
 
 void Emitter::failIfNonZero(Value* code) {
   failUnless(builder_.CreateIsNull(code), [&] { return code; });
-}
-
-void Emitter::report(int code, ArrayRef<Expr> parts) {
-  std::string format;
-  std::vector<Value*> arguments;
-  for (const Expr& part : parts) {
-    const Type type = part->type;
-    if (part->op == Op::Text) {
-      for (const char c : part->name)
-        format.append(c == '%' ? 2 : 1, c);
-    } else if (type.is_handle()) {
-      format += "%p";
-      arguments.push_back(value(part));
-    } else {
-      format += type.is_float() ? "%f" : type.is_int() ? "%ld" : "%lu";
-      arguments.push_back(convert(value(part), type, type.with_bits(64)));
-    }
-  }
-  Value* words = builder_.CreateGlobalString(format);
-  if (isKernel_) {
-    Value* packed = local(builder_.getInt64Ty(), std::ssize(arguments) + 1);
-    for (const auto [i, argument] : enumerate(arguments))
-      builder_.CreateStore(argument, builder_.CreateConstGEP1_64(builder_.getInt64Ty(), packed, i));
-    ir::createCall(builder_, ir::Op::Printf, {words, packed});
-    return;
-  }
-  arguments.insert(arguments.begin(), {function_.getArg(0), builder_.getInt32(code), words});
-  llvm::Type* pointer = builder_.getPtrTy();
-  auto* type =
-      FunctionType::get(builder_.getVoidTy(), {pointer, builder_.getInt32Ty(), pointer}, true);
-  builder_.CreateCall(unit_.host.getOrInsertFunction("crosswarp_report_v1", type), arguments);
-}
-
-Value* Emitter::effect(const Expr& e) {
-  Value* result = value(e[0]);
-  const ArrayRef<Expr> parts = ArrayRef(e->args).drop_front(2);
-  if (e->op == Op::Print) {
-    when(value(e[1]), [&] { report(0, parts); });
-  } else {
-    failUnless(value(e[1]), [&] {
-      report(halide_error_code_requirement_failed, parts);
-      return builder_.getInt32(halide_error_code_requirement_failed);
-    });
-  }
-  return result;
 }
 
 void Emitter::emitIf(const Statement& s) {
@@ -221,6 +186,11 @@ void Emitter::emit(const Statement& s) {
     return emit(s.body);
   case Kind::Allocate:
     return s.space == Space::Shared ? void() : allocate(s);
+  case Kind::Evaluate:
+    value(s.exprs[0]);
+    break;
+  case Kind::Answer:
+    return answer(s);
   case Kind::Free:
     return release(buffers_.at(s.name));
   case Kind::Store:
@@ -237,6 +207,7 @@ void Emitter::emit(const Statement& s) {
                    {group, group, builder_.getInt32(ir::kLocalSpaceBit | ir::kGlobalSpaceBit)});
     break;
   }
+  case Kind::Prefetch:
   case Kind::Realise:
   case Kind::Provide:
     internalError("lowering left the storage of " + s.name);

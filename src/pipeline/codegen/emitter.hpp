@@ -39,12 +39,14 @@ private:
     Value* descriptor = nullptr;
     Value* memorySlot = nullptr; ///< Where a failure finds what to free.
     Value* descriptorSlot = nullptr;
+    bool isKept = false;
   };
 
   /// What a body uses from outside.
   struct Captures {
     std::vector<std::string> variables;
     std::vector<std::string> buffers;
+    std::vector<std::string> descriptors;
   };
 
   // emit_arithmetic.cpp
@@ -55,6 +57,8 @@ private:
   Value* divide(const Expr& e, Value* a, Value* b);
   Value* convert(Value* a, Type from, Type to);
   Value* math(const Expr& e, llvm::ArrayRef<Value*> operands);
+  Value* reduce(const Expr& e, Value* lanes);
+  Value* callExternal(const Expr& e, llvm::ArrayRef<Value*> operands);
   Value* widened(Value* a, unsigned lanes);
   Value* concatenate(llvm::ArrayRef<Value*> parts);
   static unsigned lanesOf(const Value* a);
@@ -73,9 +77,13 @@ private:
 
   // emit_buffers.cpp
   void allocate(const Statement& s);
+  void obtainMemory(const Statement& s, Buffer& buffer, Value* count);
+  void answer(const Statement& s);
+  Value* trace(const Expr& e, llvm::ArrayRef<Value*> operands);
   void release(const Buffer& buffer);
   Value* describe(Type type, Value* memory, llvm::ArrayRef<Value*> shape);
   Value* query(const Expr& e);
+  Value* dimensionAddress(Value* descriptor, std::int64_t word);
   Value* dimensionWord(Value* descriptor, std::int64_t word);
 
   // emit_statement.cpp
@@ -92,6 +100,8 @@ private:
   void failIfNonZero(Value* code);
   Value* effect(const Expr& e);
   Value* callRuntime(const char* name, llvm::Type* result, std::vector<Value*> arguments);
+  /// A local that starts as zero.
+  Value* slot(llvm::Type* type);
   llvm::AllocaInst* local(llvm::Type* type, std::int64_t count = 1);
 
   // emit_outlined.cpp

@@ -53,9 +53,16 @@ bool isOutput(const Request& request, const Parameter& argument) {
   });
 }
 
+/// "a::b::f" is the C function a__b__f, which the header gives its name in C++.
+std::string symbolOf(std::string name) {
+  std::ranges::replace_if(
+      name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; }, '_');
+  return name;
+}
+
 std::string cTypeOf(Type type) {
   if (type.is_float())
-    return type.bits() == 32 ? "float" : "double";
+    return type.bits() == 16 ? "_Float16" : type.bits() == 32 ? "float" : "double";
   return type.is_handle() ? "void*" : type.is_bool() ? "bool" : cat(type, "_t");
 }
 
@@ -66,7 +73,8 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
   entry.setLinkage(GlobalValue::InternalLinkage);
   IRBuilder<> builder(module.getContext());
   llvm::Type* pointer = builder.getPtrTy();
-  const auto begin = [&](const std::string& name, llvm::Type* result, ArrayRef<llvm::Type*> types) {
+  const auto begin = [&](const char* suffix, llvm::Type* result, ArrayRef<llvm::Type*> types) {
+    const std::string name = symbolOf(options.function) + suffix;
     auto* function = llvm::Function::Create(FunctionType::get(result, types, false),
                                             GlobalValue::ExternalLinkage, name, module);
     if (function->getName() != name)
@@ -80,8 +88,15 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
 
   std::vector<llvm::Type*> types;
   std::vector<Constant*> described;
-  llvm::Function* byArray = begin(options.function + "_argv", builder.getInt32Ty(), {pointer});
+  llvm::Function* byArray = begin("_argv", builder.getInt32Ty(), {pointer});
   Value* all = builder.CreateAlloca(pointer, builder.getInt32(request.arguments.size()));
+  Value* context = Constant::getNullValue(pointer);
+  if (options.takesContext) {
+    context = builder.CreateLoad(pointer, builder.CreateLoad(pointer, byArray->getArg(0)));
+    types.push_back(pointer);
+    described.push_back(ConstantStruct::getAnon({textOf("__user_context"), builder.getInt32(0),
+                                                 builder.getInt32(0), typeWord(builder, kHandle)}));
+  }
   for (const auto [i, argument] : enumerate(request.arguments)) {
     Value* given =
         argument->isConstant
@@ -95,7 +110,9 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
     if (argument->isBuffer || type.is_handle())
       types.push_back(pointer);
     else if (type.is_float())
-      types.push_back(type.bits() == 32 ? builder.getFloatTy() : builder.getDoubleTy());
+      types.push_back(type.bits() == 16   ? builder.getHalfTy()
+                      : type.bits() == 32 ? builder.getFloatTy()
+                                          : builder.getDoubleTy());
     else
       types.push_back(builder.getIntNTy(type.bytes() * 8));
     described.push_back(ConstantStruct::getAnon(
@@ -103,22 +120,25 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
          builder.getInt32(argument->isBuffer + isOutput(request, *argument)),
          builder.getInt32(argument->dimensions.size()), typeWord(builder, type)}));
   }
-  builder.CreateRet(builder.CreateCall(&entry, {Constant::getNullValue(pointer), all}));
+  builder.CreateRet(builder.CreateCall(&entry, {context, all}));
 
-  llvm::Function* direct = begin(options.function, builder.getInt32Ty(), types);
+  llvm::Function* direct = begin("", builder.getInt32Ty(), types);
   Value* array = builder.CreateAlloca(pointer, builder.getInt32(types.size()));
   Argument* next = direct->arg_begin();
-  for (const ParameterPtr& argument : request.arguments) {
-    if (argument->isConstant)
-      continue;
+  const auto pass = [&](bool isBuffer) {
     Value* given = next;
-    if (!argument->isBuffer)
+    if (!isBuffer)
       builder.CreateStore(next, given = builder.CreateAlloca(next->getType()));
     builder.CreateStore(given, builder.CreateConstGEP1_64(pointer, array, next++->getArgNo()));
-  }
+  };
+  if (options.takesContext)
+    pass(false);
+  for (const ParameterPtr& argument : request.arguments)
+    if (!argument->isConstant)
+      pass(argument->isBuffer);
   builder.CreateRet(builder.CreateCall(byArray, {array}));
 
-  begin(options.function + "_metadata", pointer, {});
+  begin("_metadata", pointer, {});
   Constant* list =
       ConstantArray::get(ArrayType::get(described[0]->getType(), described.size()), described);
   builder.CreateRet(global(
@@ -138,27 +158,32 @@ void linkRuntime(Module& module) {
     internalError("cannot link the pipeline's runtime");
 }
 
-std::string headerFor(const Request* request, const std::string& function) {
+std::string headerFor(const Request* request, const AheadOfTime& options) {
+  const std::string symbol = symbolOf(options.function);
   std::string out =
-      cat("#ifndef CROSSWARP_PIPELINE_", function, "\n#define CROSSWARP_PIPELINE_", function,
+      cat("#ifndef CROSSWARP_PIPELINE_", symbol, "\n#define CROSSWARP_PIPELINE_", symbol,
           "\n\n#include <stdbool.h>\n#include <stdint.h>\n\n"
+          "#if __has_include(\"HalideRuntime.h\")\n#include \"HalideRuntime.h\"\n#endif\n\n"
           "struct halide_buffer_t;\nstruct halide_filter_metadata_t;\n\n");
-  if (request) {
-    std::vector<std::string> parameters;
-    for (const ParameterPtr& argument : request->arguments) {
-      std::string name = argument->label;
-      std::ranges::replace_if(
-          name, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; }, '_');
-      if (!argument->isConstant)
-        parameters.push_back(argument->isBuffer ? cat("struct halide_buffer_t* _", name, "_buffer")
-                                                : cat(cTypeOf(argument->type), " _", name));
-    }
-    out += cat("#ifdef __cplusplus\nextern \"C\" {\n#endif\n\nint ", function, "(",
-               join(parameters), ");\nint ", function,
-               "_argv(void** arguments);\nconst struct halide_filter_metadata_t* ", function,
-               "_metadata(void);\n\n#ifdef __cplusplus\n}\n#endif\n\n");
-  }
-  return out + "#endif\n";
+  if (!request)
+    return out + "#endif\n";
+  std::vector<std::string> parameters(options.takesContext, "const void* user_context");
+  for (const ParameterPtr& argument : request->arguments)
+    if (const std::string name = symbolOf(argument->label); !argument->isConstant)
+      parameters.push_back(argument->isBuffer ? cat("struct halide_buffer_t* _", name, "_buffer")
+                                              : cat(cTypeOf(argument->type), " _", name));
+  const std::size_t colons = options.function.rfind("::");
+  const bool isNested = colons != std::string::npos;
+  const auto declare = [&](const char* result, const char* suffix, const std::string& list) {
+    return cat(result, " ", options.function.substr(isNested ? colons + 2 : 0), suffix, "(", list,
+               ")", isNested ? cat(" asm(\"", symbol, suffix, "\")") : "", ";\n");
+  };
+  return cat(out, "#ifdef __cplusplus\n",
+             isNested ? "namespace " + options.function.substr(0, colons) : "extern \"C\"",
+             " {\n#endif\n\n", declare("int", "", join(parameters)),
+             declare("int", "_argv", "void** arguments"),
+             declare("const struct halide_filter_metadata_t*", "_metadata", "void"),
+             "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n");
 }
 
 } // namespace cw::pipeline

@@ -6,6 +6,7 @@
 #include "pipeline/lower/passes.hpp"
 #include "pipeline/lower/regions.hpp"
 
+#include <algorithm>
 #include <ranges>
 #include <span>
 
@@ -15,6 +16,14 @@ namespace {
 /// By buffer; and for the pipeline's arguments by stage too, so that a message can name it.
 using Touched = std::map<std::pair<std::string, std::string>, std::optional<Box>>;
 
+std::optional<Box> hullOf(const std::string& name, const Touched& touched) {
+  std::optional<Box> hull;
+  for (const auto& [key, box] : touched)
+    if (key.first == name)
+      include(hull, *box);
+  return hull;
+}
+
 class Sizer {
 public:
   explicit Sizer(const Graph& graph) : graph_(graph) {}
@@ -23,7 +32,11 @@ public:
     Touched touched;
     for (Statement& s : std::views::reverse(block)) {
       if (s.kind == Kind::Let) {
-        eliminate(touched, s.name, boundsOf(s.exprs[0], {}));
+        // Outside, an external stage's query has the same name, and covers all those inside.
+        if (!s.exprs[0]->type.is_handle())
+          eliminate(touched, s.name, boundsOf(s.exprs[0], {}));
+      } else if (s.kind == Kind::Prefetch) {
+        s = prefetch(s, touched);
       } else if (s.kind == Kind::Realise) {
         size(s, touched);
       } else {
@@ -81,6 +94,33 @@ private:
       add(touched, (*access++)->name, s.stage, box);
   }
 
+  [[nodiscard]] Statement prefetch(const Statement& s, const Touched& touched) const {
+    constexpr int kLineBytes = 64;
+    const std::optional<Box> box = hullOf(s.name, touched);
+    if (!box || !std::ranges::all_of(*box, &Interval::isBounded))
+      return branch(boolean(true), {});
+    const bool isImage = graph_.inputs.contains(s.name);
+    const Type type = isImage ? graph_.inputs.at(s.name)->type : graph_[s.name].types[0];
+    const Bindings ahead{{s.stage, variable(s.stage) + s.exprs[0]}};
+    Block loops;
+    Exprs at;
+    for (const Interval& range : *box) {
+      const int step = at.empty() ? kLineBytes / type.bytes() : 1;
+      loops.push_back({.kind = Kind::For,
+                       .name = cat(s.name, ".prefetch.line", at.size()),
+                       .exprs = {substitute(((range.max - range.min) / step) + 1, ahead)},
+                       .mayPartition = false});
+      at.push_back(substitute(range.min, ahead) + (variable(loops.back().name) * step));
+    }
+    Statement nest = evaluate(
+        make(Op::Prefetch, kInt, {make(isImage ? Op::Image : Op::Call, type, at, 0, s.name)}));
+    for (Statement& loop : loops) {
+      loop.body = {std::move(nest)};
+      nest = std::move(loop);
+    }
+    return nest;
+  }
+
   void size(Statement& s, Touched& touched) {
     const Function& function = graph_[s.name];
     const auto found = touched.extract({s.name, ""});
@@ -129,7 +169,8 @@ Statement checkCovers(const Parameter& buffer, const std::string& stage, const B
 void boundStorage(const Graph& graph, Nest& nest) {
   Sizer sizer(graph);
   Block checks;
-  for (const auto& [key, box] : sizer.walk(std::span(nest.body).subspan(nest.regionCount))) {
+  const Touched touched = sizer.walk(std::span(nest.body).subspan(nest.regionCount));
+  for (const auto& [key, box] : touched) {
     const auto& [name, stage] = key;
     if (!sizer.isArgument(name)) {
       const Level& level = *graph[name].computeLevel;
@@ -139,60 +180,31 @@ void boundStorage(const Graph& graph, Nest& nest) {
     checks.push_back(checkCovers(
         graph.isOutput(name) ? *graph[name].outputs[0] : *graph.inputs.at(name), stage, *box));
   }
-  nest.body.insert(nest.body.begin() + static_cast<std::ptrdiff_t>(nest.regionCount),
-                   checks.begin(), checks.end());
-}
+  const auto regionsEnd = nest.body.begin() + static_cast<std::ptrdiff_t>(nest.regionCount);
+  if (graph.answersQueries) {
+    std::copy_if(
+        nest.body.begin(), regionsEnd, std::back_inserter(nest.query),
+        [](const Statement& s) { return s.number != halide_error_code_explicit_bounds_too_small; });
+    for (const auto& [name, input] : graph.inputs)
+      if (const std::optional<Box> box = hullOf(name, touched))
+        nest.query.push_back(answer(*input, *box));
+    for (const std::string& name : graph.outputs)
+      for (const ParameterPtr& buffer : graph[name].outputs)
+        if (const std::optional<Box> box = hullOf(name, touched))
+          nest.query.push_back(answer(*buffer, *box));
+  }
+  nest.body.insert(regionsEnd, checks.begin(), checks.end());
 
-/// Checks each constraint, and then lets the rest of the pipeline assume it.
-void checkArguments(const Graph& graph, Block& body) {
-  Block checks;
-  Block assumptions;
-  const auto constrain = [&](const Parameter& buffer, std::string_view part, std::size_t d,
-                             const Expr& wanted) {
-    if (!wanted)
-      return;
-    const Expr actual = shapeOf(buffer.name, part, d);
-    checks.push_back(
-        check(equal(actual, wanted), halide_error_code_constraint_violated,
-              {text(cat("the ", part, " of '", buffer.label, "' in dimension ", d, " is ")), actual,
-               text(", but must be "), wanted}));
-    assumptions.push_back(let(actual->name, wanted));
-  };
-  const auto constrainAll = [&](const Parameter& buffer) {
-    for (std::size_t d = 0; d < buffer.dimensions.size(); ++d) {
-      constrain(buffer, "min", d, buffer.dimensions[d].min);
-      constrain(buffer, "extent", d, buffer.dimensions[d].extent);
-      constrain(buffer, "stride", d, buffer.dimensions[d].stride);
-    }
-  };
-  for (const auto& [name, input] : graph.inputs) {
-    constrainAll(*input);
-    const Expr value = variable(name, input->type);
-    const Expr said = text(cat("'", input->label, "' is "));
-    if (input->least)
-      checks.push_back(check(input->least <= value, halide_error_code_param_too_small,
-                             {said, value, text(", but must be at least "), input->least}));
-    if (input->most)
-      checks.push_back(check(value <= input->most, halide_error_code_param_too_large,
-                             {said, value, text(", but must be at most "), input->most}));
+  // An element that a region depends on is read first.
+  for (const ParameterPtr& scalar : std::views::reverse(graph.derived)) {
+    const Expr& value = scalar->value;
+    nest.body.insert(nest.body.begin(), let(scalar->name, value));
+    nest.query.insert(nest.query.begin(),
+                      let(scalar->name, value->op == Op::Image ? constant(value->type, 0) : value));
+    if (value->op == Op::Image)
+      nest.body.insert(nest.body.begin(), checkCovers(*graph.inputs.at(value->name), "the pipeline",
+                                                      boxOf(value->args, {})));
   }
-  Expr isEmpty = boolean(true);
-  for (const std::string& name : graph.outputs) {
-    Expr isThisEmpty = boolean(false);
-    for (const ParameterPtr& buffer : graph[name].outputs) {
-      constrainAll(*buffer);
-      for (std::size_t d = 0; d < buffer->dimensions.size(); ++d) {
-        isThisEmpty = binary(Op::Or, isThisEmpty, shapeOf(name, "extent", d) <= 0);
-        for (const std::string_view part : {"min", "extent"})
-          if (buffer->name != name)
-            constrain(*buffer, part, d, shapeOf(name, part, d));
-      }
-    }
-    isEmpty = allOf({isEmpty, isThisEmpty});
-  }
-  append(checks, std::move(assumptions));
-  append(checks, std::move(body));
-  body = {branch(negation(isEmpty), std::move(checks))};
 }
 
 } // namespace cw::pipeline

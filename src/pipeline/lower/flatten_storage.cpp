@@ -1,4 +1,4 @@
-// Gives each function a layout, and turns coordinates into offsets. Tracing is added here too.
+// Gives each function a layout, and turns coordinates into offsets.
 //
 //   realize f(0, w, 0, h)         allocate f[w * 4]
 //   f(x, y) = ...            →    f[x + (y % 4) * w] = ...        if f is folded to 4 rows
@@ -38,8 +38,7 @@ public:
       for (std::size_t i = 0; i < s.exprs.size(); ++i) {
         Expr& e = s.exprs[i];
         if (s.kind == Kind::Provide && i % 2 == 0) {
-          if (graph_[e->name].tracesStores)
-            s.exprs[i + 1] = traced("Store ", e, s.exprs[i + 1]);
+
           Exprs args;
           for (const Expr& arg : e->args)
             args.push_back(flatten(arg));
@@ -58,22 +57,12 @@ public:
   }
 
 private:
-  static Expr traced(std::string_view event, const Expr& call, const Expr& value) {
-    Exprs args{value, boolean(true), text(cat(event, call->name, ".", call->value, "("))};
-    for (const Expr& arg : call->args)
-      args.insert(args.end(), {text(&arg == call->args.data() ? "" : ", "), arg});
-    args.insert(args.end(), {text(") = "), value, text("\n")});
-    return make(Op::Print, value->type, std::move(args));
-  }
-
   Expr flatten(const Expr& e) {
     return rewrite(e, [&](const Expr& node) {
       if (node->op == Op::AtMost || node->op == Op::AtLeast)
         return node[0];
       if (node->op == Op::Undef)
-        refuse("undef must be the whole value of a definition");
-      if (node->op == Op::Call && graph_[node->name].tracesLoads)
-        return traced("Load ", node, load(node));
+        refuse("undef can be used only in the value or the coordinates of a definition");
       return node->op == Op::Call || node->op == Op::Image ? load(node) : node;
     });
   }
@@ -164,7 +153,10 @@ private:
       Statement allocation{.kind = Kind::Allocate,
                            .name = function.bufferName(element),
                            .exprs = {constant(function.types[element], 0), count},
-                           .memory = function.memory};
+                           .memory = function.hoistsStorage &&
+                                             function.memory == MemoryType::Heap && !onGpu_
+                                         ? MemoryType::Auto
+                                         : function.memory};
       for (std::size_t d = 0; d < function.dimensions.size(); ++d)
         for (const std::string_view part : {"min", "extent", "stride"})
           allocation.exprs.push_back(shapeOf(s.name, part, d));

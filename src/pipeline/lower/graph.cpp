@@ -15,6 +15,12 @@ void addCallees(const Expr& e, IdSet& seen, std::vector<std::string>& names) {
 void addInputs(Graph& graph, const Expr& e) {
   visit(e, [&](const Expr& node) {
     const auto input = std::dynamic_pointer_cast<Parameter>(node->referent);
+    if (input && input->value) {
+      addInputs(graph, input->value);
+      if (std::ranges::count(graph.derived, input->name, &Parameter::name) == 0)
+        graph.derived.push_back(input);
+      return;
+    }
     if (!input || !graph.inputs.emplace(input->name, input).second)
       return;
     for (const Parameter::Dimension& d : input->dimensions)
@@ -101,8 +107,12 @@ void describe(std::string& out, const Schedule& schedule) {
   for (const Split& split : schedule.splits)
     out += cat(split.whole, " ", split.outer, " ", split.inner, " ", static_cast<int>(split.tail),
                ";");
-  out += cat(schedule.isAtomic, schedule.allowsRaces, schedule.partner, ";",
-             schedule.failure.has_value(), schedule.failure.value_or(""), "{");
+  for (const Prefetch& prefetch : schedule.prefetches)
+    out += cat(prefetch.buffer, " ", prefetch.at, " ", prefetch.from, ";");
+  if (const std::optional<Level>& partner = schedule.partner)
+    out += cat(partner->function, " ", partner->loop, " ", partner->stage);
+  out += cat(schedule.isAtomic, schedule.allowsRaces, ";", schedule.failure.has_value(),
+             schedule.failure.value_or(""), "{");
   for (const Schedule& special : schedule.specialisations)
     describe(out, special);
   out += "}";
@@ -137,10 +147,16 @@ void Graph::sort() {
   std::erase_if(functions, [&](const auto& entry) { return !seen.contains(entry.first); });
 }
 
-Graph collect(const std::vector<FunctionPtr>& outputs) {
-  Graph graph;
-  for (const FunctionPtr& output : outputs)
+Graph collect(const std::vector<FunctionPtr>& outputs, const std::vector<Exprs>& requirements) {
+  Graph graph{.requirements = requirements};
+  for (const Exprs& requirement : requirements)
+    for (const Expr& e : requirement)
+      addInputs(graph, e);
+  for (const FunctionPtr& output : outputs) {
+    if (!output->isDefined())
+      refuse(output->location, "'", output->name, "' has no definition yet");
     output->outputBuffers();
+  }
   for (const FunctionPtr& output : outputs) {
     if (graph.isOutput(output->name))
       refuse(output->location, "'", output->name, "' is an output of the pipeline twice");
@@ -199,12 +215,17 @@ Expr inlineCall(const Function& callee, const Expr& call) {
 }
 
 std::string fingerprint(const Graph& graph) {
-  std::string out = join(graph.outputs);
+  std::string out =
+      cat(join(graph.outputs), " ", graph.isStrict, graph.tracesPipeline, graph.answersQueries);
+  for (const Exprs& requirement : graph.requirements)
+    for (const Expr& e : requirement)
+      describe(out, e);
   for (const auto& [name, input] : graph.inputs)
     describe(out, *input);
   for (const auto& [name, function] : graph.functions) {
     out += cat("\n", name, " ", function.location, static_cast<int>(function.memory),
-               function.tracesLoads, function.tracesStores);
+               function.tracesLoads, function.tracesStores, function.tracesRealisations,
+               function.isAsync, function.hoistsStorage);
     for (const Type type : function.types)
       out += textOf(type);
     for (std::size_t d = 0; d < function.dimensions.size(); ++d)

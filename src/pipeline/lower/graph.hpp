@@ -13,6 +13,11 @@ struct Graph {
   std::vector<std::string> order; ///< Producers first.
   std::vector<std::string> outputs;
   std::map<std::string, ParameterPtr> inputs;
+  std::vector<ParameterPtr> derived; ///< The scalars that it works out when it starts, in order.
+  std::vector<Exprs> requirements;   ///< Each is a condition and the parts of a message.
+  bool isStrict = false;             ///< No float operation is changed.
+  bool tracesPipeline = false;
+  bool answersQueries = false; ///< A buffer with no memory asks for the shape that it needs.
 
   [[nodiscard]] const Function& operator[](const std::string& name) const {
     return functions.at(name);
@@ -24,7 +29,7 @@ struct Graph {
 };
 
 /// With each call sent to the wrapper that its caller was given.
-Graph collect(const std::vector<FunctionPtr>& outputs);
+Graph collect(const std::vector<FunctionPtr>& outputs, const std::vector<Exprs>& requirements = {});
 
 /// The other functions that it calls, in the order of their first use.
 std::vector<std::string> calleesOf(const Function& function);

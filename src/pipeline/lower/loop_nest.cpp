@@ -35,9 +35,11 @@ Statement realise(const std::string& function, const std::string& foldKey = {}) 
 class Builder {
 public:
   explicit Builder(const Graph& graph) : graph_(graph) {
-    // A kernel sees its buffers as dense, so nothing may make them larger.
+    // A kernel sees its buffers as dense, and a C stage in a loop was asked about no more than is
+    // needed, so nothing may make their regions larger.
     guardsAll_ = std::ranges::any_of(graph.functions, [](const auto& entry) {
-      return entry.second.external && entry.second.external->isKernel();
+      const Function& f = entry.second;
+      return f.external && (f.external->isKernel() || f.computeLevel->kind != Level::Kind::Root);
     });
   }
 
@@ -155,6 +157,7 @@ private:
       }
       if (function == inside.back())
         break;
+      queryExternal(graph_, *function, all[0], regions);
       whole.addStages(*function, all);
       if (fresh)
         fresh->addStages(*function, now);
@@ -168,7 +171,7 @@ private:
   }
 
   Block innermost(Host& host) {
-    const Definition& definition = host.function.stages[host.stage];
+    
     const std::string prefix = cat(host.function.name, ".s", host.stage, ".");
     Block block;
     Bindings names;
@@ -180,27 +183,10 @@ private:
     }
     append(block, producers(host, kInnermost, points));
 
-    Statement provide{.kind = Kind::Provide,
-                      .stage =
-                          cat(definition.location, "'", host.function.stageName(host.stage), "'"),
-                      .isAtomic = host.schedule.isAtomic};
-    for (int element = 0; element < std::ssize(definition.values); ++element) {
-      const Expr& value = definition.values[element];
-      if (value->op == Op::Undef)
-        continue;
-      const Expr target = make(Op::Call, value->type, definition.args, element, host.function.name);
-      provide.exprs.insert(provide.exprs.end(),
-                           {substitute(target, names), substitute(value, names)});
-    }
-    if (provide.exprs.empty())
+    Block store = provide(host.function, host.stage, host.schedule, names);
+    if (store.empty())
       return {};
-    const std::string stage = provide.stage;
-    Block guarded{std::move(provide)};
-    for (const Expr& predicate : std::views::reverse(definition.domain.predicates)) {
-      guarded = {branch(substitute(predicate, names), std::move(guarded))};
-      guarded[0].stage = stage;
-    }
-    append(block, std::move(guarded));
+    append(block, std::move(store));
     return block;
   }
 
@@ -235,6 +221,12 @@ private:
       const std::string& name = iteration.loops[place];
       const Loop& loop = host.schedule.loops[place];
       applyGuards([&](const Expr& guard) { return uses(guard, name); });
+      for (const Prefetch& each : host.schedule.prefetches)
+        if (const int from = host.schedule.find(each.from); each.at == loop.name && from >= place)
+          block.insert(block.begin(), {.kind = Kind::Prefetch,
+                                       .name = each.buffer,
+                                       .exprs = {each.offset},
+                                       .stage = iteration.loops[from]});
       Statement s{.kind = Kind::For,
                   .name = name,
                   .exprs = {iteration.extents[place]},
@@ -258,7 +250,7 @@ private:
   Block specialised(const Function& function, std::size_t stage, const Schedule& schedule,
                     const std::vector<bool>& isGuarded) {
     Host host{function, stage, schedule, applySplits(function, stage, schedule, isGuarded), {}};
-    Block block = schedule.failure ? Block{check(boolean(false), halide_error_code_generic_error,
+    Block block = schedule.failure ? Block{check(boolean(false), halide_error_code_specialize_fail,
                                                  {text(*schedule.failure)})}
                                    : loops(host);
     for (const Schedule& special : std::views::reverse(schedule.specialisations))
@@ -271,9 +263,12 @@ private:
     isGuarded.resize(function.dimensions.size(), guardsAll_);
     Statement s{.kind = Kind::Produce, .name = function.name};
     if (function.external)
-      s.body.push_back(callExternal(graph_, function, false));
-    for (std::size_t stage = 0; stage < function.stages.size(); ++stage)
-      append(s.body, specialised(function, stage, function.stages[stage].schedule, isGuarded));
+      s.body.push_back(callExternal(graph_, function, namedRegion(function, 0), false));
+    for (std::size_t stage = 0; stage < function.stages.size(); ++stage) {
+      s.body.push_back(branch(
+          boolean(true), specialised(function, stage, function.stages[stage].schedule, isGuarded)));
+      s.body.back().stage = cat(function.name, ".s", stage);
+    }
     return s;
   }
 

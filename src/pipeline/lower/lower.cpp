@@ -14,17 +14,23 @@ public:
   explicit Lowering(Graph graph) : graph_(std::move(graph)) {}
 
   void toLoops() {
+    run("rounding", [&] { fixRounding(graph_); });
+    run("trace accesses", [&] { traceAccesses(graph_); });
     run("inline", [&] { inlineFunctions(graph_); });
     run("levels", [&] { settleLevels(graph_); });
+    run("partners", [&] { groupPartners(graph_); });
     run("indirections", [&] { clampIndirections(graph_); });
     run("loop nest", [&] { nest = buildLoopNest(graph_); });
     run("storage bounds", [&] { boundStorage(graph_, nest); });
+    run("fuse", [&] { fuseStages(graph_, nest.body); });
+    run("fork", [&] { forkAsyncStages(graph_, nest.body); });
   }
 
   void toCode(bool onGpu) {
     Block& body = nest.body;
+    run("trace regions", [&] { traceRegions(graph_, nest); });
     run("flatten", [&] { flattenStorage(graph_, nest, onGpu); });
-    run("arguments", [&] { checkArguments(graph_, body); });
+    run("arguments", [&] { checkArguments(graph_, nest); });
     run("simplify", [&] { simplify(body); });
     run("legalise", [&] { legaliseLoops(body, onGpu); });
     run("unroll", [&] { unrollLoops(body); });

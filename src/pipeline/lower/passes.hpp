@@ -16,15 +16,22 @@ struct Fold {
 struct Nest {
   Block body;
   std::size_t regionCount = 0;       ///< The statements at its start, which only settle regions.
+  Block query;                       ///< What runs in its place, to answer a bounds query.
   std::map<std::string, Fold> folds; ///< By the `stage` of a Realise.
 };
 
+void fixRounding(Graph& graph);
+void traceAccesses(Graph& graph);
 void inlineFunctions(Graph& graph);
 void settleLevels(Graph& graph);
+void groupPartners(Graph& graph);
 void clampIndirections(Graph& graph);
 Nest buildLoopNest(const Graph& graph);
 void boundStorage(const Graph& graph, Nest& nest);
-void checkArguments(const Graph& graph, Block& body);
+void fuseStages(const Graph& graph, Block& body);
+void forkAsyncStages(const Graph& graph, Block& body);
+void traceRegions(const Graph& graph, Nest& nest);
+void checkArguments(const Graph& graph, Nest& nest);
 void flattenStorage(const Graph& graph, Nest& nest, bool onGpu);
 void simplify(Block& body);
 void legaliseLoops(Block& body, bool onGpu);
@@ -33,6 +40,12 @@ void partitionLoops(Block& body);
 void vectoriseLoops(Block& body);
 void outlineKernels(Block& body);
 void placeBuffers(const Graph& graph, Block& body);
+
+/// Tells the buffer, if it is a query, that `needed` is used of it.
+Statement answer(const Parameter& buffer, const Box& needed);
+/// `result`, with an event of tracing.
+Expr traced(halide_trace_event_code_t event, const std::string& function, const Expr& result,
+            const Exprs& coordinates, std::int64_t element = 0);
 
 inline bool isGpuLoop(const Statement& s) {
   return s.kind == Kind::For && (s.loop == LoopKind::GpuBlock || s.loop == LoopKind::GpuThread);

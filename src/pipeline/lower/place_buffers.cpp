@@ -42,7 +42,7 @@ void addUses(const Statement& s, bool onDevice, Uses& uses) {
 }
 
 /// Returns the index of its last use.
-std::size_t place(Block& block, std::size_t at, std::span<const Uses> uses) {
+std::size_t place(Block& block, std::size_t at, std::span<const Uses> uses, bool repeats) {
   Statement& s = block[at];
   Use all;
   std::size_t last = at;
@@ -60,8 +60,10 @@ std::size_t place(Block& block, std::size_t at, std::span<const Uses> uses) {
   const bool isSmall = asInteger(s.exprs[1]).value_or(most + 1) <= most;
   if (all.onDevice)
     s.space = all.onHost ? Space::Both : Space::Device;
+  else if (s.memory == MemoryType::Heap)
+    s.space = Space::Heap;
   else
-    s.space = isSmall && s.memory != MemoryType::Heap ? Space::Stack : Space::Heap;
+    s.space = isSmall ? Space::Stack : repeats ? Space::Kept : Space::Heap;
   s.number = all.isDescribed;
   if (!all.isDescribed)
     s.exprs.resize(2);
@@ -69,7 +71,7 @@ std::size_t place(Block& block, std::size_t at, std::span<const Uses> uses) {
 }
 
 /// `movable` names the buffers whose newest contents may be on the device.
-void placeAll(Block& block, std::set<std::string> movable) {
+void placeAll(Block& block, std::set<std::string> movable, bool repeats) {
   std::vector<Uses> uses(block.size());
   for (std::size_t i = 0; i < block.size(); ++i)
     addUses(block[i], false, uses[i]);
@@ -78,8 +80,8 @@ void placeAll(Block& block, std::set<std::string> movable) {
   for (std::size_t i = 0; i < block.size(); ++i) {
     Statement& s = block[i];
     if (s.kind == Kind::Allocate) {
-      const std::size_t last = place(block, i, uses);
-      if (s.space != Space::Stack)
+      const std::size_t last = place(block, i, uses, repeats);
+      if (s.space != Space::Stack && s.space != Space::Kept)
         frees.emplace(last, s.name);
       movable.erase(s.name);
       if (s.space == Space::Both)
@@ -94,7 +96,8 @@ void placeAll(Block& block, std::set<std::string> movable) {
         if (movable.contains(name))
           out.push_back({.kind = Kind::ToHost, .name = name, .number = use.isWritten});
       for (Block* inner : {&s.body, &s.otherwise})
-        placeAll(*inner, launches ? movable : std::set<std::string>());
+        placeAll(*inner, launches ? movable : std::set<std::string>(),
+                 s.kind == Kind::For ? s.loop != LoopKind::Parallel : repeats);
     }
     out.push_back(std::move(s));
     for (auto [free, end] = frees.equal_range(i); free != end; ++free)
@@ -112,7 +115,7 @@ void placeBuffers(const Graph& graph, Block& body) {
   for (const std::string& name : graph.outputs)
     for (const ParameterPtr& buffer : graph[name].outputs)
       arguments.insert(buffer->name);
-  placeAll(body, std::move(arguments));
+  placeAll(body, std::move(arguments), false);
 }
 
 } // namespace cw::pipeline

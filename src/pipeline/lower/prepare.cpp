@@ -32,6 +32,12 @@ bool calls(const Definition& stage, const std::string& name) {
   return std::ranges::count(calleesOf(stage), name) != 0;
 }
 
+bool arePartners(const Function& follower, const Function& leader) {
+  return std::ranges::any_of(follower.stages, [&](const Definition& stage) {
+    return stage.schedule.partner && stage.schedule.partner->function == leader.name;
+  });
+}
+
 void checkInlinable(const Function& function) {
   const Definition& stage = function.stages[0];
   if (function.storeLevel->kind != Level::Kind::Inline)
@@ -67,10 +73,12 @@ void checkLevel(const Graph& graph, const Function& function, const Level& level
 
 void inlineFunctions(Graph& graph) {
   for (auto& [name, function] : graph.functions) {
-    if (graph.isOutput(name) || function.external) {
-      if (function.external && function.computeLevel->kind == Level::Kind::Loop)
-        refuse(function.computeLevel->location, "'", name,
-               "' is external, so it can be computed only at the root");
+    const bool isKernel = function.external && function.external->isKernel();
+    if (isKernel && function.computeLevel->kind == Level::Kind::Loop)
+      refuse(function.computeLevel->location, "'", name,
+             "' is a kernel, so it can be computed only at the root");
+    if (graph.isOutput(name) ||
+        (function.external && function.computeLevel->kind != Level::Kind::Loop)) {
       *function.computeLevel = {.kind = Level::Kind::Root};
       *function.storeLevel = {};
     }
@@ -122,8 +130,8 @@ void settleLevels(Graph& graph) {
         const bool isFirst = function.computeLevel->kind == Level::Kind::Inline;
         Function& own = isFirst ? function : cloneFor(graph, *name, definition, ++copies);
         *own.computeLevel = {Level::Kind::Innermost, caller->name, "", stage, function.location};
-      } else if (definition.schedule.partner == level.function ||
-                 graph[level.function].stages[0].schedule.partner == caller->name) {
+      } else if (arePartners(*caller, graph[level.function]) ||
+                 arePartners(graph[level.function], *caller)) {
         cloneFor(graph, *name, definition, ++copies).computeLevel->function = caller->name;
       }
     }

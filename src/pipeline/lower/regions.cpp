@@ -63,27 +63,6 @@ bool isBuffer(const Expr& argument) {
   return argument->op == Op::Call || argument->op == Op::Image;
 }
 
-void addExternalNeeds(const Graph& graph, const Function& function, Needs& needs, Block& out) {
-  const std::vector<External::Argument>& arguments = function.external->arguments;
-  if (!function.external->isKernel()) {
-    const Box own = namedRegion(function, 0);
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      if (const Expr& buffer = arguments[i].value; isBuffer(buffer)) {
-        // A stage that reads only the region that it writes need not answer.
-        Box guess = own;
-        guess.resize(dimensionsOf(graph, buffer), {0, 0});
-        out.push_back(let(queryName(function, i)->name,
-                          query(queryName(function, i)->name, buffer->type, guess)));
-      }
-    }
-    if (std::ranges::any_of(arguments, isBuffer, &External::Argument::value))
-      out.push_back(callExternal(graph, function, true));
-  }
-  for (std::size_t i = 0; i < arguments.size(); ++i)
-    if (const Expr& buffer = arguments[i].value; buffer->op == Op::Call)
-      needs.add(buffer->name, queriedRegion(function, i, dimensionsOf(graph, buffer)));
-}
-
 void checkBounds(const Function& function, const Box& needed, Block& out) {
   for (std::size_t d = 0; d < needed.size(); ++d) {
     const Function::Dimension& dimension = function.dimensions[d];
@@ -115,6 +94,9 @@ void Needs::addStage(const Function& function, std::size_t stage, const Interval
 void Needs::addStages(const Function& function, const std::vector<Box>& regions) {
   for (std::size_t stage = 0; stage < function.stages.size(); ++stage)
     addStage(function, stage, rangesOf(function, stage, regions[stage]));
+  for (std::size_t i = 0; function.external && i < function.external->arguments.size(); ++i)
+    if (const Expr& buffer = function.external->arguments[i].value; buffer->op == Op::Call)
+      add(buffer->name, queriedRegion(function, i, dimensionsOf(*graph_, buffer)));
 }
 
 const Box& Needs::of(const std::string& function) const {
@@ -214,10 +196,8 @@ Block rootRegions(const Graph& graph) {
       for (std::size_t stage = 0; stage < regions.size(); ++stage)
         regions[stage] = namedRegion(function, stage);
     }
-    if (function.external)
-      addExternalNeeds(graph, function, needs, out);
-    else
-      needs.addStages(function, regions);
+    queryExternal(graph, function, regions[0], out);
+    needs.addStages(function, regions);
   }
   return out;
 }
@@ -238,7 +218,25 @@ Box queriedRegion(const Function& function, std::size_t argument, std::size_t di
   return box;
 }
 
-Statement callExternal(const Graph& graph, const Function& function, bool isQuery) {
+void queryExternal(const Graph& graph, const Function& function, const Box& region, Block& out) {
+  if (!function.external || function.external->isKernel())
+    return;
+  const std::vector<External::Argument>& arguments = function.external->arguments;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (const Expr& buffer = arguments[i].value; isBuffer(buffer)) {
+      // A stage that reads only the region that it writes need not answer.
+      Box guess = region;
+      guess.resize(dimensionsOf(graph, buffer), {0, 0});
+      out.push_back(let(queryName(function, i)->name,
+                        query(cat(function.name, " ", i, " ", out.size()), buffer->type, guess)));
+    }
+  }
+  if (std::ranges::any_of(arguments, isBuffer, &External::Argument::value))
+    out.push_back(callExternal(graph, function, region, true));
+}
+
+Statement callExternal(const Graph& graph, const Function& function, const Box& region,
+                       bool isQuery) {
   const External& external = *function.external;
   Exprs args;
   for (const External::Argument& argument : external.arguments) {
@@ -253,13 +251,12 @@ Statement callExternal(const Graph& graph, const Function& function, bool isQuer
                                 value->type));
   }
   for (std::size_t element = 0; element < function.types.size(); ++element) {
-    const Expr region =
-        query(function.bufferName(element), function.types[element], namedRegion(function, 0));
+    const Expr shape = query(function.bufferName(element), function.types[element], region);
     const Expr buffer = descriptor(function.bufferName(element), function.types[element]);
     // The stage sees only the region that it must compute.
-    Exprs crop = region->args;
+    Exprs crop = shape->args;
     crop[0] = buffer;
-    args.push_back(external.isKernel() ? buffer : isQuery ? region : remake(region, crop));
+    args.push_back(external.isKernel() ? buffer : isQuery ? shape : remake(shape, crop));
   }
   if (external.isKernel()) {
     Exprs shape = external.grid;

@@ -40,9 +40,11 @@ void nameRegions(const Function& function, const std::vector<Box>& regions, Bloc
 /// Settles the regions of all functions over the whole pipeline, and checks explicit bounds.
 Block rootRegions(const Graph& graph);
 
-/// The call of a C stage. With `isQuery`, it is given buffers with no memory and fills in what it
-/// needs.
-Statement callExternal(const Graph& graph, const Function& function, bool isQuery);
+/// Asks a C stage what it needs for this region. Needs::addStages then uses its answer.
+void queryExternal(const Graph& graph, const Function& function, const Box& region, Block& out);
+/// The call of an external stage. With `isQuery`, it is given buffers with no memory.
+Statement callExternal(const Graph& graph, const Function& function, const Box& region,
+                       bool isQuery);
 /// What an external stage reads of one argument.
 Box queriedRegion(const Function& function, std::size_t argument, std::size_t dimensions);
 

@@ -14,7 +14,7 @@ namespace cw::pipeline {
 namespace {
 
 /// A longer loop is not made constant by a guard.
-constexpr double kLongestFixedLoop = 4096;
+constexpr double kLongestFixedLoop = 16384;
 
 class BlockSimplifier {
 public:
@@ -93,6 +93,9 @@ private:
         simplify_.facts.assume(Linear(part[0] - part[1] + (part->op == Op::Lt)));
       if (part->op == Op::Eq && part[0]->op == Op::Var && asInteger(part[1]))
         set(simplify_.names, part[0]->id, part[1]);
+      if (part->op == Op::Eq && part[0]->type == kInt)
+        for (const Expr& excess : {part[0] - part[1], part[1] - part[0]})
+          simplify_.facts.assume(Linear(excess));
     }
   }
 

@@ -16,4 +16,8 @@ struct Iteration {
 Iteration applySplits(const Function& function, std::size_t stage, const Schedule& schedule,
                       const std::vector<bool>& isGuarded);
 
+/// The store of one point, where the stage's variables have these values, inside its conditions.
+Block provide(const Function& function, std::size_t stage, const Schedule& schedule,
+              const Bindings& values);
+
 } // namespace cw::pipeline

@@ -5,7 +5,7 @@
 namespace cw::pipeline {
 namespace {
 
-constexpr std::int64_t kMostCopies = 4096;
+constexpr std::int64_t kMostCopies = 16384;
 constexpr std::int64_t kMostLanes = 1024;
 
 void legalise(Block& block, bool onGpu, bool inKernel, bool inVector) {
@@ -24,13 +24,13 @@ void legalise(Block& block, bool onGpu, bool inKernel, bool inVector) {
                                      (isVectorLoop(inner) && inner.stage == s.stage);
                             })))
       s.loop = LoopKind::Unrolled;
-    if (s.loop == LoopKind::Parallel && (inKernel || inVector || any(s.body, isGpuLoop)))
+    if (s.loop == LoopKind::Parallel &&
+        (inKernel || inVector || any(s.body, isGpuLoop) || any(s.body, isLaunch)))
       s.loop = LoopKind::Serial;
     for (Block* inner : {&s.body, &s.otherwise})
       legalise(*inner, onGpu, inKernel || isGpuLoop(s), inVector || isVectorLoop(s));
   }
 }
-
 
 void expand(Block& body) {
   Block out;

@@ -6,6 +6,7 @@
 //                                                                   g[ramp((x + 1) / 2, 1, 4)])
 #include "pipeline/lower/passes.hpp"
 #include "pipeline/simplify.hpp"
+#include "pipeline/stage.hpp"
 
 #include <algorithm>
 #include <set>
@@ -93,7 +94,8 @@ private:
 
 class Vectoriser {
 public:
-  explicit Vectoriser(const Statement& loop) : lane_(loop.name), lanes_(loop.exprs[0]->value) {}
+  Vectoriser(const Statement& loop, bool isShared)
+      : lane_(loop.name), lanes_(loop.exprs[0]->value), isShared_(isShared) {}
 
   /// False if the lanes would have to take different paths or have effects in order.
   bool widen(Block& block, bool isMasked) {
@@ -101,8 +103,9 @@ public:
     for (Statement& s : block) {
       for (Expr& e : s.exprs) {
         e = perLane(substitute(e, varying_));
-        if (contains(e, [](const Expr& node) {
-              return node->op == Op::Print || node->op == Op::Require;
+        if (contains(e, [&](const Expr& node) {
+              return node->op == Op::Print || node->op == Op::Require || node->op == Op::Extern ||
+                     node->op == Op::Prefetch || (node->op == Op::Trace && isMasked);
             }))
           return false;
       }
@@ -111,7 +114,7 @@ public:
         varying_[s.name] = s.exprs[0];
         continue;
       }
-      if (s.isAtomic || (varies && (s.kind == Kind::For || s.kind == Kind::Check)))
+      if (varies && (s.kind == Kind::For || s.kind == Kind::Check || s.kind == Kind::Evaluate))
         return false;
       Widener wide(lane_, lanes_, isMasked);
       if (s.kind == Kind::Allocate) {
@@ -119,6 +122,10 @@ public:
           return false;
         s.exprs = {s.exprs[0], s.exprs[1] * constant(kLong, lanes_)};
         own_.insert(s.name);
+      } else if (s.isAtomic) {
+        for (std::size_t i = 0; i < s.exprs.size(); i += 2)
+          if (!widenReduction(s.exprs[i], s.exprs[i + 1], wide, isMasked))
+            return false;
       } else if (s.kind == Kind::Store) {
         for (std::size_t i = 0; i < s.exprs.size(); i += 2) {
           s.exprs[i] = wide.place(s.exprs[i]);
@@ -136,6 +143,23 @@ public:
   }
 
 private:
+  /// Lanes that all update one element are joined first.
+  bool widenReduction(Expr& place, Expr& value, Widener& wide, bool isMasked) const {
+    const std::optional<Reduction> reduction = reductionOf(value, place);
+    const std::optional<Affine> line = affineIn(place[0], lane_);
+    if (!reduction || !line || (line->factor == 0 ? isMasked : isShared_))
+      return false;
+    if (line->factor != 0) {
+      place = wide.place(place);
+      value = wide(value);
+      return true;
+    }
+    const Exprs lanes{wide(reduction->operand), wide(variable(lane_))};
+    value = binary(reduction->op, place,
+                   make(Op::Reduce, place->type, lanes, static_cast<int>(reduction->op)));
+    return true;
+  }
+
   /// Each lane has its own copy of what is allocated inside the loop.
   [[nodiscard]] Expr perLane(const Expr& e) const {
     return simplify(rewrite(e, [&](const Expr& node) {
@@ -147,23 +171,31 @@ private:
 
   std::string lane_;
   std::int64_t lanes_;
+  bool isShared_; ///< Other threads run the same stage.
   Bindings varying_;
   std::set<std::string> own_;
 };
 
+void vectorise(Block& body, bool isShared) {
+  for (Statement& s : body) {
+    if (isVectorLoop(s)) {
+      s.loop = LoopKind::Serial;
+      if (Block wide = s.body; Vectoriser(s, isShared).widen(wide, false))
+        s = branch(boolean(true), std::move(wide));
+    }
+    s.isAtomic &= isShared;
+    for (std::size_t i = 0; s.isAtomic && s.exprs.size() > 2 && i < s.exprs.size(); i += 2)
+      if (!reductionOf(s.exprs[i + 1], s.exprs[i]))
+        refuse(s.stage, " cannot be atomic: the elements of its Tuple depend on each other");
+    for (Block* inner : {&s.body, &s.otherwise})
+      vectorise(*inner, isShared || isLaunch(s) || s.loop == LoopKind::Parallel);
+  }
+}
+
 } // namespace
 
 void vectoriseLoops(Block& body) {
-  for (Statement& s : body) {
-    if (!isVectorLoop(s)) {
-      vectoriseLoops(s.body);
-      vectoriseLoops(s.otherwise);
-    } else if (Block wide = s.body; Vectoriser(s).widen(wide, false)) {
-      s = branch(boolean(true), std::move(wide));
-    } else {
-      s.loop = LoopKind::Serial;
-    }
-  }
+  vectorise(body, false);
 }
 
 } // namespace cw::pipeline

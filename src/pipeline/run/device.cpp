@@ -1,6 +1,7 @@
 // GPU stages at run time. All pipelines share one queue on the selected device, so the order of
 // their commands is the order of their calls.
 #include "pipeline/codegen/abi.hpp"
+#include "pipeline/run/jit.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/queue.hpp"
 
@@ -137,7 +138,14 @@ int download(void* /*context*/, halide_buffer_t* buffer) {
   });
 }
 
-constexpr halide_device_interface_t kInterface{retain, release, synchronise, download};
+runtime::Buffer upload(halide_buffer_t& buffer);
+
+int copyToDevice(void* /*context*/, halide_buffer_t* buffer) {
+  return guarded([&](Session& /*state*/) { upload(*buffer); });
+}
+
+constexpr halide_device_interface_t kInterface{retain, release, synchronise, download,
+                                               copyToDevice};
 
 /// What the kernel sees: the buffer from its element at the least coordinates.
 runtime::Buffer upload(halide_buffer_t& buffer) {
@@ -176,6 +184,10 @@ runtime::Kernel kernelOf(const LaunchV1& launch) {
 }
 
 } // namespace
+
+const halide_device_interface_t* deviceInterface() {
+  return &kInterface;
+}
 
 int launchV1(Report report, void* context, const LaunchV1* launch) noexcept {
   if (std::ranges::any_of(launch->grid, [](std::int64_t size) { return size <= 0; }))

@@ -17,50 +17,84 @@
 namespace cw::pipeline {
 namespace {
 
-/// The context of one run.
+using Halide::JITUserContext;
+
+/// What the user's context refers to while a pipeline runs.
 struct Run {
+  Halide::JITHandlers handlers;
   std::mutex mutex;
   std::string error; ///< The first.
 };
 
+Run& runOf(void* context) {
+  return *static_cast<Run*>(static_cast<JITUserContext*>(context)->run);
+}
+
 void report(void* context, int code, const char* format, ...) {
   std::va_list arguments;
   va_start(arguments, format);
-  char* message = nullptr;
-  if (code == 0) {
-    std::vprintf(format, arguments);
-  } else if (vasprintf(&message, format, arguments) >= 0) {
-    Run& run = *static_cast<Run*>(context);
+  if (char* message = nullptr; vasprintf(&message, format, arguments) >= 0) {
+    Run& run = runOf(context);
     const std::scoped_lock lock(run.mutex);
-    if (run.error.empty())
-      run.error = message;
+    if (code != 0)
+      run.error = run.error.empty() ? message : run.error;
+    else if (run.handlers.custom_print)
+      run.handlers.custom_print(static_cast<JITUserContext*>(context), message);
+    else
+      std::fputs(message, stdout);
     std::free(message);
   }
   va_end(arguments);
 }
 
-int parallelFor(void* context, halide_task_t task, int first, int count, std::uint8_t* closure) {
+void* allocate(JITUserContext* context, std::size_t bytes) {
+  const auto custom = runOf(context).handlers.custom_malloc;
+  return custom ? custom(context, bytes) : allocateAligned(bytes);
+}
+
+void deallocate(JITUserContext* context, void* memory) {
+  const auto custom = runOf(context).handlers.custom_free;
+  custom ? custom(context, memory) : freeAligned(memory);
+}
+
+std::int32_t traceEvent(JITUserContext* context, const halide_trace_event_t* event) {
+  if (const auto custom = runOf(context).handlers.custom_trace)
+    return custom(context, event);
+  printTrace(report, context, *event);
+  return 0;
+}
+
+int parallelFor(JITUserContext* context, Halide::JITHandlers::Task task, int first, int count,
+                std::uint8_t* closure) {
+  const Halide::JITHandlers& handlers = runOf(context).handlers;
+  if (handlers.custom_do_par_for)
+    return handlers.custom_do_par_for(context, task, first, count, closure);
   std::atomic<int> failure = 0;
-  runtime::cpuThreads().run({.count = static_cast<std::uint64_t>(std::max(count, 0)),
-                             .body = [&](std::uint64_t from, std::uint64_t to) {
-                               for (; from < to && failure == 0; ++from)
-                                 if (const int code =
-                                         task(context, first + static_cast<int>(from), closure))
-                                   failure = code;
-                             }});
+  const auto body = [&](std::uint64_t from, std::uint64_t to) {
+    for (; from < to && failure == 0; ++from) {
+      const int index = first + static_cast<int>(from);
+      if (const int code = handlers.custom_do_task
+                               ? handlers.custom_do_task(context, task, index, closure)
+                               : task(context, index, closure))
+        failure = code;
+    }
+  };
+  runtime::cpuThreads().run(
+      {.count = static_cast<std::uint64_t>(std::max(count, 0)), .body = body});
   return failure;
 }
 
 void* findSymbol(const std::string& name) {
   const auto at = [](auto* function) { return reinterpret_cast<void*>(function); };
   static const std::map<std::string, void*> kRuntime{
-      {"halide_malloc", at(+[](void*, std::size_t bytes) { return allocateAligned(bytes); })},
-      {"halide_free", at(+[](void*, void* memory) { freeAligned(memory); })},
+      {"halide_malloc", at(allocate)},
+      {"halide_free", at(deallocate)},
+      {"halide_trace", at(traceEvent)},
       {"halide_do_par_for", at(parallelFor)},
       {"crosswarp_report_v1", at(report)},
       {"crosswarp_check_v1", at(+[](void* context, const halide_buffer_t* buffer, int type,
-                                    int dimensions, const char* label) {
-         return checkBuffer(report, context, buffer, type, dimensions, label);
+                                    int dimensions, const char* label, int mayBeQuery) {
+         return checkBuffer(report, context, buffer, type, dimensions, label, mayBeQuery);
        })},
       {"crosswarp_to_host_v1", at(+[](void* context, halide_buffer_t* buffer, int willWrite) {
          return bringToHost(report, context, buffer, willWrite);
@@ -75,21 +109,16 @@ void* findSymbol(const std::string& name) {
 
 } // namespace
 
-JitPipeline::JitPipeline(const Request& request) {
+JitPipeline::JitPipeline(const Request& request, const std::map<std::string, void*>& externs) {
   std::string key = cat("pipeline ", request.processor.processor, request.processor.features,
                         request.onGpu, fingerprint(request.graph));
   for (const ParameterPtr& argument : request.arguments)
     key += " " + argument->name;
   // A kernel's source may include files that the key does not cover.
   bool isCacheable = true;
-  for (const auto& [name, function] : request.graph.functions) {
-    const std::optional<External>& external = function.external;
-    if (external && !external->isKernel() && !findSymbol(external->name))
-      refuse(function.location, "the function '", external->name,
-             "' is not among this program's "
-             "dynamic symbols; declare it extern \"C\", and link with -rdynamic");
-    isCacheable &= !external || external->source.find("#include \"") == std::string::npos;
-  }
+  for (const auto& [name, function] : request.graph.functions)
+    isCacheable &=
+        !function.external || function.external->source.find("#include \"") == std::string::npos;
 
   std::optional<Bytes> object = isCacheable ? diskCache().get(key) : std::nullopt;
   if (!object) {
@@ -97,18 +126,36 @@ JitPipeline::JitPipeline(const Request& request) {
     diskCache().put(key, *object);
   }
   const trace::Span span(trace::Chain::Compile, "load", request.graph.outputs[0]);
-  object_ = std::make_unique<cpu::LoadedObject>(*object, kEntrySymbol, findSymbol);
+  std::string missing;
+  try {
+    object_ =
+        std::make_unique<cpu::LoadedObject>(*object, kEntrySymbol, [&](const std::string& name) {
+          void* found = externs.contains(name) ? externs.at(name) : findSymbol(name);
+          missing = found || name.starts_with("__") ? missing : name;
+          return found;
+        });
+  } catch (const Error& error) {
+    if (missing.empty())
+      throw Halide::InternalError(error.what());
+    refuse("the function '", missing,
+           "' is not among this program's dynamic symbols; declare it extern \"C\" and link with "
+           "-rdynamic, or use set_jit_externs");
+  }
 }
 
 JitPipeline::~JitPipeline() = default;
 
-void JitPipeline::run(void** arguments) const {
+int JitPipeline::run(void** arguments, JITUserContext& context, const Halide::JITHandlers& handlers,
+                     std::string& error) const {
   const trace::Span span(trace::Chain::Submit, "pipeline");
-  Run run;
-  if (const int code =
-          reinterpret_cast<int (*)(void*, void**)>(object_->address())(&run, arguments))
-    throw Halide::RuntimeError(run.error.empty() ? cat("the pipeline failed with the code ", code)
-                                                 : run.error);
+  Run run{handlers};
+  void* outer = std::exchange(context.run, &run);
+  const int code =
+      reinterpret_cast<int (*)(void*, void**)>(object_->address())(&context, arguments);
+  context.run = outer;
+  if (code != 0)
+    error = run.error.empty() ? cat("the pipeline failed with the code ", code) : run.error;
+  return code;
 }
 
 const cpu::Target& hostProcessor() {

@@ -11,18 +11,23 @@ namespace cw::pipeline {
 /// A pipeline in this process's memory, from the disk cache if it is there.
 class JitPipeline {
 public:
-  explicit JitPipeline(const Request& request);
+  /// `externs` has C functions by name; the program's dynamic symbols supply the rest.
+  JitPipeline(const Request& request, const std::map<std::string, void*>& externs);
   ~JitPipeline();
   JitPipeline(const JitPipeline&) = delete;
   JitPipeline& operator=(const JitPipeline&) = delete;
 
   /// For each of the request's arguments, a halide_buffer_t or the address of a scalar. Any number
-  /// of threads may call this. Throws Halide::RuntimeError.
-  void run(void** arguments) const;
+  /// of threads may call this. Returns an error code, and sets `error` unless it is 0.
+  int run(void** arguments, Halide::JITUserContext& context, const Halide::JITHandlers& handlers,
+          std::string& error) const;
 
 private:
   std::unique_ptr<cpu::LoadedObject> object_;
 };
+
+/// How a buffer is moved to and from the selected device.
+const halide_device_interface_t* deviceInterface();
 
 /// The processor that CROSSWARP_CPU selects.
 const cpu::Target& hostProcessor();
