@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ WIDTH, HEIGHT = 1536, 2560
 Array = Any
 
 
+@cache
 def picture(
     channels: int, dtype: Any, white: float, width: int = WIDTH, height: int = HEIGHT
 ) -> Array:
@@ -56,7 +58,10 @@ APPS = {
         np.uint8,
         (3, 1920, 2560),
     ),
-    "harris": App(lambda: [picture(3, np.float32, 1)], np.float32, (HEIGHT - 6, WIDTH - 6), 3),
+    # Adams2019's schedule reads further out than the corner detector itself.
+    "harris": App(
+        lambda: [picture(3, np.float32, 1, WIDTH + 32, HEIGHT + 32)], np.float32, COLOUR[1:], 16
+    ),
     "hist": App(lambda: [picture(3, np.uint8, 255)], np.uint8, COLOUR),
     "iir_blur": App(lambda: [picture(3, np.float32, 1), 0.5], np.float32, COLOUR),
     "local_laplacian": App(

@@ -164,7 +164,9 @@ def run(options: argparse.Namespace) -> None:
         for variant in options.variants:
             ours = Pipeline(options.folder / "crosswarp" / f"{name}-{variant}.so", app, inputs)
             file = options.folder / "halide" / f"{name}-{variant.replace('gpu_auto', 'gpu')}.so"
-            pair = [ours, Pipeline(file, app, inputs)] if file.exists() else [ours]
+            # Halide's GPU side is built for CUDA alone.
+            runs = "gpu" not in variant or os.environ.get("CROSSWARP_DEVICE", "cuda") == "cuda"
+            pair = [ours, Pipeline(file, app, inputs)] if runs and file.exists() else [ours]
             for _ in range(options.rounds):
                 for pipeline in pair:
                     for _ in range(options.repeats):

@@ -6,6 +6,9 @@
 #include <cassert>
 #include <tuple>
 
+/// A device's memory is always kept for reuse, up to a limit.
+inline int halide_reuse_device_allocations(void*, bool) { return 0; }
+
 namespace Halide::Runtime {
 
 constexpr int AnyDims = -1;
@@ -116,7 +119,8 @@ public:
     return fresh.allocate(), fresh;
   }
 
-  Writable copy() const { return copyIn({}); }
+  void reset() { *this = Buffer(); }
+Writable copy() const { return copyIn({}); }
   Writable copy_to_interleaved() const { return copyIn({2, 0, 1}); }
   Writable copy_to_planar() const {
     Sizes order(shape_.size());
@@ -157,11 +161,14 @@ public:
   const Element& operator()(const int* at) const { return element(at, dimensions()); }
   Element& operator()(const int* at) { return forWriting(element(at, dimensions())); }
 
-  /// `action` takes the coordinates, as ints or as one const int*.
+  /// `action` takes one const int*, or an int for each of the dimensions that it wants to visit.
   template <class Action>
   const Buffer& for_each_element(Action&& action) const {
-    forEachRow([&](int* at) {
-      for (int left = width(); left > 0; --left, ++at[0])
+    Buffer<T> part = *this;
+    while (part.dimensions() > arityOf<Action>() && number_of_elements() > 0)
+      part.slice(part.dimensions() - 1);
+    part.forEachRow([&](int* at) {
+      for (int left = part.width(); left > 0; --left, ++at[0])
         withCoordinates(action, at);
     });
     return *this;
@@ -199,6 +206,16 @@ private:
       sizes.push_back(std::extent_v<Array>);
     }
     return sizes;
+  }
+
+  template <class Action, class... Known>
+  static constexpr int arityOf() {
+    if constexpr (std::is_invocable_v<Action&, const int*> || sizeof...(Known) > 32)
+      return INT32_MAX;
+    else if constexpr (std::is_invocable_v<Action&, Known...>)
+      return sizeof...(Known);
+    else
+      return arityOf<Action, Known..., int>();
   }
 
   template <class Action, class... Known>

@@ -33,7 +33,7 @@ inline double benchmark(uint64_t samples, uint64_t iterations,
 
 struct BenchmarkConfig {
   double min_time = 0.1; ///< In seconds, for all samples together.
- double max_time = 0.4; ///< Fewer samples are taken rather than pass this.
+  double max_time = 0.4; ///< Fewer samples are taken rather than pass this.
 };
 
 struct BenchmarkResult {
@@ -46,7 +46,7 @@ struct BenchmarkResult {
 /// The same, with counts that suit the operation. The first call is not counted.
 inline BenchmarkResult benchmark(const std::function<void()>& operation,
                                  const BenchmarkConfig& config = {}) {
-  
+
   operation();
   const double once = std::max(benchmark(1, 1, operation), 1e-8);
   const auto samples = static_cast<uint64_t>(std::clamp(config.max_time / once, 1.0, 5.0));

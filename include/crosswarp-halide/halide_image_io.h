@@ -73,7 +73,9 @@ public:
   using load_image::load_image;
   template <class Image, class = typename Image::ElemType>
   operator Image() const {
-    return Image(Image::has_static_halide_type ? Internal::converted(image_, Image::static_halide_type()) : image_);
+    return Image(Image::has_static_halide_type
+                     ? Internal::converted(image_, Image::static_halide_type())
+                     : image_);
   }
 };
 

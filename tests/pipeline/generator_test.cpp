@@ -43,7 +43,8 @@ HALIDE_REGISTER_GENERATOR_ALIAS(mix_two, mix, {{"layers.size", "2"}, {"layers.ty
 // NOLINTEND(readability-identifier-naming)
 
 TEST(Generators, HaveArraysAddedInputsAndParts) {
-  const Callable mix = create_callable_from_generator(get_host_target(), "mix_two", {{"bias", "true"}});
+  const Callable mix =
+      create_callable_from_generator(get_host_target(), "mix_two", {{"bias", "true"}});
   Buffer<uint8_t> ramp(5);
   ramp.fill([](int x) { return x; });
   const Buffer<int> first(4);
@@ -51,8 +52,11 @@ TEST(Generators, HaveArraysAddedInputsAndParts) {
   mix(ramp, ramp, 100, first, second);
   EXPECT_TRUE(holds(first, [](int x, int) { return 101 + x; }));
   EXPECT_TRUE(holds(second, [](int x, int) { return 102 + (2 * x); }));
-  EXPECT_TRUE(contains(refusal<RuntimeError>([&] { mix(Buffer<uint8_t>(12), ramp, 0, first, second); }), "too wide: 12"));
-  EXPECT_TRUE(contains(refusal([] { create_callable_from_generator(get_host_target(), "mix"); }), "give layers.size="));
+  EXPECT_TRUE(
+      contains(refusal<RuntimeError>([&] { mix(Buffer<uint8_t>(12), ramp, 0, first, second); }),
+               "too wide: 12"));
+  EXPECT_TRUE(contains(refusal([] { create_callable_from_generator(get_host_target(), "mix"); }),
+                       "give layers.size="));
 }
 
 } // namespace

@@ -48,7 +48,8 @@ TEST_F(Handlers, SeeHoistedStorageAllocatedOnce) {
   g.realize(&recorder, {9, 6});
   EXPECT_EQ(std::exchange(recorder.allocations, 0), 6);
   f.hoist_storage_root();
-  EXPECT_TRUE(holds<int>(g.realize(&recorder, {9, 6}), [](int i, int j) { return (2 * (i + j)) + 1; }));
+  EXPECT_TRUE(
+      holds<int>(g.realize(&recorder, {9, 6}), [](int i, int j) { return (2 * (i + j)) + 1; }));
   EXPECT_EQ(recorder.allocations, 1);
   EXPECT_EQ(recorder.frees, 7);
 }
@@ -77,7 +78,8 @@ TEST_F(Handlers, SeeAsyncStagesAsTasks) {
   h(x) = f(x) + g(x);
   f.compute_root().async();
   g.compute_root();
-  recorder.handlers.custom_do_par_for = [](JITUserContext* own, JITHandlers::Task task, int first, int count, uint8_t* closure) {
+  recorder.handlers.custom_do_par_for = [](JITUserContext* own, JITHandlers::Task task, int first,
+                                           int count, uint8_t* closure) {
     static_cast<Recorder*>(own)->said += std::to_string(count);
     while (count-- > 0)
       task(own, first + count, closure);
@@ -104,7 +106,8 @@ TEST_F(Handlers, AnswerBoundsQueries) {
   f.vectorize(x, 8, TailStrategy::RoundUp);
   f.infer_input_bounds({10, 3});
   const Buffer<> needed = input.get();
-  EXPECT_EQ((std::array{needed.left(), needed.right(), needed.top(), needed.bottom()}), (std::array{-1, 17, 0, 4}));
+  EXPECT_EQ((std::array{needed.left(), needed.right(), needed.top(), needed.bottom()}),
+            (std::array{-1, 17, 0, 4}));
 
   // The output is made larger in the same way, and then cropped.
   const Buffer<float> output = f.realize({10, 3});

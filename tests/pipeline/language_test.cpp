@@ -201,7 +201,8 @@ TEST_F(Language, PrintsAndTraces) {
   traced.realize({2});
   traced.print_loop_nest();
   EXPECT_EQ(testing::internal::GetCapturedStdout(),
-            "Begin pipeline traced.0()\nStore traced.0(0) = 0.000000\n0.500000 at 100% of 1\nStore traced.0(1) = 0.500000\n"
+            "Begin pipeline traced.0()\nStore traced.0(0) = 0.000000\n0.500000 at 100% of 1\nStore "
+            "traced.0(1) = 0.500000\n"
             "End pipeline traced.0()\nproduce traced:\n  for x:\n    traced(...) = ...\n");
 }
 

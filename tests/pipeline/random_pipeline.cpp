@@ -196,9 +196,10 @@ private:
       const Term bin = converted(UInt(8), read(type, termX_, r));
       f(x_, cast<int>(bin.expr % 8)) += 1;
       made.updatesY = false;
+      const int times = f.rvars().empty() ? 1 : count; // The bin may not depend on the domain.
       made.oracle = [=](int x, int y) {
         Number total = before(x, y);
-        for (int at = first; at < first + count; ++at)
+        for (int at = first; at < first + times; ++at)
           total += bin.at(x, y, at) % 8 == y;
         return wrap(total, type);
       };

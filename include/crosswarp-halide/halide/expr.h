@@ -21,16 +21,17 @@ namespace Halide {
 namespace Internal {
 template <class T, class... Args>
 using IfAll = std::enable_if_t<(std::is_convertible_v<Args, T> && ...)>;
+/// Lets a call with an Expr find this namespace's functions.
+struct Operand {};
 } // namespace Internal
 
-class Expr {
+class Expr : Internal::Operand {
 public:
   Expr() = default;
   Expr(int32_t value);
   Expr(float value);
   Expr(const std::string& text);
-  template <size_t N>
-  Expr(const char (&text)[N]) : Expr(std::string(text)) {}
+  
   explicit Expr(double value);
   explicit Expr(float16_t value);
   explicit Expr(int8_t value) : Expr(Int(8), value) {}
@@ -55,6 +56,9 @@ private:
 
 std::ostream& operator<<(std::ostream& stream, const Expr& e);
 std::ostream& operator<<(std::ostream& stream, const Type& type);
+
+std::ostream& operator<<(std::ostream& stream, TailStrategy tail);
+std::ostream& operator<<(std::ostream& stream, MemoryType memory);
 
 class Var {
 public:

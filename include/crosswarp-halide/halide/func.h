@@ -188,7 +188,7 @@ public:
   Func& hoist_storage(const LoopLevel& level);
   Func& hoist_storage(const Func& f, V loop) { return hoist_storage({f, loop}); }
   Func& hoist_storage_root() { return hoist_storage(LoopLevel::root()); }
-  /// It runs beside the stages that follow it, up to the first that needs it.
+  /// It runs beside a neighbouring stage, if neither needs the other.
   Func& async();
   Func& ring_buffer(E extent);
   Func& memoize();

@@ -4,6 +4,7 @@
 #include "arithmetic.h"
 
 #include <optional>
+#include <sstream>
 
 namespace Halide::Internal {
 
@@ -51,6 +52,15 @@ To reinterpret_bits(const From& from) {
   return to;
 }
 
+/// Collects a message, and throws it at the end of the statement.
+struct Complaint : std::ostringstream {
+  struct Thrower {
+    [[noreturn]] void operator&(const std::ostream& said) const {
+      throw CompileError(static_cast<const Complaint&>(said).str());
+    }
+  };
+};
+
 struct Call {
   enum CallType { Extern, PureExtern };
   /// A call to the C function `name`.
@@ -65,6 +75,9 @@ Expr callExtern(const char* name, const Args&... args) {
 }
 
 } // namespace Halide::Internal
+
+#define _halide_user_assert(condition)                                                             \
+  (condition) ? void() : Halide::Internal::Complaint::Thrower() & Halide::Internal::Complaint().flush()
 
 // HalideExtern_N(result, name, types...) lets an expression call the C function `name`.
 #define CW_HALIDE_EXTERN(name, parameters, arguments, ...)                                         \

@@ -100,7 +100,7 @@ Expr random_uint(const Expr& seed) {
 }
 
 Expr random_int(const Expr& seed) {
-  return cast<int>(random_uint(seed) >> 1);
+  return cast<int>(random_uint(seed));
 }
 
 Expr random_float(const Expr& seed) {

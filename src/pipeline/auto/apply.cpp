@@ -1,7 +1,7 @@
-// Turns the plan into directives, which are both applied and written down. Every split is guarded,
+// Turns the plan into directives. Every split is guarded,
 // so the schedule suits buffers of any size, whatever the estimates were.
 #include "pipeline/auto/plan.hpp"
-#include "pipeline/stage.hpp"
+#include "pipeline/auto/script.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -12,85 +12,8 @@ namespace {
 constexpr std::int64_t kFewChannels = 4;
 /// Less work than this is not worth waking threads for.
 constexpr double kParallelCost = 50'000;
-constexpr const char* kTile = "tile";
-
-using Names = std::vector<std::string>;
-
-/// One stage's directives.
-class Script {
-public:
-  Script(const FunctionPtr& function, int index, std::string& out)
-      : function_(*function), index_(index), stage_(function, index, {}, function->location),
-        out_(out) {}
-
-  /// Returns the inner loop. The outer one keeps the name.
-  std::string split(const std::string& loop, std::int64_t factor) {
-    std::string inner = cat("part", stage_.schedule().splits.size());
-    stage_.split(loop, loop, inner, constant(kInt, factor), TailStrategy::GuardWithIf);
-    say("split", {loop, loop, inner}, cat(", ", factor, ", TailStrategy::GuardWithIf"));
-    return inner;
-  }
-
-  void reorder(const Names& loops) {
-    if (loops.size() > 1 &&
-        !std::ranges::equal(loops, stage_.schedule().loops, {}, {}, &Loop::name)) {
-      stage_.reorder(loops);
-      say("reorder", loops);
-    }
-  }
-
-  void mark(const Names& loops, LoopKind kind) {
-    constexpr std::array kWords{"serial", "parallel",   "vectorize",
-                                "unroll", "gpu_blocks", "gpu_threads"};
-    for (const std::string& loop : loops) {
-      stage_.mark(loop, kind);
-      say(kWords.at(static_cast<std::size_t>(kind)), {loop});
-    }
-  }
-
-  /// Makes the loops one, named kTile.
-  void fuse(const Names& loops) {
-    stage_.rename(loops[0], kTile);
-    say("rename", {loops[0], kTile});
-    for (std::size_t i = 1; i < loops.size(); ++i) {
-      stage_.fuse(kTile, loops[i], kTile);
-      say("fuse", {kTile, loops[i], kTile});
-    }
-  }
-
-  void atomic() {
-    stage_.makeAtomic(false);
-    say("atomic", {});
-  }
-
-  void singleThread() {
-    stage_.runOnOneThread();
-    say("gpu_single_thread", {});
-  }
-
-private:
-  void say(std::string_view directive, Names loops, const std::string& more = "") {
-    for (std::string& loop : loops) {
-      const auto& dimensions = function_.dimensions;
-      const auto& domain = function_.stages[index_].domain.variables;
-      if (const auto d = std::ranges::find(dimensions, loop, &Function::Dimension::name);
-          d != dimensions.end())
-        loop = cat("v[", d - dimensions.begin(), "]");
-      else if (const auto r = std::ranges::find(domain, loop, &Domain::Variable::name);
-               r != domain.end())
-        loop = cat("f.rvars(", index_ - 1, ")[", r - domain.begin(), "]");
-      else
-        loop = cat("Var(\"", loop, "\")");
-    }
-    out_ += cat("  f", index_ > 0 ? cat(".update(", index_ - 1, ")") : "", ".", directive, "(",
-                join(loops), more, ");\n");
-  }
-
-  const Function& function_;
-  int index_;
-  Stage stage_;
-  std::string& out_;
-};
+/// A GPU is not kept busy by fewer threads than this.
+constexpr double kManyThreads = 100'000;
 
 Names operator+(Names a, const Names& b) {
   a.insert(a.end(), b.begin(), b.end());
@@ -125,6 +48,7 @@ public:
       return;
     // Channels are unrolled together, so that they share what they have in common.
     if (!large_.empty() && channels_.size() == 1 && channels_[0].extent > 1 &&
+        (!plan_.machine.isGpu || !isRoot_ || parallelism() > kManyThreads) &&
         plan_.costOf(function_, Shape(function_.dimensions.size())) < 400) {
       inner_ = {script_.split(channels_[0].name, channels_[0].extent)};
       script_.mark(inner_, LoopKind::Unrolled);
@@ -197,7 +121,9 @@ private:
                     (isRoot_ && !function_.isPure() ? Names() : channels) + across);
     if (!isRoot_ || across.empty())
       return;
-    script_.fuse(across);
+    script_.rename(across[0], kTile);
+    for (std::size_t i = 1; i < across.size(); ++i)
+      script_.fuse(kTile, across[i]);
     double cost = 0;
     for (const auto& [name, placement] : plan_.placements)
       if (placement.group == function_.name)
@@ -206,39 +132,75 @@ private:
       script_.mark({kTile}, LoopKind::Parallel);
   }
 
+  [[nodiscard]] double parallelism() const {
+    double points = 1;
+    for (const Axis& axis : large_)
+      points *= static_cast<double>(axis.extent);
+    return points;
+  }
+
+  /// How many neighbouring rows a thread computes, so that they share their loads.
+  [[nodiscard]] std::int64_t rowsPerThread() const {
+    const bool hasMembers = std::ranges::any_of(plan_.placements, [&](const auto& entry) {
+      return entry.first != function_.name && entry.second.group == function_.name &&
+             entry.second.host.empty();
+    });
+    if (hasMembers)
+      return std::max<std::int64_t>(large_[1].tile / 8, 1);
+    const double cost =
+        plan_.costOf(function_, Shape(function_.dimensions.size())) * (inner_.empty() ? 1 : 2);
+    const double rows = std::min(parallelism() / (4 * kManyThreads), 256 / cost);
+    return !function_.isPure() || rows < 2 ? 1 : rows < 4 ? 2 : 4;
+  }
+
   void forGpu() {
-    const Names channels = namesOf(channels_);
+    Names channels = namesOf(channels_);
     if (!isRoot_) {
-      script_.reorder(inner_ + reduction_ + channels + namesOf(large_));
-      script_.mark(namesOf(large_, 0, 2), LoopKind::GpuThread);
+      const Names threads =
+          namesOf(large_) + (inner_.empty() ? std::exchange(channels, {}) : Names());
+      script_.reorder(inner_ + reduction_ + channels + threads);
+      script_.mark(threads, LoopKind::GpuThread);
       return;
     }
     // An integer histogram or total can be summed in any order.
-    const bool isAtomic = (isScatter_ || large_.empty()) && Plan::reductionSize(stage_) >= 1024 &&
+    const bool isAtomic = parallelism() < kManyThreads && Plan::reductionSize(stage_) >= 1024 &&
                           function_.types.size() == 1 && function_.types[0].is_int_or_uint() &&
                           function_.types[0].bits() == 32 &&
                           !reductionsOf(function_, stage_).empty();
+    if (large_.empty() && !isAtomic)
+      return script_.singleThread();
+    Names threads;
+    Names blocks = namesOf(large_);
     if (isAtomic) {
       script_.atomic();
-      const std::string thread = script_.split(reduction_[0], 256);
-      script_.reorder(inner_ + Names{thread} + reduction_ + channels + namesOf(large_));
-      script_.mark({thread}, LoopKind::GpuThread);
-      script_.fuse(reduction_ + channels + namesOf(large_));
-    } else if (large_.empty()) {
-      script_.singleThread();
-      return;
+      const bool isDense = !isScatter_ && !large_.empty();
+      threads = {script_.split(isDense ? large_[0].name : reduction_[0], 256)};
+      blocks = blocks + std::exchange(reduction_, {});
+    } else if (large_.size() == 1) {
+      threads = {script_.split(large_[0].name, 32)};
+      if (!reduction_.empty() && Plan::reductionSize(stage_) >= 64) {
+        // There are few threads, so each needs several loads in flight.
+        reduction_.insert(reduction_.begin(), script_.split(reduction_[0], 8));
+        script_.mark({reduction_[0]}, LoopKind::Unrolled);
+      }
     } else {
-      Names threads;
-      for (std::size_t i = 0; i < std::min<std::size_t>(large_.size(), 2); ++i)
-        threads.push_back(script_.split(large_[i].name, large_.size() == 1   ? 64
-                                                        : function_.isPure() ? large_[i].tile
-                                                        : i == 0             ? 32
-                                                                             : 8));
-      script_.reorder(inner_ + reduction_ + channels + threads + namesOf(large_));
-      script_.mark(threads, LoopKind::GpuThread);
-      script_.fuse(namesOf(large_));
+      if (const std::int64_t rows = rowsPerThread(); rows > 1) {
+        inner_.push_back(script_.split(large_[1].name, rows));
+        script_.mark({inner_.back()}, LoopKind::Unrolled);
+      }
+      threads = {script_.split(large_[0].name, 32),
+                 script_.split(large_[1].name, function_.isPure() ? 8 : 2)};
     }
-    script_.mark({kTile}, LoopKind::GpuBlock);
+    if (!function_.isPure()) // No other function shares its tiles.
+      blocks = blocks + std::exchange(channels, {});
+    script_.reorder(inner_ + reduction_ + channels + threads + blocks);
+    script_.mark(threads, LoopKind::GpuThread);
+    // A grid has three dimensions. Further loops are fused with the last of them.
+    for (; blocks.size() > 3; blocks.erase(blocks.begin() + 3))
+      script_.fuse(blocks[2], blocks[3]);
+    script_.rename(blocks[0], kTile);
+    blocks[0] = kTile;
+    script_.mark(blocks, LoopKind::GpuBlock);
   }
 
   const Plan& plan_;

@@ -21,6 +21,7 @@ struct Model {
   double nearBytes;            ///< What stays in the nearest memory.
   double cachedBytes;          ///< A whole buffer this small never leaves the cache.
   double costPerByte;          ///< Of writing to memory and reading back.
+  double costPerRow;           ///< Of starting a tile's row in the middle of memory's.
 };
 
 const Model& modelOf(const Machine& machine) {
@@ -35,8 +36,9 @@ const Model& modelOf(const Machine& machine) {
                           640 << 10,
                           32 << 10,
                           256 << 10,
-                          3};
-  static const Model kGpu{{{32, 8}, {32, 16}}, 24 << 10, 24 << 10, 0, 4};
+                          3,
+                          400};
+  static const Model kGpu{{{32, 16}, {32, 32}}, 24 << 10, 24 << 10, 0, 4, 0};
   return machine.isGpu ? kGpu : kCpu;
 }
 
@@ -114,6 +116,10 @@ private:
       extent.min += count / 2 * part; // One from the middle.
       extent.max = extent.min + part - 1;
     }
+
+    if (!tile.empty())
+      group.saving =
+          -model_.costPerRow * tiles * pointsOf(tile) / static_cast<double>(tile[0].size());
 
     Shapes needs;
     group.members[root] = plan_.addNeeds(function, tile, needs);

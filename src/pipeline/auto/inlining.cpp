@@ -12,6 +12,7 @@ namespace {
 /// Of storing a value and of a loop of its own, in the units of Plan::costOf.
 constexpr double kCpuStoreCost = 2;
 constexpr double kGpuStoreCost = 6;
+constexpr double kGpuMemoryCost = 24;
 /// More distinct calls than this make the code too large to compile quickly.
 constexpr std::size_t kMostCopies = 64;
 constexpr double kMostPoints = 1 << 30;
@@ -116,13 +117,17 @@ void chooseInlining(Plan& plan) {
   Shapes needs;
   for (const auto& [name, placement] : plan.placements)
     needs[name] = placement.shape;
-  const double storeCost = plan.machine.isGpu ? kGpuStoreCost : kCpuStoreCost;
+  const double outputPoints = pointsOf(needs[graph.outputs[0]]);
   for (const std::vector<std::string> order = graph.order;
        const std::string& name : std::views::reverse(order)) {
     const Function& function = graph[name];
     const Demand demand = demandFor(plan, name);
     const double points = pointsOf(needs[name]);
     if (mayInline(graph, name)) {
+      // What is much larger than the output is unlikely to fit in a tile, and so goes to memory.
+      const double storeCost = !plan.machine.isGpu         ? kCpuStoreCost
+                               : points > 2 * outputPoints ? kGpuMemoryCost
+                                                           : kGpuStoreCost;
       const double each = pointCost(plan, function);
       const bool isOnlyAccess = each <= 1 && accessesOf(function.stages[0]).size() <= 1;
       if (points > kMostPoints || isOnlyAccess ||

@@ -25,7 +25,8 @@ namespace {
 /// Lowering has already chosen the loops and the vectors, so little is left to do.
 constexpr StringLiteral kOptimise =
     "always-inline,globaldce,function(sroa<modify-cfg>,early-cse<memssa>,"
-    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),early-cse<memssa>,adce)";
+    "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),loop(loop-unroll-full),"
+    "sroa<modify-cfg>,early-cse<memssa>,loop-mssa(licm),adce)";
 
 void finishKernels(Unit& unit) {
   std::vector<ir::KernelInfo> kernels;
@@ -44,7 +45,10 @@ llvm::Function* emitPipeline(const Request& request, Module& host) {
   Module device("kernels", context);
   device.setTargetTriple(Triple(ir::kTriple));
   device.setDataLayout(ir::kDataLayout);
-  Unit unit{request.graph, host, device, request.processor.hasMaskRegisters};
+  // AMD's gathers are slower than one load for each lane.
+  const bool hasGather =
+      request.processor.hasMaskRegisters && !request.processor.processor.starts_with("znver");
+  Unit unit{request.graph, host, device, hasGather};
   MDBuilder metadata(context);
   MDNode* domain = metadata.createAliasScopeDomain("buffers");
   forEachNode(body, [&](const Expr& e) {

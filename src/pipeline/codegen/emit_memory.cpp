@@ -15,6 +15,22 @@ Align alignmentOf(const Expr& access) {
   return Align(access->type.bytes());
 }
 
+/// Whether the index is that of a boundary condition, whose lanes are neighbours but at the edges.
+bool isMostlyDense(const Expr& index) {
+  const auto isVector = [](const Expr& e) {
+    return contains(
+        e, [](const Expr& node) { return node->op == Op::Ramp || node->op == Op::Interleave; });
+  };
+  if (index->op == Op::Ramp || !isVector(index))
+    return index->op == Op::Ramp && isConstant(index[1], 1);
+  if (index->op == Op::Select)
+    return isMostlyDense(index[1]) || isMostlyDense(index[2]);
+  const bool joins = index->op == Op::Add || index->op == Op::Min || index->op == Op::Max;
+  if ((joins || index->op == Op::Sub) && !isVector(index[1]))
+    return isMostlyDense(index[0]);
+  return joins && !isVector(index[0]) && isMostlyDense(index[1]);
+}
+
 } // namespace
 
 llvm::Type* Emitter::storedTypeOf(Type type) {
@@ -98,42 +114,63 @@ Value* Emitter::loadStrided(const Expr& access, std::int64_t stride, unsigned la
 
 Value* Emitter::gather(const Expr& access) {
   llvm::Type* element = storedTypeOf(access->type);
-  const auto [base, offsets] = laneAddresses(access);
-  const auto one = [&](Value* from) {
-    return tagged(access, builder_.CreateAlignedLoad(element, from, alignmentOf(access)));
+  const auto [pointer, offsets] = laneAddresses(access);
+  const auto read = [&](llvm::Type* type, Value* from) {
+    return tagged(access, builder_.CreateAlignedLoad(type, from, alignmentOf(access)));
   };
   if (!offsets)
-    return one(base);
+    return read(element, pointer);
+  Value* base = builder_.CreateFreeze(pointer); // Or LLVM would fold it into 64-bit offsets.
   const unsigned lanes = lanesOf(offsets);
   llvm::Type* vector = FixedVectorType::get(element, lanes);
-  if (unit_.hasGather && access->type.bits() >= 32)
-    return tagged(access, builder_.CreateMaskedGather(
-                              vector, builder_.CreateGEP(element, base, offsets),
-                              alignmentOf(access), mask_, Constant::getNullValue(vector)));
-  // A lane that is masked off reads the buffer's own first element.
-  Value* safe = offsets;
-  if (mask_) {
-    Value* back = builder_.CreatePtrDiff(element, buffers_.at(access->name).memory, base);
-    safe = builder_.CreateSelect(mask_, offsets,
-                                 widened(builder_.CreateTrunc(back, builder_.getInt32Ty()), lanes));
-  }
-  if (!isCold_) {
-    Value* result = PoisonValue::get(vector);
-    for (unsigned lane = 0; lane < lanes; ++lane)
-      result = builder_.CreateInsertElement(
-          result, one(builder_.CreateGEP(element, base, builder_.CreateExtractElement(safe, lane))),
-          lane);
-    return result;
-  }
-  Value* list = spill(safe);
-  Value* results = local(vector);
-  loop(builder_.getInt64(0), builder_.getInt64(lanes), [&, base = base](Value* lane) {
-    Value* at = builder_.CreateLoad(builder_.getInt32Ty(),
-                                    builder_.CreateGEP(builder_.getInt32Ty(), list, lane));
-    builder_.CreateStore(one(builder_.CreateGEP(element, base, at)),
-                         builder_.CreateGEP(element, results, lane));
-  });
-  return builder_.CreateLoad(vector, results);
+  Value* none = Constant::getNullValue(vector);
+  const auto at = [&](Value* offset) { return builder_.CreateGEP(element, base, offset); };
+
+  const auto apart = [&](bool isRare) -> Value* {
+    if (unit_.hasGather && access->type.bits() >= 32)
+      return tagged(access, builder_.CreateMaskedGather(vector, at(offsets), alignmentOf(access),
+                                                        mask_, none));
+    // A lane that is masked off reads the buffer's own first element.
+    Value* safe = offsets;
+    if (mask_) {
+      Value* back = builder_.CreatePtrDiff(element, buffers_.at(access->name).memory, base);
+      safe = builder_.CreateSelect(
+          mask_, offsets, widened(builder_.CreateTrunc(back, builder_.getInt32Ty()), lanes));
+    }
+    if (!isRare) {
+      Value* result = PoisonValue::get(vector);
+      for (unsigned i = 0; i < lanes; ++i)
+        result = builder_.CreateInsertElement(
+            result, read(element, at(builder_.CreateExtractElement(safe, i))), i);
+      return result;
+    }
+    Value* list = spill(safe);
+    Value* results = local(vector);
+    loop(builder_.getInt64(0), builder_.getInt64(lanes), [&](Value* i) {
+      Value* offset = builder_.CreateLoad(builder_.getInt32Ty(),
+                                          builder_.CreateGEP(builder_.getInt32Ty(), list, i));
+      builder_.CreateStore(read(element, at(offset)), builder_.CreateGEP(element, results, i));
+    });
+    return builder_.CreateLoad(vector, results);
+  };
+  if (!isMostlyDense(access[0]))
+    return apart(isCold_);
+
+  Value* first = builder_.CreateExtractElement(offsets, std::uint64_t{0});
+  Value* dense =
+      builder_.CreateAdd(widened(first, lanes), builder_.CreateStepVector(offsets->getType()));
+  Value* result = local(vector);
+  when(
+      builder_.CreateAndReduce(builder_.CreateICmpEQ(offsets, dense)),
+      [&] {
+        builder_.CreateStore(
+            mask_ ? tagged(access, builder_.CreateMaskedLoad(vector, at(first), alignmentOf(access),
+                                                             mask_, none))
+                  : read(vector, at(first)),
+            result);
+      },
+      [&] { builder_.CreateStore(apart(true), result); });
+  return builder_.CreateLoad(vector, result);
 }
 
 Value* Emitter::load(const Expr& access) {

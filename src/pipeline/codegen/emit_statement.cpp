@@ -151,6 +151,12 @@ void Emitter::emitFor(const Statement& s) {
   Value* end = bound(0);
   if (s.exprs.size() == 1) {
     run(zero, end, s.body);
+  } else if (isConstant(s.exprs[1], 0)) {
+    Value* steadyEnd = builder_.CreateBinaryIntrinsic(Intrinsic::smax, bound(2), zero);
+    run(zero, steadyEnd, s.body);
+    const bool wasCold = std::exchange(isCold_, true);
+    run(steadyEnd, end, s.otherwise);
+    isCold_ = wasCold;
   } else {
     // Two rounds share one copy of the slow body: before the steady state, and after it.
     Value* steadyFirst = builder_.CreateBinaryIntrinsic(Intrinsic::smin, bound(1), end);

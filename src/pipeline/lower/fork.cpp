@@ -1,9 +1,11 @@
-// async: a function runs beside those that follow it in its block, up to the first that needs it.
+// async: a function runs beside a neighbour in its block, if neither needs the other.
 //
 //   produce f (async)          parallel fork below 2:
 //   produce g            →       if fork == 0: produce f
 //                                if fork == 1: produce g
 #include "pipeline/lower/passes.hpp"
+
+#include <algorithm>
 
 namespace cw::pipeline {
 namespace {
@@ -43,12 +45,12 @@ void fork(const Graph& graph, Block& block, std::set<std::string>& forked) {
   for (Statement& s : block) {
     fork(graph, s.body, forked);
     fork(graph, s.otherwise, forked);
-    if (!tasks.empty() && s.kind != Kind::Realise && (s.kind != Kind::Produce || needs(s, tasks)))
+    const auto waits = [&](const Statement& task) { return !graph[task.name].isAsync; };
+    if (!tasks.empty() && s.kind != Kind::Realise &&
+        (s.kind != Kind::Produce || (waits(s) && std::ranges::any_of(tasks, waits)) ||
+         needs(s, tasks)))
       join();
-    const bool waits = s.kind == Kind::Produce && !graph[s.name].isAsync;
     (s.kind == Kind::Produce ? tasks : out).push_back(std::move(s));
-    if (waits)
-      join();
   }
   join();
   block = std::move(out);

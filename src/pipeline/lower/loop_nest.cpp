@@ -142,6 +142,7 @@ private:
         fresh = fresh ? fresh : whole;
       }
       if (here) {
+        checkBounds(*function, whole.of(name), false, true, regions);
         nameRegions(*function, now, regions);
         work.insert(work.begin(),
                     produce(*function, window ? window->isGuarded : std::vector<bool>()));
@@ -171,7 +172,7 @@ private:
   }
 
   Block innermost(Host& host) {
-    
+
     const std::string prefix = cat(host.function.name, ".s", host.stage, ".");
     Block block;
     Bindings names;

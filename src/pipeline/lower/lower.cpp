@@ -33,6 +33,7 @@ public:
     run("arguments", [&] { checkArguments(graph_, nest); });
     run("simplify", [&] { simplify(body); });
     run("legalise", [&] { legaliseLoops(body, onGpu); });
+    run("hoist guards", [&] { hoistGuards(body); });
     run("unroll", [&] { unrollLoops(body); });
     run("simplify", [&] { simplify(body); });
     run("kernels", [&] { outlineKernels(body); });

@@ -16,6 +16,7 @@
 namespace cw::pipeline {
 namespace {
 
+constexpr int kUsualGroup = 256;
 constexpr int kLargestGroup = 1024;
 constexpr std::int64_t kSharedBytes = 32 << 10;
 constexpr std::int64_t kPrivateBytes = 4 << 10;
@@ -36,20 +37,28 @@ void raise(Expr& bound, const Expr& value) {
   bound = bound ? max(bound, value) : value;
 }
 
-
-
 class Outliner {
 public:
-  Outliner(const Statement& root, int number)
+  /// `sharesAnySize` puts storage whose size is not a constant in shared memory too.
+  Outliner(const Statement& root, int number, bool sharesAnySize)
       : stage_(root.stage), name_(cat(root.stage, ".k", number)),
-        group_(variable(name_ + ".group")) {}
+        group_(variable(name_ + ".group")), sharesAnySize_(sharesAnySize) {}
+
+  /// Whether what run() put in shared memory by its own choice has room there.
+  [[nodiscard]] Expr fits() const {
+    return chosenBytes_ ? chosenBytes_ <= constant(kLong, kSharedBytes - sharedBytes_)
+                        : boolean(true);
+  }
 
   Block run(Statement root) {
     Block body{std::move(root)};
-    
+
     atGroupLevel(body);
     dropLastBarrier(body);
-    Block out{let(group_->name, min(threads_, kLargestGroup))};
+    // A large producer is better done in turns than by threads that its consumer would leave idle.
+    const Expr wanted =
+        select(threads_ <= 2 * kUsualGroup, threads_, max(lastThreads_, kUsualGroup));
+    Block out{let(group_->name, min(wanted, kLargestGroup))};
     Statement launch{.kind = Kind::Launch, .name = name_, .stage = stage_};
     Expr groups = constant(kLong, 1);
     Expr groupIndex = 0;
@@ -113,9 +122,14 @@ private:
     const Expr count = s.exprs[1] = onHost(s, s.exprs[1]);
     s.exprs.resize(2);
     const std::int64_t bytes = asInteger(count).value_or(0) * s.exprs[0]->type.bytes();
-    const bool fits = s.memory == MemoryType::GPUShared || sharedBytes_ + bytes <= kSharedBytes;
+    const bool fits = s.memory == MemoryType::GPUShared ||
+                      (asInteger(count) ? sharedBytes_ + bytes <= kSharedBytes : sharesAnySize_);
     s.space = !perThread && s.memory != MemoryType::Heap && fits ? Space::Shared : Space::Device;
     sharedBytes_ += s.space == Space::Shared ? bytes : 0;
+    if (s.space == Space::Shared && s.memory != MemoryType::GPUShared && !asInteger(count)) {
+      const Expr more = count * constant(kLong, s.exprs[0]->type.bytes());
+      chosenBytes_ = chosenBytes_ ? chosenBytes_ + more : more;
+    }
     hoisted_.push_back({std::move(s), perThread});
   }
 
@@ -187,6 +201,7 @@ private:
     }
     append(body, std::move(inner));
     raise(threads_, count);
+    lastThreads_ = count;
     return {.kind = Kind::For,
             .name = nest,
             .exprs = {(count + group_ - 1) / group_},
@@ -225,7 +240,10 @@ private:
   std::string stage_;
   std::string name_;
   Expr group_;
+  bool sharesAnySize_;
+  Expr chosenBytes_;
   Expr threads_ = 1;
+  Expr lastThreads_ = 1;
   std::array<Expr, kGridDimensions> grid_;
   std::vector<Hoisted> hoisted_;
   std::set<std::string> private_;
@@ -238,8 +256,11 @@ void outline(Block& block, int& kernels) {
   for (Statement& s : block) {
     if (isGpuLoop(s) &&
         (s.loop == LoopKind::GpuThread || depthWithin(s.body, s) < kGridDimensions)) {
-      Outliner outliner(s, kernels++);
-      s = branch(boolean(true), outliner.run(std::move(s)));
+      Outliner outliner(s, kernels++, true);
+      Block usual = outliner.run(s);
+      const Expr fits = outliner.fits();
+      s = branch(fits, std::move(usual),
+                 fits->op == Op::Const ? Block() : Outliner(s, kernels++, false).run(s));
       continue;
     }
     if (isGpuLoop(s))

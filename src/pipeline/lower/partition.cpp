@@ -32,16 +32,17 @@ bool hasCandidate(const Block& block) {
 
 class SteadyState {
 public:
-  explicit SteadyState(const Statement& loop)
-      : end(loop.exprs[0]), loop_(loop.name),
+  SteadyState(const Statement& loop, bool dropsClamps)
+      : end(loop.exprs[0]), loop_(loop.name), dropsClamps_(dropsClamps),
         isScalar_(!hasCandidate(loop.body) && !any(loop.body, isVectorLoop)) {}
 
   void assume(Block& block) {
     const std::size_t depth = path_.depth();
     for (Statement& s : block) {
       for (Expr& e : s.exprs)
-        e = rewrite(e, [&](const Expr& node) { return steady(node); });
-      if (s.kind == Kind::If && s.otherwise.empty())
+        if (dropsClamps_)
+          e = rewrite(e, [&](const Expr& node) { return steady(node); });
+      if (s.kind == Kind::If && s.otherwise.empty() && (dropsClamps_ || lane_.empty()))
         s.exprs[0] = steadyCondition(s.exprs[0]);
       if (s.kind == Kind::Let)
         path_.enter(s);
@@ -80,7 +81,8 @@ private:
       end = simplify(min(end, ((0 - line->base) / step) + 1));
     else
       first = simplify(max(first, (line->base + step - 1) / step));
-    isWorthwhile |= isScalar_ || (!lane_.empty() && uses(path_.expand(excess), lane_));
+    isWorthwhile |=
+        isScalar_ || !dropsClamps_ || (!lane_.empty() && uses(path_.expand(excess), lane_));
     return true;
   }
 
@@ -109,12 +111,33 @@ private:
   }
 
   std::string loop_;
+  bool dropsClamps_;
   bool isScalar_;
   std::string lane_;
   Path path_;
 };
 
 } // namespace
+
+/// Copies of an unrolled body can share their work only if no guard stands between them, so one
+/// test chooses between the loop with its guards and the loop without.
+void hoistGuards(Block& body) {
+  for (Statement& s : body) {
+    if (s.kind == Kind::For && s.loop == LoopKind::Unrolled && !any(s.body, isGpuLoop)) {
+      SteadyState state(s, false);
+      Statement whole = s;
+      state.assume(whole.body);
+      if (state.isWorthwhile) {
+        hoistGuards(whole.body);
+        const Expr fits = allOf({state.first <= 0, s.exprs[0] <= state.end});
+        s = branch(fits, {std::move(whole)}, {std::move(s)});
+        continue;
+      }
+    }
+    hoistGuards(s.body);
+    hoistGuards(s.otherwise);
+  }
+}
 
 void partitionLoops(Block& body) {
   for (Statement& s : body) {
@@ -124,7 +147,7 @@ void partitionLoops(Block& body) {
     partitionLoops(s.otherwise);
     if (!isCandidate(s) || any(s.body, isLaunch))
       continue;
-    SteadyState state(s);
+    SteadyState state(s, true);
     Block steady = s.body;
     state.assume(steady);
     if (!state.isWorthwhile)

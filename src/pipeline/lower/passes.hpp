@@ -35,6 +35,7 @@ void checkArguments(const Graph& graph, Nest& nest);
 void flattenStorage(const Graph& graph, Nest& nest, bool onGpu);
 void simplify(Block& body);
 void legaliseLoops(Block& body, bool onGpu);
+void hoistGuards(Block& body);
 void unrollLoops(Block& body);
 void partitionLoops(Block& body);
 void vectoriseLoops(Block& body);

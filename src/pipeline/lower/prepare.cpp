@@ -3,6 +3,7 @@
 #include "pipeline/simplify.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace cw::pipeline {
 namespace {
@@ -60,6 +61,7 @@ void checkLevel(const Graph& graph, const Function& function, const Level& level
     return level.loop == kOutermost || schedule.find(level.loop) >= 0 ||
            std::ranges::any_of(schedule.specialisations, hasLoop);
   };
+
   if (std::ranges::none_of(host->second.stages, hasLoop, &Definition::schedule))
     refuse(level.location, "'", function.name, "' is placed in the loop '", level.loop, "' of '",
            level.function, "', which has no such loop");
@@ -87,6 +89,11 @@ void inlineFunctions(Graph& graph) {
       if (Level& level = *graph[callee].computeLevel; level.kind == Level::Kind::Inline)
         level.kind = Level::Kind::Root;
   }
+  // An external stage has no loops, so what is computed just inside it is computed beside it.
+  for (const std::string& name : std::views::reverse(graph.order))
+    if (Level& level = *graph[name].computeLevel;
+        graph.functions.contains(level.function) && graph[level.function].external)
+      level = *graph[level.function].computeLevel;
   Simplifier simplifier;
   for (const std::string& name : graph.order) {
     Function& function = graph.functions.at(name);
@@ -153,6 +160,13 @@ void clampIndirections(Graph& graph) {
       return least && !same(least, lowest(node->type)) ? max(below, least) : below;
     });
   };
+  const auto clampCoordinate = [&](const Expr& e) {
+    const Expr clamped = clampCalls(e);
+    if (same(clamped, e))
+      return e;
+    const Box box = boxOf({e, clamped}, {});
+    return same(box[0].min, box[1].min) && same(box[0].max, box[1].max) ? e : clamped;
+  };
   for (const std::string& name : graph.order) {
     Function& function = graph.functions.at(name);
     for (Definition& stage : function.stages) {
@@ -161,11 +175,11 @@ void clampIndirections(Graph& graph) {
           if (node->op != Op::Call && node->op != Op::Image)
             return node;
           Exprs args;
-          std::ranges::transform(node->args, std::back_inserter(args), clampCalls);
+          std::ranges::transform(node->args, std::back_inserter(args), clampCoordinate);
           return remake(node, std::move(args));
         });
       });
-      std::ranges::transform(stage.args, stage.args.begin(), clampCalls);
+      std::ranges::transform(stage.args, stage.args.begin(), clampCoordinate);
     }
     if (!function.isPure())
       continue;

@@ -27,13 +27,24 @@ void requireBounded(const Function& callee, const Box& box, const Function& call
              callee.name, "' anywhere in dimension ", d, "; clamp that coordinate");
 }
 
-Interval applyBounds(const Function::Dimension& dimension, Interval range, bool isComputedHere) {
+/// Whether bound_extent gives a loop the constant extent that it must have. Otherwise it only pads.
+bool hasExactExtent(const Function& function, const Function::Dimension& dimension) {
+  return dimension.extent && std::ranges::any_of(function.stages, [&](const Definition& stage) {
+           return std::ranges::any_of(stage.schedule.loops, [&](const Loop& loop) {
+             return loop.id == dimension.name &&
+                    (loop.kind == LoopKind::Vectorised || loop.kind == LoopKind::Unrolled);
+           });
+         });
+}
+
+Interval applyBounds(const Function& function, const Function::Dimension& dimension, Interval range,
+                     bool isComputedHere) {
   if (dimension.min)
     return {dimension.min, dimension.min + dimension.extent - 1};
   if (!isComputedHere)
     return range;
-  if (dimension.extent)
-    range.max = max(range.max, range.min + dimension.extent - 1);
+  if (const Expr last = dimension.extent ? range.min + dimension.extent - 1 : Expr())
+    range.max = hasExactExtent(function, dimension) ? last : max(range.max, last);
   if (const Expr& modulus = dimension.modulus) {
     if (const Expr& remainder = dimension.remainder)
       range.min = ((range.min - remainder) / modulus * modulus) + remainder;
@@ -63,22 +74,30 @@ bool isBuffer(const Expr& argument) {
   return argument->op == Op::Call || argument->op == Op::Image;
 }
 
-void checkBounds(const Function& function, const Box& needed, Block& out) {
+} // namespace
+
+void checkBounds(const Function& function, const Box& needed, bool isRoot, bool isComputedHere,
+                 Block& out) {
   for (std::size_t d = 0; d < needed.size(); ++d) {
     const Function::Dimension& dimension = function.dimensions[d];
-    if (!dimension.min)
+    if (dimension.min ? !isRoot : !isComputedHere || !hasExactExtent(function, dimension))
       continue;
-    const Expr last = dimension.min + dimension.extent - 1;
-    out.push_back(
-        check(allOf({dimension.min <= needed[d].min, needed[d].max <= last}),
-              halide_error_code_explicit_bounds_too_small,
-              {text(cat(function.location, "'", function.name, "' is bounded to [")), dimension.min,
-               text(", "), last, text(cat("] in '", dimension.name, "', but [")), needed[d].min,
-               text(", "), needed[d].max, text("] is needed")}));
+    const Expr first = dimension.min ? dimension.min : needed[d].min;
+    const Expr last = first + dimension.extent - 1;
+    out.push_back(check(allOf({first <= needed[d].min, needed[d].max <= last}),
+                        halide_error_code_explicit_bounds_too_small,
+                        {text(cat(function.location, "'", function.name, "' is bounded to [")),
+                         first, text(", "), last, text(cat("] in '", dimension.name, "', but [")),
+                         needed[d].min, text(", "), needed[d].max, text("] is needed")}));
   }
+  for (const Definition& stage :
+       isRoot ? std::span(function.stages) : std::span<const Definition>())
+    for (const Split& split : stage.schedule.splits)
+      if (split.factor)
+        out.push_back(
+            check(0 < split.factor, halide_error_code_generic_error,
+                  {text(cat(stage.location, "'", function.name, "' is split by ")), split.factor}));
 }
-
-} // namespace
 
 void Needs::addStage(const Function& function, std::size_t stage, const Intervals& ranges) {
   Exprs accesses = accessesOf(function.stages[stage]);
@@ -134,7 +153,7 @@ std::vector<Box> stageRegions(const Function& function, const Box& needed, bool 
       if (dimension.min && stage + 1 < regions.size())
         continue;
       if (dimension.extent || dimension.modulus) {
-        range = applyBounds(dimension, range, isComputedHere);
+        range = applyBounds(function, dimension, range, isComputedHere);
         range = {simplify(range.min), simplify(range.max)};
       }
     }
@@ -188,8 +207,8 @@ Block rootRegions(const Graph& graph) {
       }
       needs.add(name, buffer);
     }
-    checkBounds(function, needs.of(name), out);
     const bool isRoot = function.computeLevel->kind == Level::Kind::Root;
+    checkBounds(function, needs.of(name), true, isRoot, out);
     std::vector<Box> regions = stageRegions(function, needs.of(name), isRoot);
     if (isRoot) {
       nameRegions(function, regions, out);
@@ -238,6 +257,13 @@ void queryExternal(const Graph& graph, const Function& function, const Box& regi
 Statement callExternal(const Graph& graph, const Function& function, const Box& region,
                        bool isQuery) {
   const External& external = *function.external;
+  // A C stage sees only the regions that it asked for and must compute.
+  const auto cropped = [&](const std::string& buffer, Type type, const Box& box) {
+    const Expr shape = query(buffer, type, box);
+    Exprs crop = shape->args;
+    crop[0] = descriptor(buffer, type);
+    return external.isKernel() ? crop[0] : remake(shape, crop);
+  };
   Exprs args;
   for (const External::Argument& argument : external.arguments) {
     const Expr& value = argument.value;
@@ -245,18 +271,16 @@ Statement callExternal(const Graph& graph, const Function& function, const Box& 
       args.push_back(value);
     else if (isQuery)
       args.push_back(queryName(function, args.size()));
+    else if (value->op == Op::Image)
+      args.push_back(descriptor(value->name, value->type));
     else
-      args.push_back(descriptor(value->op == Op::Call ? graph[value->name].bufferName(value->value)
-                                                      : value->name,
-                                value->type));
+      args.push_back(cropped(graph[value->name].bufferName(value->value), value->type,
+                             queriedRegion(function, args.size(), dimensionsOf(graph, value))));
   }
   for (std::size_t element = 0; element < function.types.size(); ++element) {
-    const Expr shape = query(function.bufferName(element), function.types[element], region);
-    const Expr buffer = descriptor(function.bufferName(element), function.types[element]);
-    // The stage sees only the region that it must compute.
-    Exprs crop = shape->args;
-    crop[0] = buffer;
-    args.push_back(external.isKernel() ? buffer : isQuery ? shape : remake(shape, crop));
+    const std::string buffer = function.bufferName(element);
+    const Type type = function.types[element];
+    args.push_back(isQuery ? query(buffer, type, region) : cropped(buffer, type, region));
   }
   if (external.isKernel()) {
     Exprs shape = external.grid;

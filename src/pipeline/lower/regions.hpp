@@ -37,6 +37,10 @@ Interval rangeOf(const Domain& domain, const Domain::Variable& variable);
 Box namedRegion(const Function& function, std::size_t stage);
 void nameRegions(const Function& function, const std::vector<Box>& regions, Block& out);
 
+/// Checks a region against bound, at the root, and against bound_extent, where it is computed.
+void checkBounds(const Function& function, const Box& needed, bool isRoot, bool isComputedHere,
+                 Block& out);
+
 /// Settles the regions of all functions over the whole pipeline, and checks explicit bounds.
 Block rootRegions(const Graph& graph);
 
