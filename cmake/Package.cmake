@@ -5,6 +5,7 @@ set(templates "${CMAKE_CURRENT_LIST_DIR}/package")
 set(tree "${PROJECT_BINARY_DIR}")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${tree}/include" SYMBOLIC)
 configure_file("${templates}/crosswarp.pc.in" "${tree}/lib/pkgconfig/crosswarp.pc" @ONLY)
+configure_file("${templates}/crosswarp-metal.pc.in" "${tree}/lib/pkgconfig/crosswarp-metal.pc" @ONLY)
 configure_file("${templates}/CrosswarpConfig.cmake"
                "${tree}/lib/cmake/Crosswarp/CrosswarpConfig.cmake" COPYONLY)
 write_basic_package_version_file("${tree}/lib/cmake/Crosswarp/CrosswarpConfigVersion.cmake"

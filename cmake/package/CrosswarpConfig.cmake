@@ -1,4 +1,4 @@
-# Defines Crosswarp::crosswarp and Crosswarp::halide.
+# Defines Crosswarp::crosswarp, Crosswarp::halide and Crosswarp::metal.
 # Paths are relative to this file, so that the tree can be moved.
 if(NOT TARGET Crosswarp::crosswarp)
   get_filename_component(_crosswarp_tree "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
@@ -11,6 +11,11 @@ if(NOT TARGET Crosswarp::crosswarp)
   set_target_properties(Crosswarp::halide PROPERTIES
     IMPORTED_LOCATION "${_crosswarp_tree}/lib/libcrosswarp_halide.so"
     INTERFACE_INCLUDE_DIRECTORIES "${_crosswarp_tree}/include/crosswarp-halide"
+    INTERFACE_COMPILE_FEATURES cxx_std_17)
+  add_library(Crosswarp::metal SHARED IMPORTED)
+  set_target_properties(Crosswarp::metal PROPERTIES
+    IMPORTED_LOCATION "${_crosswarp_tree}/lib/libcrosswarp_metal.so"
+    INTERFACE_INCLUDE_DIRECTORIES "${_crosswarp_tree}/include/crosswarp-metal"
     INTERFACE_COMPILE_FEATURES cxx_std_17)
   unset(_crosswarp_tree)
 endif()

@@ -76,6 +76,11 @@ Command*& runningCommand() {
   return commands().running;
 }
 
+const Command*& placeOnThisThread() {
+  thread_local const Command* place = nullptr;
+  return place;
+}
+
 Clock hostClock() {
   const std::scoped_lock lock(commandMutex());
   return commands().host;
@@ -91,6 +96,8 @@ void forgetCommandsOn(const void* buffer) {
 }
 
 void noteCommand(const Command& command) {
+  if (command.clock.empty())
+    return;
   const std::scoped_lock lock(commandMutex());
   std::set<std::tuple<const void*, std::uint64_t, std::uint64_t>> reported;
   for (const RangeUse& use : command.uses) {
@@ -106,13 +113,19 @@ void noteCommand(const Command& command) {
       const std::uint64_t end = std::min(use.end, past.use.end);
       if (begin < end && (use.writes || past.use.writes) &&
           reported.emplace(use.buffer, past.queue, past.position).second)
-        report({.kind = Kind::MissingSynchronisation,
-                .message = fmt::format("nothing orders the commands of {} that use bytes {} to {} "
-                                       "of a buffer",
-                                       nameQueues(past.queue, command.queue), begin, end - 1),
-                .steps = {describe(now), describe(past)},
-                .fix = "make the later command wait for an event of the earlier one (an event wait "
-                       "list, cudaStreamWaitEvent, or a fence or event in Metal)"});
+        report(
+            {.kind = Kind::MissingSynchronisation,
+             .message = fmt::format("nothing orders {} that use bytes {} to {} of a buffer",
+                                    command.advice ? "two commands"
+                                                   : "the commands of " +
+                                                         nameQueues(past.queue, command.queue),
+                                    begin, end - 1),
+             .steps = {describe(now), describe(past)},
+             .fix =
+                 command.advice
+                     ? command.advice
+                     : "make the later command wait for an event of the earlier one (an event wait "
+                       "list, cudaStreamWaitEvent, or waitUntilCompleted in Metal)"});
       return false;
     });
     history.push_back(now);

@@ -48,6 +48,9 @@ struct Command {
   /// Of a launch: how many bytes each pointer argument may reach, or 0 for all of its buffer.
   std::vector<std::uint64_t> argumentBytes;
   bool wasCheckedInside = false; ///< Then `uses` is what it really touched.
+  /// The API has given it its place, and says how to order such commands. With no clock, it is the
+  /// API's own work and is not checked.
+  const char* advice = nullptr;
 };
 
 /// What one queue's commands come after.
@@ -64,6 +67,10 @@ private:
   Clock all_;
   Clock barriers_;
 };
+
+/// An API that promises less order than its queues keep sets this while it enqueues. Those commands
+/// take its chain, clock and advice, and waiting for them orders nothing.
+const Command*& placeOnThisThread();
 
 /// The command that runs now. Whoever holds commandMutex() sets it.
 Command*& runningCommand();

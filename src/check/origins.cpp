@@ -47,7 +47,9 @@ Step SourceFinder::placeOf(const Instruction& instruction) {
            !candidate.getFilename().starts_with("/usr/include/") &&
            !candidate.getFilename().contains("/crosswarp/include/");
   };
-  while (location && location->getInlinedAt() && !isUsers(*location))
+  // Metal's library has no lines, so there the innermost is the user's even if its file is gone.
+  while (language() != Language::Metal && location && location->getInlinedAt() &&
+         !isUsers(*location))
     location = location->getInlinedAt();
   if (!location || location->getLine() == 0)
     return {};

@@ -4,6 +4,8 @@
 #include "frontend/cuda/translate.hpp"
 #include "frontend/finish.hpp"
 #include "frontend/glsl/translate.hpp"
+#include "frontend/metal/metal.hpp"
+#include "frontend/metal/translate.hpp"
 #include "frontend/opencl/translate.hpp"
 #include "frontend/quote_source.hpp"
 #include "ir/compile_thread.hpp"
@@ -19,19 +21,14 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-Compiled compileWithClang(const Source& source, ir::ProgramKind kind, const std::string& key) {
-  llvm::LLVMContext context;
-  const bool isCuda = source.dialect == Dialect::Cuda;
-  Parsed parsed = (isCuda ? cuda::parse : opencl::parse)(source, context);
+/// `makeProgram` lowers what was parsed.
+template <class MakeProgram>
+Compiled lowerAndStore(const Source& source, const Parsed& parsed, const std::string& key,
+                       const MakeProgram& makeProgram) {
   Compiled compiled{.log = parsed.warnings};
   try {
     const trace::Span span(trace::Chain::Compile, "lower", source.name);
-    if (isCuda)
-      cuda::lower(parsed, kind);
-    else
-      opencl::lower(parsed, kind);
-    compiled.program =
-        std::make_shared<ir::Program>(finish(*parsed.module, std::move(parsed.kernels), kind));
+    compiled.program = std::make_shared<ir::Program>(makeProgram());
   } catch (const Error& error) {
     throw Error(error.kind(), compiled.log + quoteSource(error.what(), source));
   }
@@ -45,6 +42,23 @@ Compiled compileShader(const Source& source, const std::string& key) {
   Compiled compiled = glsl::translate(source, files);
   storeCached(key, compiled, files);
   return compiled;
+}
+
+Compiled compileWithClang(const Source& source, ir::ProgramKind kind, const std::string& key) {
+  llvm::LLVMContext context;
+  if (source.dialect == Dialect::Metal) {
+    metal::Library library = metal::parse(source, context);
+    return lowerAndStore(source, library, key, [&] { return metal::lower(library); });
+  }
+  const bool isCuda = source.dialect == Dialect::Cuda;
+  Parsed parsed = (isCuda ? cuda::parse : opencl::parse)(source, context);
+  return lowerAndStore(source, parsed, key, [&] {
+    if (isCuda)
+      cuda::lower(parsed, kind);
+    else
+      opencl::lower(parsed, kind);
+    return finish(*parsed.module, std::move(parsed.kernels), kind);
+  });
 }
 
 Compiled readKernelIr(const Source& source, ir::ProgramKind kind) {
@@ -71,17 +85,23 @@ Dialect dialectOf(const std::filesystem::path& file) {
     return Dialect::Glsl;
   if (file.extension() == ".spv")
     return Dialect::Spirv;
+  if (file.extension() == ".metal")
+    return Dialect::Metal;
   if (file.extension() == ".ll")
     return Dialect::KernelIr;
   throw Error(ErrorKind::InvalidArgument,
               fmt::format("cannot tell the language of '{}': its name must end in .cl (OpenCL C), "
-                          ".cu (CUDA), .comp or .glsl (GLSL), .spv (SPIR-V) or .ll (kernel IR)",
+                          ".cu (CUDA), .metal (Metal), .comp or .glsl (GLSL), .spv (SPIR-V) or .ll (kernel IR)",
                           file.string()));
 }
 
 Compiled compile(const Source& source, ir::ProgramKind kind) {
   if (source.dialect == Dialect::KernelIr)
     return readKernelIr(source, kind);
+  if (source.dialect == Dialect::Metal && kind != ir::ProgramKind::Library) {
+    const Compiled library = compile(source, ir::ProgramKind::Library);
+    return {metal::specialiseAll(*library.program), library.log};
+  }
 
   const std::string key = cacheKey(source, kind);
   {

@@ -21,6 +21,7 @@ enum class Dialect : std::uint8_t {
   Cuda,
   Glsl,
   Spirv, ///< `text` holds the binary module.
+  Metal,
 };
 
 /// The dialect that a file's extension names. Throws, naming those that are known, if it names
@@ -44,8 +45,8 @@ struct Compiled {
 /// Splits a string of options into words, honouring quotes.
 std::vector<std::string> splitOptions(std::string_view options);
 
-/// Gives an Executable or an Object. Throws ErrorKind::InvalidArgument for a wrong option, and
-/// ErrorKind::InvalidSource with the diagnostics.
+/// Gives an Executable or an Object, or for Metal a Library. Throws ErrorKind::InvalidArgument for
+/// a wrong option, and ErrorKind::InvalidSource with the diagnostics.
 Compiled compile(const Source& source, ir::ProgramKind kind = ir::ProgramKind::Executable);
 
 /// Links objects and libraries into an Executable or a Library. Throws ErrorKind::InvalidSource.

@@ -67,8 +67,8 @@ void choosePaths(Module& module, bool forPtx) {
 
 } // namespace
 
-std::unique_ptr<Module> loadKernel(LLVMContext& context, const Program& program,
-                                   const KernelInfo& kernel, bool forPtx) {
+std::unique_ptr<Module> extractKernel(LLVMContext& context, const Program& program,
+                                      const KernelInfo& kernel) {
   auto lazy = getLazyBitcodeModule(MemoryBufferRef(asText(program.bitcode), kernel.name), context);
   check(lazy.takeError());
   std::unique_ptr<Module> module = std::move(*lazy);
@@ -100,6 +100,12 @@ std::unique_ptr<Module> loadKernel(LLVMContext& context, const Program& program,
       for (Argument& argument : function.args())
         argument.removeAttr(Attribute::NoAlias);
   }
+  return module;
+}
+
+std::unique_ptr<Module> loadKernel(LLVMContext& context, const Program& program,
+                                   const KernelInfo& kernel, bool forPtx) {
+  std::unique_ptr<Module> module = extractKernel(context, program, kernel);
   choosePaths(*module, forPtx);
   linkImages(*module);
   return module;

@@ -18,7 +18,11 @@ namespace cw::ir {
 
 std::unique_ptr<llvm::Module> loadProgram(llvm::LLVMContext& context, const Program& program);
 
-/// Loads one kernel and what it uses. Everything but the kernel has internal linkage. Unless it
+/// Loads one kernel and what it uses. Everything but the kernel has internal linkage.
+std::unique_ptr<llvm::Module> extractKernel(llvm::LLVMContext& context, const Program& program,
+                                            const KernelInfo& kernel);
+
+/// The same for a back end, which sees no image operation and one side of cw.has_ptx. Unless it
 /// is `forPtx`, throws ErrorKind::Unsupported for inline PTX that has no alternative.
 std::unique_ptr<llvm::Module> loadKernel(llvm::LLVMContext& context, const Program& program,
                                          const KernelInfo& kernel, bool forPtx = false);

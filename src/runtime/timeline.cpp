@@ -41,7 +41,11 @@ EventPtr Timeline::enqueue(Command command, WaitList after) {
     command.observed->clock = check::hostClock();
     command.observed->followsAll = command.followsAll;
     command.observed->precedesAll = command.precedesAll;
-    event->observed_ = command.observed;
+    if (const check::Command* place = check::placeOnThisThread())
+      std::tie(command.observed->chain, command.observed->clock, command.observed->advice) =
+          std::tie(place->chain, place->clock, place->advice);
+    else
+      event->observed_ = command.observed;
   }
   command.work.timed |= event->profile_.queued != 0 || trace::enabled();
 
@@ -159,7 +163,7 @@ void Timeline::submitHeld(std::list<Command>::iterator held) {
   Command& command = *held;
   heldBarriers_ -= command.precedesAll;
   Event& event = *command.event;
-  if (command.observed)
+  if (event.observed_)
     placeInOrder(command);
   if (event.profile_.queued != 0)
     event.profile_.submitted = trace::now();

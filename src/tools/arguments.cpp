@@ -30,11 +30,13 @@ void addFields(const Slot& whole, std::vector<Slot>& slots) {
               slots);
 }
 
-/// One element in constant memory may be given as if it were passed by value.
+/// One element in constant memory, or behind a reference, may be given as if it were passed by
+/// value.
 bool takesNumbers(const ir::ArgumentInfo& argument) {
   return argument.kind == ir::ArgumentKind::Value ||
          (argument.kind == ir::ArgumentKind::Buffer &&
-          argument.space == ir::AddressSpace::Constant && argument.type.size > 0);
+          (argument.space == ir::AddressSpace::Constant || argument.typeName.ends_with('&')) &&
+          argument.type.size > 0);
 }
 
 /// A picture becomes RGBA.

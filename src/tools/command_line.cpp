@@ -136,11 +136,14 @@ private:
   }
 
   static void addSource(CLI::App& command, SourceOptions& source, const char* kernelMeaning) {
-    addValue(command, "FILE", "", source.file, "OpenCL C (.cl), CUDA (.cu) or kernel IR (.ll)")
+    addValue(command, "FILE", "", source.file,
+             "OpenCL C (.cl), CUDA (.cu), Metal (.metal) or kernel IR (.ll)")
         ->required();
     addValue(command, "--kernel", "NAME", source.kernel, kernelMeaning);
     addList(command, "-D", "NAME[=VALUE]", source.macros, "Define a macro");
     addList(command, "-I", "DIR", source.includeFolders, "Look for #include files in DIR too");
+    addList(command, "--constant", "NAME=VALUE", source.constants,
+            "Set a function constant or a specialisation constant");
     command.add_flag("-g", source.debug, "Build for debugging with gdb on cpu");
   }
 
@@ -157,8 +160,6 @@ private:
     addValue(command, "--global", "X[,Y,Z]", run_.global, "The number of work-items")->required();
     addValue(command, "--local", "X[,Y,Z]", run_.local,
              "The group size; by default the source's, or one is chosen");
-    addList(command, "--constant", "NAME=VALUE", run_.source.constants,
-            "Set a function constant or a specialisation constant");
     addList(command, "--print", "NAME", run_.prints, "Write a buffer to standard output");
     addList(command, "--save", "NAME=FILE", run_.saves, "Write a buffer to a .npy or .png file");
     command

@@ -1,8 +1,10 @@
 #include "backend/cpu/compiler.hpp"
 #include "backend/ptx/compiler.hpp"
 #include "backend/spirv/compiler.hpp"
+#include "frontend/metal/metal.hpp"
 #include "support/files.hpp"
 #include "support/settings.hpp"
+#include "tools/metal.hpp"
 #include "tools/source.hpp"
 #include "tools/usage.hpp"
 
@@ -43,15 +45,24 @@ std::string spirvModule(const ir::Program& program, Kernels kernels) {
   return std::string(asText(std::as_bytes(std::span(words))));
 }
 
+std::string libraryFile(const ir::Program& program, Kernels /*kernels*/) {
+  return std::string(asText(ir::serialise(program)));
+}
+
 /// A target's first row is its default.
 constexpr std::array kEmitters{
     Emitter{"", "ir", false, kernelIr},
+    Emitter{"", "library", true, libraryFile},
     Emitter{"cpu", "asm", false, cpuCode<cpu::compileToAssembly>},
     Emitter{"cuda", "ptx", false, ptx::compileTogether},
     Emitter{"vulkan", "spirv", true, spirvModule},
 };
 
-const Emitter& findEmitter(const CompileOptions& options) {
+const Emitter& findEmitter(CompileOptions options) {
+  // What is compiled from Metal to a file is for newLibrary, unless its name says that it is text.
+  if (options.target.empty() && options.emit.empty() && options.source.file.ends_with(".metal") &&
+      !options.output.empty() && options.output != "-" && !options.output.ends_with(".ll"))
+    options.emit = "library";
   std::string choices;
   for (const Emitter& emitter : kEmitters) {
     if (emitter.target == options.target && (options.emit.empty() || emitter.emit == options.emit))
@@ -78,7 +89,17 @@ void compileKernels(const CompileOptions& options) {
       std::filesystem::equivalent(options.output, options.source.file, ignored))
     wrongUsage("-o would overwrite the source, '{}'", options.source.file);
 
-  const auto program = compileSource(options.source);
+  auto program = compileSource(options.source);
+  const bool isMetal = program->kind == ir::ProgramKind::Library;
+  const bool isOneKernel = !options.source.kernel.empty() || !options.source.constants.empty();
+  if (isMetal && isOneKernel && emitter.emit != "library")
+    program =
+        specialiseMetal(*program, chosenKernel(*program, options.source), options.source.constants);
+  else if (!options.source.constants.empty() &&
+ (isMetal || program->kernels.empty() || program->kernels[0].constants.empty()))
+    wrongUsage("--constant has no effect on what is written here");
+  else if (isMetal && !emitter.target.empty())
+    program = frontend::metal::specialiseAll(*program);
   const std::string code = emitter.write(*program, chosenKernels(*program, options.source));
   if (toStandardOutput)
     std::fwrite(code.data(), 1, code.size(), stdout);

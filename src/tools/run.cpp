@@ -2,6 +2,7 @@
 #include "tools/arguments.hpp"
 #include "tools/array_files.hpp"
 #include "tools/command_line.hpp"
+#include "tools/metal.hpp"
 #include "tools/source.hpp"
 #include "tools/usage.hpp"
 
@@ -123,9 +124,17 @@ void deliver(runtime::Queue& queue, const Output& output) {
 void runKernel(const RunOptions& options) {
   const runtime::LaunchShape shape = parseLaunchShape(options);
   runtime::Device& device = runtime::findDevice(options.device);
-  const auto code = compileSource(options.source);
+  auto code = compileSource(options.source);
+  if (code->kind == ir::ProgramKind::Library) {
+    code = specialiseMetal(*code, chosenKernel(*code, options.source), options.source.constants,
+                           options.arguments);
+    for (const ir::ConstantInfo& missing : code->kernels[0].constants)
+      rejectForKernel(code->kernels[0],
+                      fmt::format("the kernel needs --constant {}=VALUE", missing.name));
+  } else {
+    refuseConstants(options, chosenKernel(*code, options.source));
+  }
   const ir::KernelInfo& info = chosenKernel(*code, options.source);
-  refuseConstants(options, info);
 
   runtime::Kernel kernel(runtime::Program(code, device), info.name);
   runtime::Queue queue(device);

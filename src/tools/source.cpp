@@ -17,6 +17,8 @@ std::string signatures(const ir::Program& program) {
 } // namespace
 
 std::shared_ptr<const ir::Program> compileSource(const SourceOptions& options) {
+  if (options.file.ends_with(".metallib"))
+    return std::make_shared<ir::Program>(ir::deserialise(readFile(options.file)));
   frontend::Source source{.dialect = frontend::dialectOf(options.file), .name = options.file};
   source.text = asText(readFile(options.file));
   // No flag picks a version, so the newest is taken. It accepts 1.2's programs too.
@@ -24,7 +26,8 @@ std::shared_ptr<const ir::Program> compileSource(const SourceOptions& options) {
     source.options = {"-cl-std=CL3.0", "-cl-uniform-work-group-size"};
   if (options.debug)
     source.options.emplace_back("-g");
-  if (source.dialect == frontend::Dialect::Cuda && options.kernel.ends_with('>'))
+  const bool isMetal = source.dialect == frontend::Dialect::Metal;
+  if ((source.dialect == frontend::Dialect::Cuda || isMetal) && options.kernel.ends_with('>'))
     source.options.push_back("--instance=" + options.kernel);
   for (const std::string& macro : options.macros)
     source.options.insert(source.options.end(), {"-D", macro});
@@ -34,7 +37,8 @@ std::shared_ptr<const ir::Program> compileSource(const SourceOptions& options) {
     for (const std::string& constant : options.constants)
       source.options.insert(source.options.end(), {"--constant", constant});
 
-  const frontend::Compiled compiled = frontend::compile(source);
+  const frontend::Compiled compiled =
+      frontend::compile(source, isMetal ? ir::ProgramKind::Library : ir::ProgramKind::Executable);
   std::fputs(compiled.log.c_str(), stderr);
   return compiled.program;
 }

@@ -9,7 +9,7 @@
 
 namespace cw::tools {
 
-/// Compiles the file to kernel IR. Warnings go to standard error.
+/// Compiles the file to kernel IR. Warnings go to standard error. Metal gives a Library.
 std::shared_ptr<const ir::Program> compileSource(const SourceOptions& options);
 
 /// The kernel that --kernel names, or else all of them.

@@ -28,8 +28,6 @@ std::optional<ScalarKind> scalarKindOf(QualType type, const ASTContext& ast) {
   return bits == 32 ? F32 : F64;
 }
 
-DataType describeType(QualType qualified, const ASTContext& ast);
-
 /// `count` elements are Numbers only if no padding parts them.
 void describeElements(DataType& described, const DataType& element, std::uint64_t count,
                       const ASTContext& ast, QualType elementType) {
@@ -40,36 +38,6 @@ void describeElements(DataType& described, const DataType& element, std::uint64_
   described.kind = DataType::Kind::Numbers;
   described.scalar = element.scalar;
   described.count = count * element.count;
-}
-
-DataType describeType(QualType qualified, const ASTContext& ast) {
-  const QualType type = qualified.getCanonicalType().getAtomicUnqualifiedType();
-  if (type->isIncompleteType() || type->isFunctionType())
-    return {};
-  DataType described{
-      .size = static_cast<std::uint64_t>(ast.getTypeSizeInChars(qualified).getQuantity()),
-      .alignment = static_cast<std::uint32_t>(ast.getTypeAlignInChars(qualified).getQuantity())};
-  const auto describeMany = [&](QualType element, std::uint64_t count) {
-    describeElements(described, describeType(element, ast), count, ast, element);
-  };
-
-  if (const auto* vector = type->getAs<VectorType>()) {
-    describeMany(vector->getElementType(), vector->getNumElements());
-  } else if (const ConstantArrayType* array = ast.getAsConstantArrayType(type)) {
-    describeMany(array->getElementType(), array->getZExtSize());
-  } else if (type->isPointerType()) {
-    described.kind = DataType::Kind::Pointer;
-  } else if (type->isStructureOrClassType()) {
-    described.kind = DataType::Kind::Struct;
-    for (const FieldDecl* field : type->getAsRecordDecl()->fields())
-      if (!field->isBitField())
-        described.fields.push_back({field->getNameAsString(), ast.getFieldOffset(field) / 8,
-                                    describeType(field->getType(), ast)});
-  } else if (const std::optional<ScalarKind> scalar = scalarKindOf(type, ast)) {
-    described.kind = DataType::Kind::Numbers;
-    described.scalar = *scalar;
-  }
-  return described;
 }
 
 /// As OpenCL reports it: no qualifiers, and `uint` for `unsigned int`.
@@ -147,6 +115,36 @@ void describeAttributes(const FunctionDecl& kernel, ir::KernelInfo& info) {
 }
 
 } // namespace
+
+DataType describeType(QualType qualified, const ASTContext& ast) {
+  const QualType type = qualified.getCanonicalType().getAtomicUnqualifiedType();
+  if (type->isIncompleteType() || type->isFunctionType())
+    return {};
+  DataType described{
+      .size = static_cast<std::uint64_t>(ast.getTypeSizeInChars(qualified).getQuantity()),
+      .alignment = static_cast<std::uint32_t>(ast.getTypeAlignInChars(qualified).getQuantity())};
+  const auto describeMany = [&](QualType element, std::uint64_t count) {
+    describeElements(described, describeType(element, ast), count, ast, element);
+  };
+
+  if (const auto* vector = type->getAs<VectorType>()) {
+    describeMany(vector->getElementType(), vector->getNumElements());
+  } else if (const ConstantArrayType* array = ast.getAsConstantArrayType(type)) {
+    describeMany(array->getElementType(), array->getZExtSize());
+  } else if (type->isPointerType()) {
+    described.kind = DataType::Kind::Pointer;
+  } else if (type->isStructureOrClassType()) {
+    described.kind = DataType::Kind::Struct;
+    for (const FieldDecl* field : type->getAsRecordDecl()->fields())
+      if (!field->isBitField())
+        described.fields.push_back({field->getNameAsString(), ast.getFieldOffset(field) / 8,
+                                    describeType(field->getType(), ast)});
+  } else if (const std::optional<ScalarKind> scalar = scalarKindOf(type, ast)) {
+    described.kind = DataType::Kind::Numbers;
+    described.scalar = *scalar;
+  }
+  return described;
+}
 
 ir::KernelInfo describeKernel(const FunctionDecl& kernel) {
   ir::KernelInfo info{.name = kernel.getNameAsString()};

@@ -37,7 +37,8 @@ constexpr std::array kCommonArguments{
 /// Runs after code generation, and takes the module with what only the syntax tree knows.
 class Collector final : public ASTConsumer {
 public:
-  Collector(CodeGenerator& generator, Parsed& parsed) : generator_(generator), parsed_(parsed) {}
+  Collector(const ClangJob& job, CodeGenerator& generator, Parsed& parsed)
+      : job_(job), generator_(generator), parsed_(parsed) {}
 
   void HandleTranslationUnit(ASTContext& ast) override {
     if (ast.getDiagnostics().hasErrorOccurred())
@@ -52,10 +53,13 @@ public:
         if (const Decl* declaration = generator_.GetDeclForMangledName(function.getName());
             !declaration || declaration->isImplicit())
           parsed_.builtIns.insert(function.getName().str());
+    if (job_.inspect)
+      job_.inspect(generator_);
     parsed_.module = generator_.ReleaseModule();
   }
 
 private:
+  const ClangJob& job_;
   CodeGenerator& generator_;
   Parsed& parsed_;
 };
@@ -77,20 +81,29 @@ private:
 
 class Action final : public ASTFrontendAction {
 public:
-  Action(llvm::LLVMContext& context, Parsed& parsed) : context_(context), parsed_(parsed) {}
+  Action(const ClangJob& job, llvm::LLVMContext& context, Parsed& parsed)
+      : job_(job), context_(context), parsed_(parsed) {}
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
                                                  StringRef file) override {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(parsed_.readsClock));
     std::unique_ptr<CodeGenerator> generator = CreateLLVMCodeGen(compiler, file, context_);
-    auto collector = std::make_unique<Collector>(*generator, parsed_);
+    auto collector = std::make_unique<Collector>(job_, *generator, parsed_);
     std::vector<std::unique_ptr<ASTConsumer>> consumers;
     consumers.push_back(std::move(generator));
     consumers.push_back(std::move(collector));
     return std::make_unique<MultiplexConsumer>(std::move(consumers));
   }
 
+  void ExecuteAction() override {
+    if (job_.parse)
+      job_.parse(getCompilerInstance());
+    else
+      ASTFrontendAction::ExecuteAction();
+  }
+
+  const ClangJob& job_;
   llvm::LLVMContext& context_;
   Parsed& parsed_;
 };
@@ -139,7 +152,7 @@ Parsed runClang(const ClangJob& job, llvm::LLVMContext& context) {
     compiler.setVirtualFileSystem(recordingFileSystem(parsed.files));
     compiler.createDiagnostics(new TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
     compiler.setVerboseOutputStream(std::make_unique<llvm::raw_null_ostream>());
-    Action action(context, parsed);
+    Action action(job, context, parsed);
     noteBottomOfStack(/*ForceSet=*/true);
     executeBelowGap(compiler, action);
     if (compiler.getDiagnostics().hasErrorOccurred() || !parsed.module)

@@ -4,12 +4,18 @@
 #include "frontend/clang/file_state.hpp"
 #include "ir/kernel_info.hpp"
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
+
+namespace clang {
+class CodeGenerator;
+class CompilerInstance;
+} // namespace clang
 
 namespace llvm {
 class LLVMContext;
@@ -23,6 +29,10 @@ struct ClangJob {
   /// Files that exist only in memory, the main one among them. They hide those on disk.
   std::map<std::string, std::string_view> files;
   std::vector<std::string> arguments; ///< For `clang -cc1`: the language and the user's options.
+  /// Takes the place of Clang's loop over the declarations of the file.
+  std::function<void(clang::CompilerInstance&)> parse;
+  /// Sees the finished module while the syntax tree is still there.
+  std::function<void(clang::CodeGenerator&)> inspect;
 };
 
 struct Parsed {

@@ -1,6 +1,7 @@
 #pragma once
 
 namespace llvm {
+class Function;
 class Module;
 } // namespace llvm
 
@@ -11,5 +12,7 @@ void normaliseClangOutput(llvm::Module& module);
 
 /// Makes conversions from floating point to integer give some value, not poison, out of range.
 void freezeConversions(llvm::Module& module);
+
+void inferAddressSpaces(llvm::Function& function);
 
 } // namespace cw::frontend

@@ -41,7 +41,6 @@ void lowerLibraryCalls(llvm::Module& module, bool fastMath);
 void translatePtx(llvm::CallInst& assembly);
 void lowerGridVariables(llvm::Module& module);
 void recogniseGlobalIds(llvm::Function& function);
-void inferAddressSpaces(llvm::Function& function);
 void buildEntry(llvm::Function& kernel, ir::KernelInfo& info);
 void finishEntries(llvm::Module& module);
 

@@ -1,8 +1,8 @@
-// CUDA's pointers are all generic. This gives an access the space that it is known to lie in.
+// C++ makes pointers generic. This gives an access the space that it is known to lie in.
 //
 //   store volatile i32 0, ptr (addrspacecast ptr addrspace(3) @tile)
 //     →   store volatile i32 0, ptr addrspace(3) @tile
-#include "frontend/cuda/translate.hpp"
+#include "frontend/clang/normalise.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
@@ -12,7 +12,7 @@
 #include <llvm/IR/PassInstrumentation.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
-namespace cw::frontend::cuda {
+namespace cw::frontend {
 using namespace llvm;
 namespace {
 
@@ -43,4 +43,4 @@ void inferAddressSpaces(Function& function) {
   setVolatile(volatiles, true);
 }
 
-} // namespace cw::frontend::cuda
+} // namespace cw::frontend

@@ -1,4 +1,4 @@
-"""Times ten kernels on the CPU in OpenCL C and in CUDA. Usage: twins.py [CROSSWARP]."""
+"""Times ten OpenCL kernels and their twins. Usage: twins.py FILE [DEVICE [CROSSWARP]]."""
 
 import re
 import statistics
@@ -27,21 +27,23 @@ LAUNCHES = {
 }
 
 
-def least_time(crosswarp: str, file: Path, kernel: str) -> float:
-    command = [crosswarp, "run", str(file), "--kernel", kernel, "--device", "cpu"]
+def least_time(crosswarp: str, device: str, file: Path, kernel: str) -> float:
+    command = [crosswarp, "run", str(file), "--kernel", kernel, "--device", device]
     command += ["--repeat", "300", *LAUNCHES[kernel].split()]
     log = subprocess.run(command, check=True, capture_output=True, text=True).stderr
     return float(re.findall(r"min ([\d.]+) ms", log)[0])
 
 
-def main(crosswarp: str = str(HERE.parents[1] / "build/bin/crosswarp")) -> None:
+def main(
+    file: str, device: str = "cpu", crosswarp: str = str(HERE.parent / "build/bin/crosswarp")
+) -> None:
     ratios = []
     for kernel in LAUNCHES:
-        opencl = least_time(crosswarp, HERE.parent / f"kernels/{kernel}.cl", kernel)
-        cuda = least_time(crosswarp, HERE / "twins.cu", kernel)
-        ratios.append(cuda / opencl)
-        print(f"{kernel:14} OpenCL {opencl:7.3f} ms  CUDA {cuda:7.3f} ms  {ratios[-1]:.2f}")
-    print(f"CUDA takes {statistics.geometric_mean(ratios):.2f} times as long (geometric mean)")
+        opencl = least_time(crosswarp, device, HERE / f"kernels/{kernel}.cl", kernel)
+        twin = least_time(crosswarp, device, Path(file), kernel)
+        ratios.append(twin / opencl)
+        print(f"{kernel:14} OpenCL {opencl:8.4f} ms  twin {twin:8.4f} ms  {ratios[-1]:.2f}")
+    print(f"The twins take {statistics.geometric_mean(ratios):.2f} times as long (geometric mean)")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,15 @@
+# Metal's headers are embedded in the core, as a list of names and texts.
+file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/include" include/*)
+list(TRANSFORM names PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/include/" OUTPUT_VARIABLE files)
+list(APPEND names crosswarp/image_format.h)
+list(APPEND files "${PROJECT_SOURCE_DIR}/src/ir/image_format.hpp")
+
+set(table "")
+foreach(name file IN ZIP_LISTS names files)
+  string(APPEND table "\"${name}\", (const char[]){\n#embed \"${file}\"\n, 0},\n")
+endforeach()
+file(CONFIGURE OUTPUT headers.c CONTENT "const char* const kMetalHeaders[] = {\n${table}0};\n")
+add_library(metal_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/headers.c")
+set_target_properties(metal_headers PROPERTIES C_STANDARD 23 C_VISIBILITY_PRESET hidden)
+target_compile_options(metal_headers PRIVATE -funsigned-char)
+set_property(TARGET crosswarp APPEND PROPERTY LINK_LIBRARIES metal_headers)
