@@ -4,7 +4,8 @@ using namespace metal;
 
 constant uint kTile = 16;
 
-kernel void saxpy(device const float* x, device const float* y, device float* out, constant float& a,
+kernel void saxpy(device const float* x, device const float* y, device float* out,
+    constant float& a,
                   constant uint& n, uint i [[thread_position_in_grid]]) {
   if (i < n)
     out[i] = a * x[i] + y[i];
@@ -84,8 +85,10 @@ kernel void matmul_tiled(device const float* a, device const float* b, device fl
 }
 
 kernel void reduce_sum(device const uint* in, device uint* sums, threadgroup uint* partial,
-                       uint i [[thread_position_in_grid]], uint own [[thread_position_in_threadgroup]],
-                       uint size [[threads_per_threadgroup]], uint group [[threadgroup_position_in_grid]]) {
+                       uint i [[thread_position_in_grid]],
+                           uint own [[thread_position_in_threadgroup]],
+                       uint size [[threads_per_threadgroup]],
+                           uint group [[threadgroup_position_in_grid]]) {
   partial[own] = in[i];
   threadgroup_barrier(mem_flags::mem_threadgroup);
   for (uint stride = size / 2; stride > 0; stride >>= 1) {
@@ -113,7 +116,8 @@ kernel void transpose(device const float* in, device float* out, constant uint& 
 
 kernel void histogram(device const uchar* data, device atomic_uint* bins, constant uint& n,
                       uint first [[thread_position_in_grid]], uint stride [[threads_per_grid]],
-                      uint own [[thread_position_in_threadgroup]], uint size [[threads_per_threadgroup]]) {
+                      uint own [[thread_position_in_threadgroup]],
+                          uint size [[threads_per_threadgroup]]) {
   threadgroup atomic_uint counts[256];
   for (uint bin = own; bin < 256; bin += size)
     atomic_store_explicit(&counts[bin], 0, memory_order_relaxed);
@@ -127,7 +131,8 @@ kernel void histogram(device const uchar* data, device atomic_uint* bins, consta
 }
 
 kernel void scan_doubling(device const uint* in, device uint* out, threadgroup uint* temp,
-                          uint i [[thread_position_in_grid]], uint own [[thread_position_in_threadgroup]],
+                          uint i [[thread_position_in_grid]],
+                              uint own [[thread_position_in_threadgroup]],
                           uint size [[threads_per_threadgroup]]) {
   temp[own] = in[i];
   threadgroup_barrier(mem_flags::mem_threadgroup);

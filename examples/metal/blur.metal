@@ -2,7 +2,8 @@
 using namespace metal;
 
 // Four samples between texels make a 3 by 3 binomial filter.
-kernel void blur(texture2d<float> in [[texture(0)]], texture2d<float, access::write> out [[texture(1)]],
+kernel void blur(texture2d<float> in [[texture(0)]], texture2d<float,
+    access::write> out [[texture(1)]],
                  uint2 at [[thread_position_in_grid]]) {
   constexpr sampler between(coord::pixel, filter::linear, address::clamp_to_edge);
   float4 sum = 0;

@@ -89,10 +89,12 @@ Dialect dialectOf(const std::filesystem::path& file) {
     return Dialect::Metal;
   if (file.extension() == ".ll")
     return Dialect::KernelIr;
-  throw Error(ErrorKind::InvalidArgument,
-              fmt::format("cannot tell the language of '{}': its name must end in .cl (OpenCL C), "
-                          ".cu (CUDA), .metal (Metal), .comp or .glsl (GLSL), .spv (SPIR-V) or .ll (kernel IR)",
-                          file.string()));
+  throw Error(
+      ErrorKind::InvalidArgument,
+      fmt::format(
+          "cannot tell the language of '{}': its name must end in .cl (OpenCL C), "
+          ".cu (CUDA), .metal (Metal), .comp or .glsl (GLSL), .spv (SPIR-V) or .ll (kernel IR)",
+          file.string()));
 }
 
 Compiled compile(const Source& source, ir::ProgramKind kind) {

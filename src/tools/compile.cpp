@@ -96,7 +96,7 @@ void compileKernels(const CompileOptions& options) {
     program =
         specialiseMetal(*program, chosenKernel(*program, options.source), options.source.constants);
   else if (!options.source.constants.empty() &&
- (isMetal || program->kernels.empty() || program->kernels[0].constants.empty()))
+           (isMetal || program->kernels.empty() || program->kernels[0].constants.empty()))
     wrongUsage("--constant has no effect on what is written here");
   else if (isMetal && !emitter.target.empty())
     program = frontend::metal::specialiseAll(*program);

@@ -53,12 +53,12 @@ CASES = {
 
 
 def check(body, status):
-    source = f"""kernel void k(device int* out, device atomic_int* flag, constant int& n,
+    source = f"""kernel void k(device int* out, device atomic_int* flag,
       uint i [[thread_index_in_threadgroup]], uint g [[thread_position_in_grid]]) {{
       threadgroup int tile[64];
       {body}
     }}"""
-    words = ["--check", "--global", "128", "--local", "64", "out=i32[128]", "flag=i32[1]", "n=i32[1]"]
+    words = ["--check", "--global", "128", "--local", "64", "out=i32[128]", "flag=i32[1]"]
     return crosswarp("run", write(source), *words, status=status).stderr
 
 

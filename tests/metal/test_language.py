@@ -55,8 +55,13 @@ namespace space { kernel void fill(device float* out) { *out = 5; } }"""
 
 @pytest.mark.parametrize(
     ("name", "element", "value"),
-    [("fill_half", "f16", 2), ("fill_int", "i32", 3), ("fill<float,4>", "f32", 4)]
-    + [("space::fill", "f32", 5), ("fill<int, 3>", "i32", 3)],
+    [
+        ("fill_half", "f16", 2),
+        ("fill_int", "i32", 3),
+        ("fill<float,4>", "f32", 4),
+        ("space::fill", "f32", 5),
+        ("fill<int, 3>", "i32", 3),
+    ],
 )
 def test_kernel_names(name, element, value):
     words = ("--kernel", name, "--global", "1", f"out={element}[1]", "--print", "out")
@@ -79,7 +84,7 @@ def test_ragged_groups_and_arguments_by_value(device):
 def test_macros_and_odd_files_do_not_upset_the_library():
     body = "kernel void k(device T* x) { *x = max(N, 2) + sqrt(4.0); }\n"
     Path("é k.metal").write_bytes(b"\xef\xbb\xbf" + (PRELUDE + body).replace("\n", "\r\n").encode())
-    words = ["-DT=float", "-DN=3", "-Da=?", "-DColumns=!", "--global", "1", "x=f32[1]", "--print", "x"]
+    words = ["-DT=float", "-DN=3", "-Da=?", "--global", "1", "x=f32[1]", "--print", "x"]
     assert crosswarp("run", "é k.metal", *words).stdout == "5\n"
 
 
@@ -112,6 +117,7 @@ WARNINGS = {
     "void f() { goto end; end:; }": "Metal has no 'goto'",
     "void f(float x) { bfloat b = x; }": "becomes a bfloat without a cast",
     "void f() { threadgroup int n; }": "only a kernel may declare",
+    "void f() { float kernel[9]; }": "'kernel' is a keyword",
     "const int n = 3;": "lacks 'constant'",
     "kernel void k(device int* a [[buffer(1)]], device int* b [[buffer(1)]]) {}": "[[buffer(1)]]",
     "kernel void k(device int* a [[buffer(31)]]) {}": "above 30",

@@ -120,7 +120,8 @@ def test_simdgroup_matrices(element, device):
 
 
 def test_textures(device):
-    source = """constexpr sampler blend(filter::linear, s_address::repeat, t_address::clamp_to_zero);
+    source = """
+    constexpr sampler blend(filter::linear, s_address::repeat, t_address::clamp_to_zero);
     kernel void k(texture2d<float> picture, texture2d_array<half> layers, texture3d<uint> volume,
                   texture2d<float, access::write> out, ushort2 at [[thread_position_in_grid]]) {
       constexpr sampler pixels(coord::pixel);

@@ -2,8 +2,13 @@
 // `copy` gives must be released, and everything else belongs to the innermost AutoreleasePool.
 #pragma once
 
+// Programs that were written for a Mac get some of these by accident.
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cassert>
+#include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>

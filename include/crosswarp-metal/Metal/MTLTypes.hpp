@@ -103,7 +103,8 @@ enum HazardTrackingMode : NS::UInteger {
   HazardTrackingModeDefault, HazardTrackingModeUntracked, HazardTrackingModeTracked
 };
 enum PurgeableState : NS::UInteger {
-  PurgeableStateKeepCurrent = 1, PurgeableStateNonVolatile, PurgeableStateVolatile, PurgeableStateEmpty
+  PurgeableStateKeepCurrent = 1, PurgeableStateNonVolatile, PurgeableStateVolatile,
+      PurgeableStateEmpty
 };
 
 using ResourceOptions = NS::UInteger;
@@ -141,14 +142,16 @@ enum SamplerMipFilter : NS::UInteger {
 };
 enum SamplerAddressMode : NS::UInteger {
   SamplerAddressModeClampToEdge, SamplerAddressModeMirrorClampToEdge, SamplerAddressModeRepeat,
-  SamplerAddressModeMirrorRepeat, SamplerAddressModeClampToZero, SamplerAddressModeClampToBorderColor
+  SamplerAddressModeMirrorRepeat, SamplerAddressModeClampToZero,
+      SamplerAddressModeClampToBorderColor
 };
 enum SamplerBorderColor : NS::UInteger {
   SamplerBorderColorTransparentBlack, SamplerBorderColorOpaqueBlack, SamplerBorderColorOpaqueWhite
 };
 enum CompareFunction : NS::UInteger {
   CompareFunctionNever, CompareFunctionLess, CompareFunctionEqual, CompareFunctionLessEqual,
-  CompareFunctionGreater, CompareFunctionNotEqual, CompareFunctionGreaterEqual, CompareFunctionAlways
+  CompareFunctionGreater, CompareFunctionNotEqual, CompareFunctionGreaterEqual,
+      CompareFunctionAlways
 };
 
 #define MTL_DATA_TYPE(name, value)                                                                 \
@@ -168,7 +171,8 @@ enum GPUFamily : NS::Integer {
   GPUFamilyMetal3 = 5001, GPUFamilyMetal4
 };
 enum LanguageVersion : NS::UInteger {
-  LanguageVersion1_1 = 0x10001, LanguageVersion1_2, LanguageVersion2_0 = 0x20000, LanguageVersion2_1,
+  LanguageVersion1_1 = 0x10001, LanguageVersion1_2, LanguageVersion2_0 = 0x20000,
+      LanguageVersion2_1,
   LanguageVersion2_2, LanguageVersion2_3, LanguageVersion2_4, LanguageVersion3_0 = 0x30000,
   LanguageVersion3_1, LanguageVersion3_2
 };
@@ -176,8 +180,10 @@ enum MathMode : NS::Integer { MathModeSafe, MathModeRelaxed, MathModeFast };
 enum MathFloatingPointFunctions : NS::Integer {
   MathFloatingPointFunctionsFast, MathFloatingPointFunctionsPrecise
 };
-enum LibraryOptimizationLevel : NS::Integer { LibraryOptimizationLevelDefault, LibraryOptimizationLevelSize };
-enum FunctionType : NS::UInteger { FunctionTypeVertex = 1, FunctionTypeFragment, FunctionTypeKernel };
+enum LibraryOptimizationLevel : NS::Integer { LibraryOptimizationLevelDefault,
+    LibraryOptimizationLevelSize };
+enum FunctionType : NS::UInteger { FunctionTypeVertex = 1, FunctionTypeFragment,
+    FunctionTypeKernel };
 enum LibraryError : NS::UInteger {
   LibraryErrorUnsupported = 1, LibraryErrorInternal, LibraryErrorCompileFailure,
   LibraryErrorCompileWarning, LibraryErrorFunctionNotFound, LibraryErrorFileNotFound

@@ -26,7 +26,8 @@ SIMD_VECTOR(2, 2, x, y) SIMD_VECTOR(3, 4, x, y, z) SIMD_VECTOR(4, 4, x, y, z, w)
     for (int i = 0; i < N; ++i) a[i] op##= b;                                                      \
     return a;                                                                                      \
   }                                                                                                \
-  template <class T, int N, class U> Vector<T, N> operator op(Vector<T, N> a, U b) { return a op##= b; }
+  template <class T, int N, class U> Vector<T, N> operator op(Vector<T, N> a, U b) {               \
+      return a op##= b; }
 SIMD_OPERATOR(+) SIMD_OPERATOR(-) SIMD_OPERATOR(*) SIMD_OPERATOR(/)
 template <class T, int N> Vector<T, N> operator*(decltype(T()) a, Vector<T, N> b) { return b *= a; }
 

@@ -146,6 +146,15 @@ CW_HOOK(ExprResult, actOnConditional, Sema* sema, SourceLocation question, Sourc
     for (Expr** side : {&left, &right})
       if ((*side)->getType().hasAddressSpace())
         *side = valueOf(*sema, *side);
+  // A packed vector converts both to and from its plain twin.
+  if (isMetal() && left && right && !left->isTypeDependent() && !right->isTypeDependent())
+    for (const auto [side, other] : {std::pair(&left, right), std::pair(&right, left)})
+      if (libraryClassOf((*side)->getType()) == "packed_vec" && other->getType()->isExtVectorType())
+        if (Expr* plain =
+                sema->PerformImplicitConversion(*side, other->getType().getUnqualifiedType(),
+                                                AssignmentAction::Converting)
+                    .get())
+          *side = plain;
   return actOnConditional(sema, question, colon, condition, left, right);
 }
 

@@ -119,6 +119,8 @@ private:
                at > 0 && !in_[at - 1].isOneOf(tok::l_paren, tok::comma, tok::kw_struct)) {
       addAttribute(at, at + 1);
     } else {
+      if (word == "kernel" || word == "vertex" || word == "fragment")
+        reportRejected(preprocessor_.getDiagnostics(), place_, "'" + word + "' is a keyword");
       out_.push_back(in_[at]);
     }
     return at + 1;

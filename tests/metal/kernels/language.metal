@@ -52,7 +52,8 @@ CASE(booleans) {
   const bool4 less = float4(0, 1, 2, NAN) < one;
   CHECK(as_type<uint>(less) == 1);
   CHECK(int4(!less) == int4(0, 1, 1, 1));
-  CHECK(as_type<ushort>(bool2(int2(256 * one, 0))) == 1 && as_type<ushort>(bool2(0.5 * one)) == 257);
+  CHECK(as_type<ushort>(bool2(int2(256 * one, 0))) == 1 &&
+      as_type<ushort>(bool2(0.5 * one)) == 257);
   int2 filled = one == 1;
   CHECK(filled == 1 && takesVector(one == 1) == 1 && int2(true) == 1);
   filled = one == 1;
@@ -80,6 +81,7 @@ CASE(packed) {
   CHECK(memory[2] == 15 && memory[3] == 4 && memory[5] == -12 && memory[6] == 0);
   CHECK(points[0].zx == float2(15, 9) && dot(points[1], float3(1)) == -3);
   CHECK(int3(points[1]) == int3(4, 5, -12) && half4(points[0], 1).z == 15);
+  CHECK((one ? points[1] : float3(0)).z == -12);
   CHECK(2 * points[0] - points[1] == float3(14, 19, 42));
 }
 
@@ -91,11 +93,15 @@ CASE(matrices) {
   CHECK(float2(1, 10) * m == float3(21, 43, 65));
   CHECK((kTurn * m)[2] == float2(-6, 5) && transpose(m)[1].yz == float2(4, 6));
   CHECK((2 * m - m * 0.5)[1] == float2(4.5, 6) && half3x2(m)[2][1] == 6);
+  float2 turned(one, 0);
+  turned *= kTurn;
+  CHECK(turned == float2(0, -1));
   float4x4 big(2 * one);
   CHECK(big[2] == float4(0, 0, 2, 0));
   big = {{2, 0, 1, 3}, {1, 4, 0, 2}, {0, 5, 3, 1}, {7, 1, 2, 6}};
   big *= one;
-  CHECK(determinant(big) == -130 && determinant(float3x3(big[0].xyz, big[1].xyz, big[2].xyz)) == 29);
+  CHECK(determinant(big) == -130 && determinant(float3x3(big[0].xyz, big[1].xyz,
+      big[2].xyz)) == 29);
 }
 
 struct Placed {
@@ -135,7 +141,8 @@ CASE(spaces) {
   CHECK(int4(own.where(), far.where(), other->where(), kPlaced.where()) == int4(0, 1, 2, 3));
   CHECK(int4(spaceOf(&own), spaceOf(ones), spaceOf(row), spaceOf(&kPlaced)) == int4(0, 1, 2, 3));
   CHECK((id & 1 ? far : *other).value == (id & 1 ? 0 : 7) && (one ? row[1] : ones[0]) == 5);
-  CHECK(second(row) == 5 && *row == 9 && Built().where == 0 && kBuilt.where == 3 && kName[one] == 'e');
+  CHECK(second(row) == 5 && *row == 9 && Built().where == 0 && kBuilt.where == 3 &&
+      kName[one] == 'e');
 }
 
 constant float kRoot = sqrt(2.0) * exp(1.0);
@@ -167,7 +174,8 @@ CASE(reductions) {
 
 CASE(scans) {
   const int lane = id % 32;
-  CHECK(simd_prefix_exclusive_sum(float(one)) == lane && simd_prefix_inclusive_sum(one) == lane + 1);
+  CHECK(simd_prefix_exclusive_sum(float(one)) == lane &&
+      simd_prefix_inclusive_sum(one) == lane + 1);
   CHECK(simd_prefix_exclusive_product(lane < 3 ? 2 : 1) == 1 << min(lane, 3));
 }
 
@@ -183,15 +191,18 @@ CASE(shuffles) {
 
 CASE(quads) {
   const int lane = id % 32;
-  CHECK(quad_sum(lane) == lane / 4 * 16 + 6 && quad_shuffle_rotate_down(lane % 4, 1) == (lane + 1) % 4);
+  CHECK(quad_sum(lane) == lane / 4 * 16 + 6 && quad_shuffle_rotate_down(lane % 4,
+      1) == (lane + 1) % 4);
   CHECK(ushort(quad_ballot(lane % 4 == 2)) == 4 && quad_prefix_inclusive_sum(one) == lane % 4 + 1);
 }
 
 CASE(divergence) {
   const int lane = id % 32, count = id < 64 ? 32 : 8;
   if (lane % 3 == 1) {
-    const int sum = simd_sum(one), rank = simd_prefix_exclusive_sum(one), first = simd_broadcast_first(lane);
-    const bool isFirst = simd_is_first(), every = simd_all(lane % 3 == 1), some = simd_any(lane == 0);
+    const int sum = simd_sum(one), rank = simd_prefix_exclusive_sum(one), first =
+        simd_broadcast_first(lane);
+    const bool isFirst = simd_is_first(), every = simd_all(lane % 3 == 1), some =
+        simd_any(lane == 0);
     CHECK(sum == (count + 1) / 3 && rank == lane / 3 && first == 1);
     CHECK(isFirst == (lane == 1) && every && !some);
   }
@@ -221,8 +232,10 @@ CASE(atomics) {
 
 CASE(packing) {
   const float4 colour(0, one, 0.5, 2);
-  CHECK(pack_float_to_unorm4x8(colour) == 0xff80ff00 && pack_half_to_snorm2x16(half2(-one, 0)) == 0x8001);
-  CHECK(pack_float_to_srgb_unorm4x8(colour) == 0xffbcff00 && pack_float_to_unorm565(colour.xyx) == 0x7e0);
+  CHECK(pack_float_to_unorm4x8(colour) == 0xff80ff00 &&
+      pack_half_to_snorm2x16(half2(-one, 0)) == 0x8001);
+  CHECK(pack_float_to_srgb_unorm4x8(colour) == 0xffbcff00 &&
+      pack_float_to_unorm565(colour.xyx) == 0x7e0);
   CHECK(unpack_snorm4x8_to_float(0x7f008180 * one) == float4(-1, -1, 0, 1));
   NEAR(unpack_unorm10a2_to_float(pack_float_to_unorm10a2(colour)), float4(0, 1, 0.5, 1));
   NEAR(unpack_unorm4x8_srgb_to_float(0x80bc0000 * one), float4(0, 0, 0.5029, 0.502));

@@ -25,7 +25,8 @@ enum class mem_flags {
 constexpr mem_flags operator|(mem_flags a, mem_flags b) { return mem_flags(int(a) | int(b)); }
 constexpr mem_flags operator&(mem_flags a, mem_flags b) { return mem_flags(int(a) & int(b)); }
 
-enum memory_order { memory_order_relaxed = __ATOMIC_RELAXED, memory_order_seq_cst = __ATOMIC_SEQ_CST };
+enum memory_order { memory_order_relaxed = __ATOMIC_RELAXED, memory_order_seq_cst =
+    __ATOMIC_SEQ_CST };
 /// 3 is the system, which has no name.
 enum thread_scope {
   thread_scope_thread, thread_scope_threadgroup, thread_scope_device, thread_scope_simdgroup = 4
@@ -66,7 +67,8 @@ typedef atomic<float> atomic_float;
   }
 #define __CW_LIST(...) __VA_ARGS__
 #define __CW_ATOMIC(Result, f, ...) __cw_for(f) {                                                  \
-  __CW_ATOMIC_IN(device, Result, f, __VA_ARGS__) __CW_ATOMIC_IN(threadgroup, Result, f, __VA_ARGS__) }
+  __CW_ATOMIC_IN(device, Result, f, __VA_ARGS__)                                                   \
+      __CW_ATOMIC_IN(threadgroup, Result, f, __VA_ARGS__) }
 #define __CW_UPDATE(operation, condition)                                                          \
   __CW_ATOMIC(T, atomic_fetch_##operation##_explicit, sizeof(T) == 4 && condition,                 \
               (__cw::just<T> operand, memory_order order),                                         \
@@ -84,12 +86,14 @@ __CW_ATOMIC(void, atomic_store_explicit, true, (__cw::just<T> value, memory_orde
 __CW_ATOMIC(T, atomic_exchange_explicit, true, (__cw::just<T> value, memory_order order),
             T old; __atomic_exchange(place, &value, &old, order); return old)
 __CW_ATOMIC(bool, atomic_compare_exchange_weak_explicit, true,
-            (__cw::just<T>* expected, __cw::just<T> value, memory_order success, memory_order failure),
+            (__cw::just<T>* expected, __cw::just<T> value, memory_order success,
+                memory_order failure),
             return __atomic_compare_exchange(place, expected, &value, false, success, failure))
 #define __CW_ATOMIC_LOAD(space)                                                                    \
   __CW_ATOMIC_IN(space, T, atomic_load_explicit, true, (memory_order order),                       \
                  T value; __atomic_load(place, &value, order); return value)
-__cw_for(atomic_load_explicit) { __CW_ATOMIC_LOAD(const device) __CW_ATOMIC_LOAD(const threadgroup) }
+__cw_for(atomic_load_explicit) { __CW_ATOMIC_LOAD(const device)
+    __CW_ATOMIC_LOAD(const threadgroup) }
 
 __cw_for(os_log) {
 /// Prints a line on standard output.
@@ -111,7 +115,8 @@ struct os_log {
     __cw::print(format, all);
     __cw::print("\n", all);
   }
-#define __CW_LOG(f) template <class... T> void f(constant char* format, T... values) const { log(format, values...); }
+#define __CW_LOG(f) template <class... T> void f(constant char* format, T... values) const {       \
+    log(format, values...); }
   __CW_LOG(log_debug) __CW_LOG(log_info) __CW_LOG(log_error) __CW_LOG(log_fault)
 };
 }

@@ -40,7 +40,8 @@ namespace metal {
   define(char, f, __VA_ARGS__) define(uchar, f, __VA_ARGS__) define(short, f, __VA_ARGS__)         \
   define(ushort, f, __VA_ARGS__) define(int, f, __VA_ARGS__) define(uint, f, __VA_ARGS__)          \
   define(long, f, __VA_ARGS__) define(ulong, f, __VA_ARGS__) }
-#define __CW_INTEGER_VECTORS(define, f, ...) __cw_for(f) { __CW_ALL_INTEGERS(define, f, __VA_ARGS__) }
+#define __CW_INTEGER_VECTORS(define, f, ...) __cw_for(f) {                                         \
+    __CW_ALL_INTEGERS(define, f, __VA_ARGS__) }
 
 __CW_INTEGER_VECTORS(__CW_BINARY, min, __builtin_elementwise_min(a, b))
 __CW_INTEGER_VECTORS(__CW_BINARY, max, __builtin_elementwise_max(a, b))
@@ -62,7 +63,8 @@ __CW_INTEGER(__CW_INTEGER2, mulhi, __cw::high_product(a, b))
 __CW_INTEGER(__CW_INTEGER3, madhi, __CW_U(c) + __cw::high_product(a, b))
 __CW_INTEGER(__CW_INTEGER3, madsat, __cw::saturated_mad(a, b, c))
 
-__cw_for(mul24) { __CW_WIDTHS(int, __CW_BINARY, mul24, a * b) __CW_WIDTHS(uint, __CW_BINARY, mul24, a * b) }
+__cw_for(mul24) { __CW_WIDTHS(int, __CW_BINARY, mul24, a * b)
+    __CW_WIDTHS(uint, __CW_BINARY, mul24, a * b) }
 __cw_for(mad24) {
   __CW_WIDTHS(int, __CW_TERNARY, mad24, a * b + c) __CW_WIDTHS(uint, __CW_TERNARY, mad24, a * b + c)
 }
@@ -96,6 +98,7 @@ inline bool any(bool4 a) { return a.x | a.y | a.z | a.w; }
   inline T##2 select(T##2 a, T##2 b, bool2 c) __CW_BODY2(, __CW_CHOOSE)                            \
   inline T##3 select(T##3 a, T##3 b, bool3 c) __CW_BODY3(, __CW_CHOOSE)                            \
   inline T##4 select(T##4 a, T##4 b, bool4 c) __CW_BODY4(, __CW_CHOOSE)
-__cw_for(select) { __CW_INTEGERS(__CW_SELECT) __CW_FLOATS(__CW_SELECT) __CW_SELECT(bool) __CW_SELECT(bfloat) }
+__cw_for(select) { __CW_INTEGERS(__CW_SELECT) __CW_FLOATS(__CW_SELECT) __CW_SELECT(bool)
+    __CW_SELECT(bfloat) }
 
 } // namespace metal

@@ -8,7 +8,8 @@ namespace __cw {
 #define __CW_PLAIN(each)                                                                           \
   each(acos) each(acosh) each(asin) each(asinh) each(atan) each(atanh) each(cosh) each(cospi)      \
   each(sinh) each(sinpi) each(tanh) each(tanpi) each(fract)
-#define __CW_QUICK(each) each(exp) each(exp2) each(exp10) each(log) each(log2) each(log10) each(rsqrt)
+#define __CW_QUICK(each) each(exp) each(exp2) each(exp10) each(log) each(log2) each(log10)         \
+    each(rsqrt)
 #define __CW_ANGLES(each) each(sin) each(cos) each(tan)
 __CW_PLAIN(__CW_OPERATION1) __CW_QUICK(__CW_OPERATION1) __CW_ANGLES(__CW_OPERATION1)
 __CW_QUICK(__CW_FAST1) __CW_ANGLES(__CW_FAST1) __CW_FAST1(sqrt) __CW_FAST2(divide) __CW_FAST2(powr)
@@ -63,7 +64,8 @@ namespace metal {
 namespace fast {} namespace precise {}
 
 #define __CW_DEFINE_PLAIN(f) __CW_MATH(__CW_SCALAR1, f, __cw::f##_(a))
-#define __CW_DEFINE_QUICK(f) __CW_MODES(__CW_SCALAR1, f, __cw::is_fast, __cw::fast_##f##_(a), __cw::f##_(a))
+#define __CW_DEFINE_QUICK(f) __CW_MODES(__CW_SCALAR1, f, __cw::is_fast, __cw::fast_##f##_(a),      \
+    __cw::f##_(a))
 #define __CW_DEFINE_ANGLE(f) __CW_MODES(__CW_SCALAR1, f, false, __cw::fast_##f##_(a), __cw::f##_(a))
 __CW_PLAIN(__CW_DEFINE_PLAIN) __CW_QUICK(__CW_DEFINE_QUICK) __CW_DEFINE_QUICK(sqrt)
 __CW_ANGLES(__CW_DEFINE_ANGLE)
@@ -104,9 +106,11 @@ __cw_for(nextafter) {
 inline float nextafter(float a, float b) { return __cw::nextafter_(a, b); }
 inline half nextafter(half a, half b) {
   if (!(a < b || a > b)) return a == b ? b : a + b;
-  return as_type<half>(ushort(a == 0 ? b < 0 ? 0x8001 : 1 : as_type<ushort>(a) + (a < b == a > 0 ? 1 : -1)));
+  return as_type<half>(ushort(a == 0 ? b < 0 ? 0x8001 : 1 :
+      as_type<ushort>(a) + (a < b == a > 0 ? 1 : -1)));
 }
-__CW_LIFT2(half, nextafter, half, half) __CW_LIFT2(float, nextafter, float, float) __CW_SHARE(nextafter)
+__CW_LIFT2(half, nextafter, half, half) __CW_LIFT2(float, nextafter, float, float)
+    __CW_SHARE(nextafter)
 }
 __cw_for(ldexp) {
 inline float ldexp(float a, int b) { return __cw::ldexp_(a, b); }
@@ -126,13 +130,16 @@ __CW_LIFT1(int, __exponent, float)
 }
 #define __CW_FREXP(V, S, B, ...) inline V frexp(V a, __like<V, int>& exponent) {                   \
   exponent = __exponent(__like<V, float>(a)); return __significand(a); }
-#define __CW_MODF(V, S, B, ...) inline V modf(V a, V& whole) { whole = trunc(a); return __fraction(a); }
-#define __CW_SINCOS(V, S, B, ...) inline V sincos(V a, V& cosine) { cosine = cos(a); return sin(a); }
+#define __CW_MODF(V, S, B, ...) inline V modf(V a, V& whole) { whole = trunc(a);                   \
+    return __fraction(a); }
+#define __CW_SINCOS(V, S, B, ...) inline V sincos(V a, V& cosine) { cosine = cos(a);               \
+    return sin(a); }
 __CW_MATH(__CW_EACH_FLOAT, frexp, __CW_FREXP, )
 __CW_MATH(__CW_EACH_FLOAT, modf, __CW_MODF, )
 __CW_MATH(__CW_EACH_FLOAT, sincos, __CW_SINCOS, )
 
-#define __CW_TEST1(V, S, B, f, ...) inline B f(V x) { typedef S Scalar; const __like<V, float> a(x); return __VA_ARGS__; }
+#define __CW_TEST1(V, S, B, f, ...) inline B f(V x) { typedef S Scalar;                            \
+    const __like<V, float> a(x); return __VA_ARGS__; }
 #define __CW_TEST2(V, S, B, f, ...) inline B f(V a, V b) { return __VA_ARGS__; }
 #define __CW_TEST(define, f, ...) __cw_for(f) {                                                    \
   __CW_ALL_FLOATS(define, f, __VA_ARGS__) __CW_WIDTHS(bfloat, define, f, __VA_ARGS__) }
@@ -145,7 +152,8 @@ __CW_TEST(__CW_TEST2, isordered, !isnan(a) && !isnan(b))
 __CW_TEST(__CW_TEST2, isunordered, isnan(a) || isnan(b))
 
 #define __CW_GEOMETRIC(define, f, ...) __cw_for(f) {                                               \
-  __CW_VECTORS_OF(half, define, f, __VA_ARGS__) __CW_VECTORS_OF(float, define, f, __VA_ARGS__) __CW_SHARE(f) }
+  __CW_VECTORS_OF(half, define, f, __VA_ARGS__)                                                    \
+      __CW_VECTORS_OF(float, define, f, __VA_ARGS__) __CW_SHARE(f) }
 #define __CW_MEASURE1(V, S, B, f, ...) inline S f(V a) { return __VA_ARGS__; }
 #define __CW_MEASURE2(V, S, B, f, ...) inline S f(V a, V b) { return __VA_ARGS__; }
 #define __CW_DOT(V, S, B, ...) inline S dot(V a, V b) {                                            \
@@ -163,7 +171,8 @@ __CW_GEOMETRIC(__CW_MEASURE1, length_squared, dot(a, a))
 __CW_GEOMETRIC(__CW_MEASURE1, length, sqrt(dot(__CW_WIDE(a), __CW_WIDE(a))))
 __CW_GEOMETRIC(__CW_MEASURE2, distance_squared, length_squared(a - b))
 __CW_GEOMETRIC(__CW_MEASURE2, distance, length(a - b))
-__CW_GEOMETRIC(__CW_UNARY, normalize, decltype(a)(__CW_WIDE(a) * rsqrt(length_squared(__CW_WIDE(a)))))
+__CW_GEOMETRIC(__CW_UNARY, normalize, decltype(a)(__CW_WIDE(a) *
+    rsqrt(length_squared(__CW_WIDE(a)))))
 __CW_GEOMETRIC(__CW_BINARY, reflect, a - 2 * dot(b, a) * b)
 __CW_GEOMETRIC(__CW_TERNARY, faceforward, dot(c, b) < 0 ? a : -a)
 __CW_GEOMETRIC(__CW_REFRACT, refract)
@@ -173,7 +182,8 @@ __CW_BINARY(float3, , , cross, a.yzx * b.zxy - a.zxy * b.yzx)
 }
 
 __cw_for(__srgb) {
-inline float __srgb(float a) { return a <= 0.0031308 ? 12.92 * a : 1.055 * pow(a, 1 / 2.4) - 0.055; }
+inline float __srgb(float a) { return a <= 0.0031308 ? 12.92 * a :
+    1.055 * pow(a, 1 / 2.4) - 0.055; }
 inline float __linear(float a) { return a <= 0.04045 ? a / 12.92 : pow((a + 0.055) / 1.055, 2.4); }
 inline float4 __srgb(float4 a) { return {__srgb(a.x), __srgb(a.y), __srgb(a.z), a.w}; }
 inline float4 __srgb(float4 a, int) { return {__linear(a.x), __linear(a.y), __linear(a.z), a.w}; }
@@ -191,20 +201,24 @@ inline float4 __srgb(float4 a, int) { return {__linear(a.x), __linear(a.y), __li
 __CW_NORM(unorm4x8, 4, uchar4, 0, 255) __CW_NORM(snorm4x8, 4, char4, -1, 127)
 __CW_NORM(unorm2x16, 2, ushort2, 0, 65535) __CW_NORM(snorm2x16, 2, short2, -1, 32767)
 #define __CW_PACK_SRGB(T) __cw_for(pack_##T##_to_srgb_unorm4x8) {                                  \
-  inline uint pack_##T##_to_srgb_unorm4x8(T##4 a) { return pack_float_to_unorm4x8(__srgb(float4(a))); } }
+  inline uint pack_##T##_to_srgb_unorm4x8(T##4 a) {                                                \
+      return pack_float_to_unorm4x8(__srgb(float4(a))); } }
 __CW_FLOATS(__CW_PACK_SRGB)
 __cw_for(unpack_unorm4x8_srgb_to_float) {
-inline float4 unpack_unorm4x8_srgb_to_float(uint a) { return __srgb(unpack_unorm4x8_to_float(a), 0); }
+inline float4 unpack_unorm4x8_srgb_to_float(uint a) {
+    return __srgb(unpack_unorm4x8_to_float(a), 0); }
 }
 __cw_for(unpack_unorm4x8_srgb_to_half) {
-inline half4 unpack_unorm4x8_srgb_to_half(uint a) { return half4(unpack_unorm4x8_srgb_to_float(a)); }
+inline half4 unpack_unorm4x8_srgb_to_half(uint a) {
+    return half4(unpack_unorm4x8_srgb_to_float(a)); }
 }
 __cw_for(__join) {
 inline uint __join(float4 a, uint4 most, uint4 shift) {
   const uint4 fields = uint4(rint(saturate(a) * float4(most))) << shift;
   return fields.x | fields.y | fields.z | fields.w;
 }
-inline float4 __join(uint a, uint4 most, uint4 shift) { return float4(a >> shift & most) / float4(most); }
+inline float4 __join(uint a, uint4 most, uint4 shift) {
+    return float4(a >> shift & most) / float4(most); }
 }
 __CW_PACK(unorm10a2, 4, uint, __join(a, uint4(1023, 1023, 1023, 3), uint4(0, 10, 20, 30)),
           __join(a, uint4(1023, 1023, 1023, 3), uint4(0, 10, 20, 30)))

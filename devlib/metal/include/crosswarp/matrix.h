@@ -62,6 +62,8 @@ struct matrix {
     return sum;
   }
   friend vec<T, Columns> operator*(__column a, matrix b) { return transpose(b) * a; }
+  template <int N = Rows, __cw::when<N == Columns> = true>
+  friend __column operator*=(__column& a, matrix b) { return a = a * b; }
   template <int N>
   friend constexpr matrix<T, N, Rows> operator*(matrix a, matrix<T, N, Columns> b) {
     matrix<T, N, Rows> product{};
@@ -99,7 +101,8 @@ template <class T> T determinant(matrix<T, 4, 4> a) {
 }
 
 #define __CW_MATRIX_TYPES(T, n)                                                                    \
-  typedef matrix<T, n, 2> T##n##x2; typedef matrix<T, n, 3> T##n##x3; typedef matrix<T, n, 4> T##n##x4;
+  typedef matrix<T, n, 2> T##n##x2; typedef matrix<T, n, 3> T##n##x3;                              \
+      typedef matrix<T, n, 4> T##n##x4;
 __CW_MATRIX_TYPES(half, 2) __CW_MATRIX_TYPES(half, 3) __CW_MATRIX_TYPES(half, 4)
 __CW_MATRIX_TYPES(float, 2) __CW_MATRIX_TYPES(float, 3) __CW_MATRIX_TYPES(float, 4)
 

@@ -13,11 +13,13 @@ inline uint lane() {
 }
 template <uint Width> uint first_lane() { return Width == 32 ? 0 : lane() & -Width; }
 /// The bits of `lanes` for the caller's own group.
-template <uint Width> uint own(uint lanes) { return lanes >> first_lane<Width>() & ~0u >> (32 - Width); }
+template <uint Width> uint own(uint lanes) { return lanes >> first_lane<Width>() & ~0u >> (32 -
+    Width); }
 
 template <class T> T shuffle(uint members, T x, uint from) {
   if constexpr (sizeof(T) <= 4) {
-    typedef metal::conditional_t<sizeof(T) == 1, uchar, metal::conditional_t<sizeof(T) == 2, ushort, uint>> Bits;
+    typedef metal::conditional_t<sizeof(T) == 1, uchar, metal::conditional_t<sizeof(T) == 2,
+        ushort, uint>> Bits;
     return as_type<T>(Bits(shuffle_word(members, as_type<Bits>(x), from)));
   } else if constexpr (metal::__width<T> > 1) {
     __CW_FOR(i, metal::__width<T>) x[i] = shuffle(members, x[i], from);
@@ -37,7 +39,8 @@ template <uint Width, class T> T shift(T x, int by) {
   return from < Width ? moved : x;
 }
 template <class T> T shift_and_fill(T x, T filling, int by, uint modulo) {
-  const uint place = (lane() & (modulo - 1)) + by, from = (lane() & -modulo) + (place & (modulo - 1));
+  const uint place = (lane() & (modulo - 1)) + by, from =
+      (lane() & -modulo) + (place & (modulo - 1));
   const T moved = fetch<32>(x, from), filled = fetch<32>(filling, from);
   return place < modulo ? moved : filled;
 }
@@ -94,7 +97,8 @@ template <class T> struct __is_valid_simdgroup_type
     return group##_vote(__cw::own<Width>(__cw::ballot(__cw::active(), vote))); } }                 \
   __cw_for(group##_active_threads_mask) { inline group##_vote group##_active_threads_mask() {      \
     return group##_vote(__cw::own<Width>(__cw::active())); } }                                     \
-  __cw_for(group##_any) { inline bool group##_any(bool vote) { return group##_ballot(vote).any(); } } \
+  __cw_for(group##_any) { inline bool group##_any(bool vote) { return group##_ballot(vote).any();  \
+      } }                                                                                          \
   __cw_for(group##_all) { inline bool group##_all(bool vote) { return !group##_any(!vote); } }     \
   __cw_for(group##_is_first) { inline bool group##_is_first() {                                    \
     return __builtin_ctz(__cw::own<Width>(__cw::active())) == __cw::lane() % Width; } }            \
@@ -103,14 +107,19 @@ template <class T> struct __is_valid_simdgroup_type
   __CW_GROUP_FUNCTION(group##_broadcast, (T x, ushort from), __cw::fetch<Width>(x, from))          \
   __CW_GROUP_FUNCTION(group##_broadcast_first, (T x),                                              \
                       __cw::fetch<Width>(x, __builtin_ctz(__cw::own<Width>(__cw::active()))))      \
-  __CW_GROUP_FUNCTION(group##_shuffle_xor, (T x, ushort mask), __cw::fetch<Width>(x, __cw::lane() ^ mask)) \
+  __CW_GROUP_FUNCTION(group##_shuffle_xor, (T x, ushort mask), __cw::fetch<Width>(x,               \
+      __cw::lane() ^ mask))                                                                        \
   __CW_GROUP_FUNCTION(group##_shuffle_down, (T x, ushort by), __cw::shift<Width>(x, by))           \
   __CW_GROUP_FUNCTION(group##_shuffle_up, (T x, ushort by), __cw::shift<Width>(x, -by))            \
-  __CW_GROUP_FUNCTION(group##_shuffle_rotate_down, (T x, ushort by), __cw::fetch<Width>(x, __cw::lane() + by)) \
-  __CW_GROUP_FUNCTION(group##_shuffle_rotate_up, (T x, ushort by), __cw::fetch<Width>(x, __cw::lane() - by)) \
-  __CW_GROUP_FUNCTION(group##_shuffle_and_fill_down, (T x, T filling, ushort by, ushort modulo = Width), \
+  __CW_GROUP_FUNCTION(group##_shuffle_rotate_down, (T x, ushort by), __cw::fetch<Width>(x,         \
+      __cw::lane() + by))                                                                          \
+  __CW_GROUP_FUNCTION(group##_shuffle_rotate_up, (T x, ushort by), __cw::fetch<Width>(x,           \
+      __cw::lane() - by))                                                                          \
+  __CW_GROUP_FUNCTION(group##_shuffle_and_fill_down, (T x, T filling, ushort by, ushort modulo =   \
+      Width),                                                                                      \
                       __cw::shift_and_fill(x, filling, by, modulo))                                \
-  __CW_GROUP_FUNCTION(group##_shuffle_and_fill_up, (T x, T filling, ushort by, ushort modulo = Width), \
+  __CW_GROUP_FUNCTION(group##_shuffle_and_fill_up, (T x, T filling, ushort by, ushort modulo =     \
+      Width),                                                                                      \
                       __cw::shift_and_fill(x, filling, -by, modulo))                               \
   __CW_COMBINE(group##_sum, Width, whole, 0, a + b)                                                \
   __CW_COMBINE(group##_product, Width, whole, 1, a * b)                                            \
@@ -140,7 +149,8 @@ struct simdgroup_matrix {
   simdgroup_matrix() = default;
   template <class U, __cw::when<__is_arithmetic(U)> = true>
   simdgroup_matrix(U diagonal)
-      : __pair{__row() == __column() ? T(diagonal) : T(0), __row() == __column() + 1 ? T(diagonal) : T(0)} {}
+      : __pair{__row() == __column() ? T(diagonal) :
+          T(0), __row() == __column() + 1 ? T(diagonal) : T(0)} {}
   storage_type& thread_elements() { return __pair; }
   const storage_type& thread_elements() const { return __pair; }
 };
@@ -187,7 +197,8 @@ template <class T> float2 __tensor_product(vec<T, 2> a, vec<T, 2> b) {
   const uint holder = (lane << 2 & 4) | (lane << 3 & 16) | (lane >> 3 & 1) | (lane >> 1 & 8);
   const uint left = __cw::shuffle_word(~0u, as_type<uint>(a), swapped);
   const uint2 rows = uint2(__cw::shuffle_word(~0u, as_type<uint>(b), holder),
-                           __cw::shuffle_word(~0u, as_type<uint>(b), holder + 2)) >> (lane << 2 & 16);
+                           __cw::shuffle_word(~0u, as_type<uint>(b),
+                               holder + 2)) >> (lane << 2 & 16);
   const uint right = (rows.x & 0xffff) | rows.y << 16;
   float x = 0, y = 0, z = 0, w = 0;
 #define __CW_MMA(type)                                                                             \
@@ -235,9 +246,11 @@ simdgroup_matrix<T, 8, 8> operator*(simdgroup_matrix<T, 8, 8> a, simdgroup_matri
 
 // What Apple's own header is made of. Libraries that add overloads call these.
 #define __CW_GROUP_BUILTIN(f) __cw_for(__metal_simd_##f) {                                         \
-  template <class... T> auto __metal_simd_##f(T... arguments) { return metal::simd_##f(arguments...); } }
+  template <class... T> auto __metal_simd_##f(T... arguments) {                                    \
+      return metal::simd_##f(arguments...); } }
 __CW_GROUP_BUILTIN(broadcast) __CW_GROUP_BUILTIN(shuffle) __CW_GROUP_BUILTIN(shuffle_xor)
-__CW_GROUP_BUILTIN(shuffle_down) __CW_GROUP_BUILTIN(shuffle_up) __CW_GROUP_BUILTIN(shuffle_rotate_down)
+__CW_GROUP_BUILTIN(shuffle_down) __CW_GROUP_BUILTIN(shuffle_up)
+    __CW_GROUP_BUILTIN(shuffle_rotate_down)
 __CW_GROUP_BUILTIN(shuffle_rotate_up) __CW_GROUP_BUILTIN(shuffle_and_fill_down)
 __CW_GROUP_BUILTIN(shuffle_and_fill_up) __CW_GROUP_BUILTIN(sum) __CW_GROUP_BUILTIN(product)
 __CW_GROUP_BUILTIN(min) __CW_GROUP_BUILTIN(max) __CW_GROUP_BUILTIN(and) __CW_GROUP_BUILTIN(or)
@@ -247,7 +260,8 @@ template <class T> T __metal_get_simdgroup_size(T) { return 32; }
 template <class T> T __metal_get_thread_index_in_simdgroup(T) { return __cw::lane(); }
 __cw_for(__metal_simd_xor) {
 template <class T> T __metal_simd_xor(T x) {
-  typedef metal::conditional_t<sizeof(T) == 4, uint, metal::conditional_t<sizeof(T) == 2, ushort, T>> Bits;
+  typedef metal::conditional_t<sizeof(T) == 4, uint, metal::conditional_t<sizeof(T) == 2, ushort,
+      T>> Bits;
   return as_type<T>(metal::simd_xor(as_type<Bits>(x)));
 }
 }

@@ -17,13 +17,15 @@ enum class compare_func {
 };
 
 struct max_anisotropy { constexpr max_anisotropy(int) {} };
-struct lod_clamp { float __least, __most; constexpr lod_clamp(float a, float b) : __least(a), __most(b) {} };
+struct lod_clamp { float __least, __most; constexpr lod_clamp(float a, float b) :
+    __least(a), __most(b) {} };
 struct level { float __value; constexpr level(float value) : __value(value) {} };
 struct bias { float __value; constexpr bias(float value) : __value(value) {} };
 struct min_lod_clamp { float __value; constexpr min_lod_clamp(float value) : __value(value) {} };
 #define __CW_GRADIENT(name, Vector)                                                                \
   struct name { Vector __x, __y; constexpr name(Vector x, Vector y) : __x(x), __y(y) {} };
-__CW_GRADIENT(gradient2d, float2) __CW_GRADIENT(gradient3d, float3) __CW_GRADIENT(gradientcube, float3)
+__CW_GRADIENT(gradient2d, float2) __CW_GRADIENT(gradient3d, float3)
+    __CW_GRADIENT(gradientcube, float3)
 
 // Only vertex and fragment functions may call these, and no code is made for those.
 template <class T> T dfdx(T);
@@ -75,7 +77,8 @@ struct sampler_options : ir::Sampler {
 namespace metal {
 struct sampler {
   ulong __handle;
-  template <class... Options, class = decltype((__cw::sampler_options().set(__cw::make<Options>()), ...))>
+  template <class... Options, class =
+      decltype((__cw::sampler_options().set(__cw::make<Options>()), ...))>
   constexpr sampler(Options... options) : __handle(__cw::sampler_options().with(options...)) {}
 };
 } // namespace metal
@@ -89,14 +92,16 @@ extern "C" device void* address_(ulong, int, int, int, int) __asm__("cw.image.ad
 extern "C" int4 read_(ulong, ulong, int, int, int, int) __asm__("cw.image.read");
 extern "C" void write_(ulong, int, int, int, int4) __asm__("cw.image.write");
 extern "C" int4 sample_(ulong, ulong, int, float4, int4) __asm__("cw.image.sample");
-extern "C" int4 sample_level_(ulong, ulong, int, float4, int4, float) __asm__("cw.image.sample_level");
+extern "C" int4 sample_level_(ulong, ulong, int, float4, int4,
+    float) __asm__("cw.image.sample_level");
 extern "C" int4 gather_(ulong, ulong, float4, int4, int) __asm__("cw.image.gather");
 extern "C" float4 cube_(float4) __asm__("cw.image.cube");
 
 /// `Texel` is a vector of four T, or for a depth texture one.
 template <class T, class Texel, int Dimensions>
 struct __texture {
-  typedef conditional_t<__is_floating_point(T), float4, conditional_t<__is_signed(T), int4, uint4>> Colour;
+  typedef conditional_t<__is_floating_point(T), float4, conditional_t<__is_signed(T), int4,
+      uint4>> Colour;
   ulong __handle = 0;
 
   uint get_width(uint lod = 0) const { return query_(at(lod), 0); }
@@ -117,23 +122,28 @@ struct __texture {
     write_(at(lod), p.x, p.y, p.z, as_type<int4>(Colour(vec<T, 4>(colour))));
   }
 
-  struct Choices { int4 offset = 0; float detail = 0, least = -__builtin_inff(); bool hasDetail = false; };
+  struct Choices { int4 offset = 0; float detail = 0, least = -__builtin_inff();
+      bool hasDetail = false; };
   void choose(Choices& to, int2 offset) const { to.offset.xy = offset; }
   void choose(Choices& to, int3 offset) const { to.offset.xyz = offset; }
   void choose(Choices& to, level a) const { to.detail = a.__value, to.hasDetail = true; }
   void choose(Choices& to, bias a) const { choose(to, level(a.__value)); }
   void choose(Choices& to, min_lod_clamp a) const { to.least = a.__value, to.hasDetail = true; }
-  void choose(Choices& to, gradient2d a) const { choose(to, gradient3d(float3(a.__x, 0), float3(a.__y, 0))); }
-  void choose(Choices& to, gradientcube a) const { choose(to, gradient2d(length(a.__x) / 2 * float2(1, 0), length(a.__y) / 2 * float2(0, 1))); }
+  void choose(Choices& to, gradient2d a) const {
+      choose(to, gradient3d(float3(a.__x, 0), float3(a.__y, 0))); }
+  void choose(Choices& to, gradientcube a) const {
+      choose(to, gradient2d(length(a.__x) / 2 * float2(1, 0), length(a.__y) / 2 * float2(0, 1))); }
   void choose(Choices& to, gradient3d a) const {
     const float3 size(get_width(), get_height(), get_depth());
     choose(to, level(log2(fmax(length(a.__x * size), length(a.__y * size)))));
   }
-  template <class... Options> Texel filter_at(sampler s, float3 p, float reference, Options... options) const {
+  template <class... Options> Texel filter_at(sampler s, float3 p, float reference,
+      Options... options) const {
     Choices c;
     (choose(c, options), ...);
     const float4 point(p, reference);
-    return texel(c.hasDetail ? sample_level_(__handle, s.__handle, Dimensions, point, c.offset, fmax(c.detail, c.least))
+    return texel(c.hasDetail ? sample_level_(__handle, s.__handle, Dimensions, point, c.offset,
+        fmax(c.detail, c.least))
                              : sample_(__handle, s.__handle, Dimensions, point, c.offset));
   }
   vec<T, 4> gather_at(sampler s, float3 p, float reference, int2 offset, component c) const {
@@ -149,7 +159,8 @@ struct __texture {
 } // namespace __cw
 }
 
-#define __CW_NEEDS(condition, what) __attribute__((diagnose_if(!(condition), "this texture's access does not allow " what, "error")))
+#define __CW_NEEDS(condition, what) __attribute__((diagnose_if(!(condition),                       \
+    "this texture's access does not allow " what, "error")))
 #define __CW_READS __CW_NEEDS(Access != access::write, "reading")
 #define __CW_WRITES __CW_NEEDS(Access == access::write || Access == access::read_write, "writing")
 #define __CW_SAMPLES __CW_NEEDS(Access == access::sample, "sampling")
@@ -157,10 +168,12 @@ struct __texture {
 // In these, `where` is the parameters that name a place, and `point` makes x, y and z of them.
 #define __CW_TEXEL_UPDATE(f, builtin, where, point)                                                \
   vec<T, 4> f(__CW_LIST where, vec<T, 4> operand) const {                                          \
-    return this->atomically(point, [=](device T* place) { return builtin(place, T(operand.x), 0); }); }
+    return this->atomically(point, [=](device T* place) { return builtin(place, T(operand.x), 0);  \
+        }); }
 #define __CW_TEXELS(where, point)                                                                  \
   Texel read(__CW_LIST where, uint lod = 0) const __CW_READS { return this->load(point, lod); }    \
-  void write(Texel colour, __CW_LIST where, uint lod = 0) const __CW_WRITES { this->store(colour, point, lod); } \
+  void write(Texel colour, __CW_LIST where, uint lod = 0) const __CW_WRITES {                      \
+      this->store(colour, point, lod); }                                                           \
   __CW_TEXEL_ATOMICS(where, point)
 #define __CW_TEXEL_ATOMICS(where, point)                                                           \
   __CW_TEXEL_UPDATE(atomic_fetch_add, __atomic_fetch_add, where, point)                            \
@@ -179,28 +192,35 @@ struct __texture {
   bool atomic_compare_exchange_weak(__CW_LIST where, vec<T, 4>* expected, vec<T, 4> value) const { \
     const T guess = expected->x;                                                                   \
     *expected = this->atomically(point, [=](device T* place) {                                     \
-      T old = guess; __atomic_compare_exchange_n((T*)place, &old, T(value.x), false, 0, 0); return old; }); \
+      T old = guess; __atomic_compare_exchange_n((T*)place, &old, T(value.x), false, 0, 0);        \
+          return old; });                                                                          \
     return expected->x == guess; }
 #define __CW_SAMPLING(where, point)                                                                \
-  template <class... Options> Texel sample(sampler s, __CW_LIST where, Options... options) const __CW_SAMPLES { \
+  template <class... Options> Texel sample(sampler s, __CW_LIST where,                             \
+      Options... options) const __CW_SAMPLES {                                                     \
     return this->filter_at(s, point, 0, options...); }                                             \
-  template <class... Options> Texel sample_compare(sampler s, __CW_LIST where, float reference, Options... options) const __CW_SAMPLES { \
+  template <class... Options> Texel sample_compare(sampler s, __CW_LIST where, float reference,    \
+      Options... options) const __CW_SAMPLES {                                                     \
     return this->filter_at(s, point, reference, options...); }                                     \
-  vec<T, 4> gather(sampler s, __CW_LIST where, int2 offset = 0, component c = component::x) const __CW_SAMPLES { \
+  vec<T, 4> gather(sampler s, __CW_LIST where, int2 offset = 0, component c =                      \
+      component::x) const __CW_SAMPLES {                                                           \
     return this->gather_at(s, point, 0, offset, c); }                                              \
   vec<T, 4> gather(sampler s, __CW_LIST where, component c) const __CW_SAMPLES {                   \
     return this->gather_at(s, point, 0, 0, c); }                                                   \
-  vec<T, 4> gather_compare(sampler s, __CW_LIST where, float reference, int2 offset = 0) const __CW_SAMPLES { \
+  vec<T, 4> gather_compare(sampler s, __CW_LIST where, float reference, int2 offset = 0) const     \
+      __CW_SAMPLES {                                                                               \
     return this->gather_at(s, point, reference, offset, component::x); }                           \
   float calculate_clamped_lod(sampler, __CW_LIST where) const;                                     \
   float calculate_unclamped_lod(sampler, __CW_LIST where) const;
 #define __CW_PLANES(Vector, rest, point)                                                           \
-  __CW_TEXELS((u##Vector p __CW_LIST rest), point) __CW_TEXELS((__CW_SHORT_##Vector p __CW_LIST rest), point)
+  __CW_TEXELS((u##Vector p __CW_LIST rest), point)                                                 \
+      __CW_TEXELS((__CW_SHORT_##Vector p __CW_LIST rest), point)
 #define __CW_SHORT_int2 ushort2
 #define __CW_SHORT_int3 ushort3
 
 #define __CW_TEXTURE(name, Element, dimensions, layers, defaultAccess, ...) __cw_for(name) {       \
-  template <class T, access Access = access::defaultAccess, memory_coherence = memory_coherence_threadgroup> \
+  template <class T, access Access = access::defaultAccess, memory_coherence =                     \
+      memory_coherence_threadgroup>                                                                \
   struct name : __cw::__texture<T, Element, dimensions> {                                          \
     typedef Element Texel;                                                                         \
     uint get_array_size() const { return this->get_depth() / layers; }                             \
@@ -216,15 +236,19 @@ template <class Texture> bool is_null_texture(Texture texture) { return texture.
 __CW_TEXTURE(texture_buffer, __four<T>, 1, 1, read, __CW_TEXELS((uint p), int3(p, 0, 0)))
 __CW_TEXTURE(texture1d, __four<T>, 1, 1, sample, __CW_TEXELS((uint p), int3(p, 0, 0))
              __CW_SAMPLING((float p), float3(p, 0, 0)))
-__CW_TEXTURE(texture1d_array, __four<T>, 1, 1, sample, __CW_TEXELS((uint p, uint layer), int3(p, 0, layer))
+__CW_TEXTURE(texture1d_array, __four<T>, 1, 1, sample, __CW_TEXELS((uint p, uint layer), int3(p,
+    0, layer))
              __CW_SAMPLING((float p, uint layer), float3(p, 0, layer)))
-__CW_TEXTURE(texture3d, __four<T>, 3, 1, sample, __CW_PLANES(int3, (), int3(p)) __CW_SAMPLING((float3 p), p))
-__CW_BOTH(2d, 2, 1, sample, __CW_PLANES(int2, (), int3(p, 0)) __CW_SAMPLING((float2 p), float3(p, 0)))
+__CW_TEXTURE(texture3d, __four<T>, 3, 1, sample, __CW_PLANES(int3, (), int3(p))
+    __CW_SAMPLING((float3 p), p))
+__CW_BOTH(2d, 2, 1, sample, __CW_PLANES(int2, (), int3(p, 0))
+    __CW_SAMPLING((float2 p), float3(p, 0)))
 __CW_BOTH(2d_array, 2, 1, sample, __CW_PLANES(int2, (, uint layer), int3(p, layer))
           __CW_SAMPLING((float2 p, uint layer), float3(p, layer)))
 __CW_BOTH(cube, 2, 6, sample, __CW_PLANES(int2, (, uint face), int3(p, face))
           __CW_SAMPLING((float3 p), __cw::cube_(float4(p, 0)).xyz))
-__CW_BOTH(cube_array, 2, 6, sample, __CW_PLANES(int2, (, uint face, uint layer), int3(p, 6 * layer + face))
+__CW_BOTH(cube_array, 2, 6, sample, __CW_PLANES(int2, (, uint face, uint layer), int3(p,
+    6 * layer + face))
           __CW_SAMPLING((float3 p, uint layer), __cw::cube_(float4(p, layer)).xyz))
 // No texture has more than one sample.
 __CW_BOTH(2d_ms, 2, 1, read, __CW_PLANES(int2, (), int3(p, 0)))

@@ -15,7 +15,8 @@ typedef bool_constant<false> false_type;
 
 template <bool Condition, class T = void> struct enable_if {};
 template <class T> struct enable_if<true, T> { typedef T type; };
-template <bool Condition, class T = void> using enable_if_t = typename enable_if<Condition, T>::type;
+template <bool Condition, class T = void> using enable_if_t = typename enable_if<Condition,
+    T>::type;
 template <bool Condition, class T, class F> struct conditional { typedef T type; };
 template <class T, class F> struct conditional<false, T, F> { typedef F type; };
 template <bool Condition, class T, class F>
@@ -102,8 +103,10 @@ template <class T, class U> constexpr constant bool is_base_of_v = __is_base_of(
 template <class T, class U> struct is_convertible
     : bool_constant<__is_convertible(T, U) && !(__is_same(U, bfloat) && __is_same(T, float))> {};
 template <class T, class U> constexpr constant bool is_convertible_v = is_convertible<T, U>::value;
-template <class T, class... A> struct is_constructible : bool_constant<__is_constructible(T, A...)> {};
-template <class T, class... A> constexpr constant bool is_constructible_v = __is_constructible(T, A...);
+template <class T, class... A> struct is_constructible :
+    bool_constant<__is_constructible(T, A...)> {};
+template <class T, class... A> constexpr constant bool is_constructible_v = __is_constructible(T,
+    A...);
 template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
 template <class T> struct rank : integral_constant<size_t, __array_rank(T)> {};
 template <class T, uint I = 0> struct extent : integral_constant<size_t, __array_extent(T, I)> {};
@@ -132,7 +135,8 @@ template <class T> struct _numeric_limits_impl<T, enable_if_t<is_arithmetic_v<T>
   template <class V> static constexpr V __pick(V integer, V f16, V bf16, V f32) {
     return is_integral_v<T> ? integer : is_same_v<__S, half> ? f16 : sizeof(__S) == 2 ? bf16 : f32;
   }
-  static constexpr T __of_reals(float f16, float bf16, float f32) { return T(__pick(0.f, f16, bf16, f32)); }
+  static constexpr T __of_reals(float f16, float bf16, float f32) {
+      return T(__pick(0.f, f16, bf16, f32)); }
 
   static constexpr constant bool is_specialized = true, is_bounded = true,
       is_signed = is_signed_v<T>, is_integer = is_integral_v<T>, is_exact = is_integer,
@@ -151,7 +155,8 @@ template <class T> struct _numeric_limits_impl<T, enable_if_t<is_arithmetic_v<T>
     if constexpr (is_integer) return is_signed ? T(-max() - 1) : T(0);
     else return -max();
   }
-  static constexpr T min() { return is_integer ? lowest() : __of_reals(0x1p-14, 0x1p-126, 0x1p-126); }
+  static constexpr T min() { return is_integer ? lowest() :
+      __of_reals(0x1p-14, 0x1p-126, 0x1p-126); }
   static constexpr T epsilon() { return __of_reals(0x1p-10, 0x1p-7, 0x1p-23); }
   static constexpr T round_error() { return __of_reals(0.5, 0.5, 0.5); }
   static constexpr T denorm_min() { return __of_reals(0x1p-24, 0x1p-133, 0x1p-149); }

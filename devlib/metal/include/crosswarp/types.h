@@ -189,7 +189,8 @@ template <class T> constexpr T make_uniform(T x) { return x; }
 __CW_INTEGERS(__CW_VECTOR_TYPES) __CW_FLOATS(__CW_VECTOR_TYPES)
 __CW_VECTOR_TYPES(bool) __CW_VECTOR_TYPES(bfloat)
 
-/// Defines a function of vectors from that of their scalars. `apply` is __CW_A, __CW_AB or __CW_ABC.
+/// Defines a function of vectors from that of their scalars. `apply` is __CW_A, __CW_AB or
+/// __CW_ABC.
 #define __CW_A(f, i) f(a.i)
 #define __CW_AB(f, i) f(a.i, b.i)
 #define __CW_ABC(f, i) f(a.i, b.i, c.i)
@@ -210,8 +211,10 @@ __CW_VECTOR_TYPES(bool) __CW_VECTOR_TYPES(bfloat)
 
 /// Repeats `each(type, its scalar, the bool of its width, ...)` for a scalar and its vectors.
 #define __CW_VECTORS_OF(T, each, ...)                                                              \
-  each(T##2, T, bool2, __VA_ARGS__) each(T##3, T, bool3, __VA_ARGS__) each(T##4, T, bool4, __VA_ARGS__)
-#define __CW_WIDTHS(T, each, ...) each(T, T, bool, __VA_ARGS__) __CW_VECTORS_OF(T, each, __VA_ARGS__)
+  each(T##2, T, bool2, __VA_ARGS__) each(T##3, T, bool3, __VA_ARGS__) each(T##4, T, bool4,         \
+      __VA_ARGS__)
+#define __CW_WIDTHS(T, each, ...) each(T, T, bool, __VA_ARGS__)                                    \
+    __CW_VECTORS_OF(T, each, __VA_ARGS__)
 #define __CW_ALL_FLOATS(...) __CW_WIDTHS(half, __VA_ARGS__) __CW_WIDTHS(float, __VA_ARGS__)
 #define __CW_ALL_INTEGERS(...)                                                                     \
   __CW_WIDTHS(char, __VA_ARGS__) __CW_WIDTHS(uchar, __VA_ARGS__) __CW_WIDTHS(short, __VA_ARGS__)   \
