@@ -220,15 +220,11 @@ private:
     if (name == "sqrt")
       return {real(e->type, 0), at(a.max)};
     // These are not rounded correctly, so they rise only to within a few units in the last place.
-    if (const auto slack =
-            [&](const Expr& end, Op op) {
-              return end ? binary(op, at(end),
-                                  make(Op::Math, e->type, {at(end)}, 0, "fabs") *
-                                      real(e->type, 1e-5))
-                         : end;
-            };
-        name == "exp" || name == "log" || name == "tanh" || name == "atan" || name == "erf")
-      return {slack(a.min, Op::Sub), slack(a.max, Op::Add)};
+    const auto slack = [&](const Expr& end, double part) {
+      return end ? end + (make(Op::Math, e->type, {end}, 0, "fabs") * real(e->type, part)) : end;
+    };
+    if (name == "exp" || name == "log" || name == "tanh" || name == "atan" || name == "erf")
+      return {slack(at(a.min), -1e-5), slack(at(a.max), 1e-5)};
     if (name == "fabs")
       return {real(e->type, 0), both(Op::Max, at(a.min), at(a.max))};
     if (name == "sin" || name == "cos")
@@ -241,28 +237,6 @@ private:
   const Intervals& scope_;
   IdMap<Interval> done_;
 };
-
-/// 1 if `e` never falls, -1 if it never rises, 0 if it is constant.
-std::optional<int> trend(const Expr& e, const std::string& name, IdMap<std::optional<int>>& done) {
-  if (!uses(e, name))
-    return 0;
-  if (e->op == Op::Var)
-    return 1;
-  if (const auto found = done.find(e->id); found != done.end())
-    return found->second;
-  std::optional<int> result;
-  if (e->type == kInt && e->args.size() == 2) {
-    const std::optional<int> a = trend(e[0], name, done);
-    const std::optional<int> b = trend(e[1], name, done);
-    const int sign = e->op == Op::Sub ? -1 : 1;
-    const bool joins = e->op == Op::Add || e->op == Op::Sub || e->op == Op::Min || e->op == Op::Max;
-    if (a && b && joins && *a * *b * sign >= 0)
-      result = *a ? *a : *b * sign;
-    else if (a && (e->op == Op::Mul || e->op == Op::Div) && asInteger(e[1]))
-      result = e[1]->value < 0 ? -*a : *a;
-  }
-  return done[e->id] = result;
-}
 
 } // namespace
 
@@ -318,11 +292,6 @@ std::vector<Box> boxesOf(const Exprs& accesses, const Intervals& scope) {
     next += std::ssize(access->args);
   }
   return boxes;
-}
-
-bool neverFalls(const Expr& e, const std::string& variable) {
-  IdMap<std::optional<int>> done;
-  return trend(e, variable, done).value_or(-1) >= 0;
 }
 
 } // namespace cw::pipeline

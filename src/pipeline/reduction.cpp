@@ -36,7 +36,7 @@ std::vector<Split> applySplits(Definition& stage, Location location) {
     const auto found = std::ranges::find(variables, id, &Domain::Variable::name);
     if (found == variables.end())
       return std::nullopt;
-    const Domain::Variable taken = *found;
+    Domain::Variable taken = std::move(*found);
     variables.erase(found);
     return taken;
   };

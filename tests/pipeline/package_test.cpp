@@ -9,9 +9,8 @@ TEST(Package, BuildsStaticLibrariesWithAGenerator) {
   const TemporaryFolder folder;
   const auto run = [&](const std::string& command) {
     const std::string log = folder.path() + "/log";
-    // NOLINTNEXTLINE(bugprone-command-processor): the commands are the test's own
-    const int status =
-        std::system(("cd '" + folder.path() + "' && (" + command + ") >log 2>&1").c_str());
+    const std::string line = "cd '" + folder.path() + "' && (" + command + ") >log 2>&1";
+    const int status = std::system(line.c_str()); // NOLINT(bugprone-command-processor)
     return readText(log) + (status == 0 ? "" : "(failed)");
   };
   const std::string built =

@@ -136,6 +136,26 @@ TEST_F(OnGpu, SharesATileBetweenThreads) {
   EXPECT_TRUE(b.isRight(b.down.realize({70, 40}, target_)));
 }
 
+TEST_F(OnGpu, SizesATileByAParameter) {
+  Blur b;
+  Param<int> reach;
+  Func total;
+  const RDom r(0, reach);
+  total(b.x, b.y) = sum(b.across(b.x + r, b.y));
+  total.gpu_tile(b.x, b.y, b.xi, b.yi, 16, 8, TailStrategy::GuardWithIf);
+  b.across.compute_at(total, b.x).gpu_threads(b.x);
+  // The second is too large for shared memory.
+  for (const int size : {3, 1500}) {
+    reach.set(size);
+    EXPECT_TRUE(holds<int>(total.realize({20, 9}, target_), [&](int i, int j) {
+      int expected = 0;
+      for (int at = i; at < i + size; ++at)
+        expected += b.input(std::clamp(at - 1, 0, 69), j) + b.input(std::min(at + 1, 69), j);
+      return expected;
+    }));
+  }
+}
+
 TEST_F(OnGpu, MovesBuffersOnlyWhenTheyAreNeeded) {
   Blur b;
   b.across.compute_root();

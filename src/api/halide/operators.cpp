@@ -22,13 +22,13 @@ Expr binary(Op op, const Expr& a, const Expr& b) {
   return folded(core::binary(op, operand(cast(type, a)), operand(cast(type, b))));
 }
 
-const Expr& integer(const Expr& a, const char* operation) {
+Expr integer(const Expr& a, const char* operation) {
   if (!a.type().is_int_or_uint())
     refuse("'", operation, "' needs integers, but ", operand(a), " has the type ", a.type());
   return a;
 }
 
-const Expr& condition(const Expr& a) {
+Expr condition(const Expr& a) {
   if (!a.type().is_bool())
     refuse(operand(a), " is used as a condition, but has the type ", a.type());
   return a;
@@ -110,7 +110,7 @@ Expr saturating_cast(Type type, const Expr& a) {
   if (from.is_float()) {
     // The largest value of a wide type is not a float.
     const Expr most = cast(from, type.max());
-    const Expr above = max(select(a == a, a, 0), cast(from, type.min()));
+    const Expr above = max(select(is_nan(a), 0, a), cast(from, type.min()));
     return type.bits() < 32 ? cast(type, min(above, most))
                             : select(above >= most, type.max(), cast(type, above));
   }

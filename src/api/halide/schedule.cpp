@@ -149,6 +149,7 @@ std::string Stage::dump_argument_list() const {
 
 Func Stage::rfactor(const std::vector<std::pair<RVar, Var>>& kept, Location where) {
   std::vector<std::pair<std::string, std::string>> names;
+  names.reserve(kept.size());
   for (const auto& [r, v] : kept)
     names.emplace_back(r.name(), v.name());
   return Func(edit(stage_, where).rfactor(names));

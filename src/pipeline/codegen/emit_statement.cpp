@@ -2,6 +2,7 @@
 #include "pipeline/codegen/emitter.hpp"
 #include "support/error.hpp"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -44,9 +45,7 @@ Value* Emitter::slot(llvm::Type* type) {
 
 Value* Emitter::callRuntime(const char* name, llvm::Type* result, std::vector<Value*> arguments) {
   arguments.insert(arguments.begin(), function_.getArg(0));
-  std::vector<llvm::Type*> types;
-  for (const Value* argument : arguments)
-    types.push_back(argument->getType());
+  const auto types = map_to_vector(arguments, std::mem_fn(&Value::getType));
   return builder_.CreateCall(
       unit_.host.getOrInsertFunction(name, FunctionType::get(result, types, false)), arguments);
 }

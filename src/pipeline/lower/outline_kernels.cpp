@@ -7,6 +7,7 @@
 //     gpu_thread t below 34: A     →    A
 //     gpu_thread t below 32: B          barrier
 //                                       if thread_id < 32: B
+#include "pipeline/distribute.hpp"
 #include "pipeline/lower/passes.hpp"
 #include "pipeline/simplify.hpp"
 
@@ -35,6 +36,14 @@ std::size_t depthWithin(const Block& block, const Statement& loop) {
 
 void raise(Expr& bound, const Expr& value) {
   bound = bound ? max(bound, value) : value;
+}
+
+void dropBarriers(Block& block) {
+  std::erase_if(block, [](const Statement& s) { return s.kind == Kind::Barrier; });
+  for (Statement& s : block) {
+    dropBarriers(s.body);
+    dropBarriers(s.otherwise);
+  }
 }
 
 class Outliner {
@@ -103,7 +112,7 @@ private:
   [[nodiscard]] Expr grid(std::size_t d) const { return variable(cat(name_, ".grid.", d)); }
 
   [[nodiscard]] Expr onHost(const Statement& s, const Expr& e) const {
-    Expr most = path_.most(e);
+    Expr most = path_.most(distributed(simplify(path_.expand(e))));
     if (!most)
       refuse("the size of '", s.name, "' has no bound that is known before its kernel is launched");
     return most;
@@ -226,11 +235,20 @@ private:
         const std::size_t d = isBlock ? depthWithin(s.body, s) : 0;
         if (isBlock)
           raise(grid_.at(d), onHost(s, s.exprs[0]));
+        // The iterations of a pure loop of one stage do not read what the others write.
+        const bool isApart =
+            s.kind == Kind::For && !s.isRVar && !any(s.body, [](const Statement& inner) {
+              return inner.kind == Kind::Produce || inner.isRVar;
+            });
         descend(s, [&](Block& inner) { atGroupLevel(inner); });
         s.loop = LoopKind::Serial;
+        if (isApart)
+          dropBarriers(s.body);
         out.push_back(isBlock
                           ? pointOf(std::move(s), make(Op::GroupId, kInt, {}, static_cast<int>(d)))
                           : std::move(s));
+        if (isApart)
+          out.push_back({.kind = Kind::Barrier});
       }
     }
     path_.leave(depth);

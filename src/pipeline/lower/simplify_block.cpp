@@ -105,7 +105,8 @@ private:
       append(out, run(std::move(condition->value ? s.body : s.otherwise)));
       return;
     }
-    for (auto [arm, holds] : {std::pair(&s.body, condition), {&s.otherwise, negation(condition)}}) {
+    for (const auto& [arm, holds] :
+         {std::pair(&s.body, condition), {&s.otherwise, negation(condition)}}) {
       const Scope scope(*this);
       assume(holds);
       *arm = run(std::move(*arm));
@@ -168,11 +169,15 @@ private:
     if (s.kind == Kind::Launch && !s.body.empty()) {
       const Scope scope(*this);
       assume(make(Op::ThreadId, kInt, {}) < s.exprs[3]);
-      if ((s.body = run(std::move(s.body))).empty())
+      s.body = run(std::move(s.body));
+      if (s.body.empty())
         return;
     }
-    if (s.kind == Kind::Produce && (s.body = run(std::move(s.body))).empty())
-      return;
+    if (s.kind == Kind::Produce) {
+      s.body = run(std::move(s.body));
+      if (s.body.empty())
+        return;
+    }
     out.push_back(std::move(s));
   }
 
