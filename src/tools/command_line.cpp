@@ -137,7 +137,8 @@ private:
 
   static void addSource(CLI::App& command, SourceOptions& source, const char* kernelMeaning) {
     addValue(command, "FILE", "", source.file,
-             "OpenCL C (.cl), CUDA (.cu), Metal (.metal) or kernel IR (.ll)")
+             "OpenCL C (.cl), CUDA (.cu), Metal (.metal), GLSL (.comp, .glsl), SPIR-V (.spv) or "
+             "kernel IR (.ll)")
         ->required();
     addValue(command, "--kernel", "NAME", source.kernel, kernelMeaning);
     addList(command, "-D", "NAME[=VALUE]", source.macros, "Define a macro");
@@ -199,6 +200,8 @@ private:
         addCommand("check", "Run a program as exec does, and look for races and other faults",
                    "[OPTIONS] -- PROGRAM [ARGS]...", kCheckHelp);
     addDevice(command, exec_.device);
+    command.add_flag("--system-gl", exec_.usesSystemGl,
+                     "Run OpenGL on the system's EGL driver, draws too, and check its barriers");
     addCheckOptions(command);
     command.callback([this] { status_ = checkProgram(exec_, check_); });
   }

@@ -6,6 +6,7 @@
 #include "support/trace.hpp"
 #include "tools/command_line.hpp"
 #include "tools/commands.hpp"
+#include "tools/egl_vendors.hpp"
 #include "tools/trace_summary.hpp"
 #include "tools/usage.hpp"
 
@@ -32,8 +33,32 @@ void setVariable(const char* name, const std::string& value) {
     fail("set", name, errno);
 }
 
-/// Makes this tree the only OpenCL platform and CUDA toolkit of the programs that are started from
-/// now on.
+void prependPath(const char* name, const fs::path& folder) {
+  const char* rest = std::getenv(name);
+  setVariable(name, folder.string() + (rest && *rest ? ':' + std::string(rest) : ""));
+}
+
+void chooseEglVendors(const ExecOptions& options, const fs::path& folder) {
+  const std::string& device = options.device.empty() ? settings().device : options.device;
+  std::string files = folder / "vendor.json";
+  std::string libraries;
+  for (const auto& [file, library] : systemEglVendors()) {
+    libraries += (libraries.empty() ? "" : ":") + library;
+    // NVIDIA's Vulkan driver does not start without its EGL one.
+    if (library.find("nvidia") != std::string::npos && !options.usesSystemGl &&
+        (device.empty() || device.starts_with("vulkan")))
+      files += ':' + file;
+  }
+  if (options.usesSystemGl && libraries.empty())
+    throw Error(ErrorKind::Unsupported,
+                "--system-gl needs an EGL driver, such as Mesa's, and libglvnd knows of none");
+  setVariable("CROSSWARP_SYSTEM_GL", options.usesSystemGl ? libraries : "");
+  setVariable("__EGL_VENDOR_LIBRARY_FILENAMES", files);
+  prependPath("LD_LIBRARY_PATH", folder);
+}
+
+/// Makes this tree the only OpenCL platform, EGL vendor and CUDA toolkit of the programs that are
+/// started from now on.
 void prepareEnvironment(const ExecOptions& options) {
   if (options.command.empty())
     wrongUsage("name the program to run after '--'");
@@ -52,6 +77,8 @@ void prepareEnvironment(const ExecOptions& options) {
   setVariable("OCL_ICD_VENDORS", driver);
   setVariable("OCL_ICD_FILENAMES", driver);
 
+  chooseEglVendors(options, tree / "lib" / "crosswarp" / "gl");
+
   // Where make, CMake's three ways of finding CUDA, GCC and the loader look.
   const fs::path toolkit = tree / "lib" / "crosswarp" / "cuda";
   setVariable("CUDACXX", toolkit / "bin" / "nvcc");
@@ -60,10 +87,8 @@ void prepareEnvironment(const ExecOptions& options) {
   for (const auto& [name, folder] : {std::pair{"PATH", "bin"},
                                      {"CPATH", "include"},
                                      {"LIBRARY_PATH", "lib64"},
-                                     {"LD_LIBRARY_PATH", "lib64"}}) {
-    const char* rest = std::getenv(name);
-    setVariable(name, (toolkit / folder).string() + (rest && *rest ? ':' + std::string(rest) : ""));
-  }
+                                     {"LD_LIBRARY_PATH", "lib64"}})
+    prependPath(name, toolkit / folder);
 
   setVariable("Halide_ROOT", tree / "lib" / "crosswarp" / "cmake" / "Halide");
 }

@@ -47,6 +47,15 @@ void createBarrier(IRBuilder<>& builder, Scope execution, Scope memory) {
   createFence(builder, ir::MemoryOrder::AcquireRelease, fenced);
 }
 
+/// GLSL's `memoryBarrierShared(); barrier();`, in either order: the barrier alone does as much.
+bool isImpliedByBarrier(const CallInst& call) {
+  const auto isBarrier = [](const Instruction* other) {
+    return other && ir::operationOf(*other) == ir::Op::Barrier;
+  };
+  return ir::operationOf(call) == ir::Op::Fence && memoryScopeOf(call) <= Scope::Group &&
+         (isBarrier(call.getNextNode()) || isBarrier(call.getPrevNode()));
+}
+
 void lower(CallInst& call, ir::Op op) {
   IRBuilder<> builder(&call);
   SmallVector<Value*> operands(call.args());
@@ -80,6 +89,9 @@ void lower(CallInst& call, ir::Op op) {
 } // namespace
 
 void lowerSynchronisation(Module& module) {
+  for (CallInst* call : instructionsOf<CallInst>(module))
+    if (isImpliedByBarrier(*call))
+      call->eraseFromParent();
   for (CallInst* call : instructionsOf<CallInst>(module))
     if (const std::optional<ir::Op> op = ir::operationOf(*call))
       lower(*call, *op);

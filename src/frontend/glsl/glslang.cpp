@@ -17,7 +17,7 @@ namespace cw::frontend::glsl {
 using llvm::StringRef;
 namespace {
 
-constexpr int kComputeVersion = 430;
+constexpr int kLaterVersion = 450;
 constexpr std::size_t kMaxIncludeDepth = 200;
 
 TBuiltInResource limits() {
@@ -83,10 +83,25 @@ private:
   }
 };
 
-/// glslang has compute shaders only from GLSL 4.20, where the extension offers them from 1.40.
+/// glslang declares the functions of many extensions only from GLSL 4.50, and has compute shaders
+/// only from 4.20.
 bool needsLaterVersion(const Job& job, StringRef text) {
-  static const llvm::Regex kOld("#[ \t]*version[ \t]+(1[45]0|330|4[012]0)");
-  return job.stage == Stage::Compute && text.contains("GL_ARB_compute_shader") && kOld.match(text);
+  const llvm::Regex old(text.contains("GL_ARB_compute_shader")
+                            ? "#[ \t]*version[ \t]+(1[45]|33|4[0-4])0"
+                            : "#[ \t]*version[ \t]+4[34]0");
+  return job.stage == Stage::Compute && text.contains("extension") && old.match(text);
+}
+
+/// Extensions that glslang knows only by another name, or only as part of a later version.
+std::string withKnownExtensions(StringRef text) {
+  text.consume_front("\xEF\xBB\xBF");
+  std::string renamed = text.str();
+  for (const auto& [given, known] :
+       {std::pair<StringRef, StringRef>{"GL_NV_shader_atomic_float", "GL_EXT_shader_atomic_float"},
+        {"GL_ARB_arrays_of_arrays", "GL_ARB_compute_shader"}})
+    for (std::size_t at = 0; (at = renamed.find(given, at)) != std::string::npos;)
+      renamed.replace(at, given.size(), known);
+  return renamed;
 }
 
 std::string tidy(StringRef log) {
@@ -147,14 +162,13 @@ Result run(const Job& job) {
   glslang::TProgram program;
   for (const Unit& unit : job.units) {
     glslang::TShader& shader = shaders.emplace_back(stage);
-    StringRef text = unit.text;
-    text.consume_front("\xEF\xBB\xBF");
+    const std::string text = withKnownExtensions(unit.text);
     const char* start = text.data();
     const char* name = unit.name.c_str();
     const auto length = static_cast<int>(text.size());
     shader.setStringsWithLengthsAndNames(&start, &length, &name, 1);
     shader.setPreamble(job.preamble.c_str());
-    shader.setOverrideVersion(needsLaterVersion(job, text) ? kComputeVersion : 0);
+    shader.setOverrideVersion(needsLaterVersion(job, text) ? kLaterVersion : 0);
     if (job.rules != Rules::OpenGl) {
       const glslang::EShClient client =
           isVulkan ? glslang::EShClientVulkan : glslang::EShClientOpenGL;
@@ -182,12 +196,33 @@ Result run(const Job& job) {
   return result;
 }
 
+/// glslang takes F() for a call with no argument, even if the macro F has one parameter. Each macro
+/// that it complains of is given an argument that expands to nothing.
+Result runWithEmptyArguments(Job job) {
+  std::vector<Unit> units(job.units.begin(), job.units.end());
+  job.units = units;
+  job.preamble += "#define CROSSWARP_NOTHING\n";
+  for (;;) {
+    Result result = run(job);
+    llvm::SmallVector<StringRef> parts;
+    if (!llvm::Regex("Too few args in Macro ([A-Za-z0-9_]+)").match(result.log, &parts))
+      return result;
+    const llvm::Regex call("([^A-Za-z0-9_]" + parts[1].str() + "[ \t]*\\()[ \t]*\\)");
+    bool hasChanged = false;
+    for (Unit& unit : units)
+      for (; call.match(unit.text); hasChanged = true)
+        unit.text = call.sub("\\1CROSSWARP_NOTHING)", unit.text);
+    if (!hasChanged)
+      return result;
+  }
+}
+
 } // namespace
 
 Result runGlslang(const Job& job) {
   const trace::Span span(trace::Chain::Compile, "parse", job.units.front().name);
   Result result;
-  ir::runOnCompileThread([&] { result = run(job); });
+  ir::runOnCompileThread([&] { result = runWithEmptyArguments(job); });
   return result;
 }
 

@@ -2,8 +2,6 @@
 // undefined it is some value here, never poison.
 #include "frontend/spirv/translation.hpp"
 
-#include <llvm/IR/MDBuilder.h>
-
 namespace cw::frontend::spirv {
 using namespace spv;
 using llvm::CmpInst;
@@ -179,7 +177,7 @@ Value* modulo(Translation& t, Op op, Value* x, Value* y) {
     return t.b.CreateSelect(differs, t.b.CreateAdd(rest, y), rest);
   }
   // An approximate quotient would make mod(x, x) come out as x.
-  t.b.setDefaultFPMathTag(nullptr);
+  t.b.clearFastMathFlags();
   Value* whole = t.b.CreateUnaryIntrinsic(op == OpFMod ? Intrinsic::floor : Intrinsic::trunc,
                                           t.b.CreateFDiv(x, y));
   return t.b.CreateFSub(x, t.b.CreateFMul(y, whole));
@@ -259,9 +257,6 @@ Value* compute(Translation& t, const Inst& inst) {
 void setPrecision(Translation& t, const Inst& inst) {
   const bool isPrecise = inst.size() > 1 && t.binary.decoration(inst[1], DecorationNoContraction);
   t.b.getFastMathFlags().setAllowContract(!isPrecise);
-  constexpr float kShaderUlps = 2.5;
-  t.b.setDefaultFPMathTag(isPrecise ? nullptr
-                                    : llvm::MDBuilder(t.b.getContext()).createFPMath(kShaderUlps));
 }
 
 bool translateArithmetic(Translation& t, const Inst& inst) {

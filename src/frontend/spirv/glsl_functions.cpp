@@ -124,7 +124,7 @@ Value* unpack(Translation& t, Value* packed, llvm::Type* type, bool isSigned) {
   const unsigned bits = 32 / countOf(type);
   Value* fields = t.b.CreateBitCast(packed, type->getWithNewType(t.b.getIntNTy(bits)));
   Value* x = isSigned ? t.b.CreateSIToFP(fields, type) : t.b.CreateUIToFP(fields, type);
-  t.b.setDefaultFPMathTag(nullptr);
+  t.b.clearFastMathFlags();
   x = t.b.CreateFDiv(x, real(x, (1U << (bits - (isSigned ? 1 : 0))) - 1));
   return isSigned ? t.b.CreateMaxNum(x, real(x, -1)) : x;
 }

@@ -11,6 +11,9 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 
@@ -98,6 +101,19 @@ ir::KernelInfo translateEntryPoint(Translation& t, const Inst& entry,
   return info;
 }
 
+/// A shader's quotients and roots may be approximate, unless they are precise.
+void relaxAccuracy(llvm::Function& function) {
+  constexpr float kUlps = 2.5;
+  llvm::MDNode* bound = llvm::MDBuilder(function.getContext()).createFPMath(kUlps);
+  for (llvm::Instruction& instruction : instructions(function)) {
+    const auto* call = dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if ((instruction.getOpcode() == llvm::Instruction::FDiv ||
+         (call && call->getIntrinsicID() == llvm::Intrinsic::sqrt)) &&
+        instruction.hasAllowContract())
+      instruction.setMetadata(llvm::LLVMContext::MD_fpmath, bound);
+  }
+}
+
 void checkConstants(const Options& options, const ir::KernelInfo& kernel) {
   const auto require = [&](const std::string& key) {
     std::vector<std::string> names;
@@ -155,6 +171,7 @@ Shader readOnCompileThread(const Binary& binary, const Options& options) {
   ir::PassRunner passes(module, "shader");
   // Only private memory is touched, so every race is still there for the checker.
   passes.runLlvm("promote", "function(unreachableblockelim,sroa<preserve-cfg>)");
+  passes.run("accuracy", [&] { llvm::for_each(module, relaxAccuracy); });
   passes.run("fuse", [&] { llvm::for_each(module, fuseMultiplyAdds); });
   shader.program = std::make_shared<ir::Program>(
       finish(module, std::move(kernels), ir::ProgramKind::Executable));
