@@ -40,7 +40,9 @@ class Job:
 
 
 def jobs(large: bool) -> dict[str, Job]:
-    line, side, matrix, bodies = (15 << 20, 4096, 2048, 65536) if large else (1 << 20, 1024, 256, 2048)
+    line, side, matrix, bodies = (
+        (15 << 20, 4096, 2048, 65536) if large else (1 << 20, 1024, 256, 2048)
+    )
     row, square, tiles = (line // 256, 1), (side // 16, side // 16), (matrix // 16, matrix // 16)
     return {
         "saxpy": Job(line, row, (line, line), is_in_place=True),
@@ -127,7 +129,10 @@ def main() -> int:
 
     command = [sys.executable, "-B", __file__, "--serve", *sys.argv[1:]]
     ours = [str(options.tree / "bin/crosswarp"), "exec", "--device", options.device, "--", *command]
-    workers = [subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) for words in (ours, command)]
+    workers = [
+        subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        for words in (ours, command)
+    ]
     print(" against ".join(ask(worker) for worker in workers))
     ratios, wrong = [], 0
     with tempfile.TemporaryDirectory() as folder:
@@ -142,7 +147,11 @@ def main() -> int:
             agrees = close.mean() > 0.995
             wrong += not agrees
             ratios.append(peer / own)
-            print(f"{name:14}{own * 1e3:9.3f} ms{peer * 1e3:9.3f} ms{peer / own:7.2f}x", "" if agrees else "DIFFERENT RESULTS", flush=True)
+            print(
+                f"{name:14}{own * 1e3:9.3f} ms{peer * 1e3:9.3f} ms{peer / own:7.2f}x",
+                "" if agrees else "DIFFERENT RESULTS",
+                flush=True,
+            )
     for worker in workers:
         worker.communicate()
     print(f"Geometric mean: {statistics.geometric_mean(ratios):.2f}x")

@@ -64,7 +64,9 @@ def draw(role: str, buffer: int) -> None:
     gl.VertexAttribPointer(0, 4, gl.FLOAT, 0, 0, None)
     gl.EnableVertexAttribArray(0)
     gl.BindBuffer(gl.ELEMENT_ARRAY_BUFFER, buffer if role == "indices" else gl.buffer(ZEROS))
-    gl.BindBufferBase(gl.TRANSFORM_FEEDBACK_BUFFER, 0, buffer if role == "feedback" else gl.buffer(ZEROS))
+    gl.BindBufferBase(
+        gl.TRANSFORM_FEEDBACK_BUFFER, 0, buffer if role == "feedback" else gl.buffer(ZEROS)
+    )
     gl.BeginTransformFeedback(gl.POINTS)
     gl.DrawElements(gl.POINTS, 1, gl.UNSIGNED_INT, None)
     gl.EndTransformFeedback()
@@ -74,20 +76,28 @@ idle = gl.program(HEAD + "void main() {}")
 USES: dict[str, Use] = {
     "SHADER_STORAGE": in_shader("buffer In { uint x; }", "x"),
     "UNIFORM": in_shader("uniform In { uint x; }", "x", gl.UNIFORM_BUFFER),
-    "ATOMIC_COUNTER": in_shader("layout(binding = 0) uniform atomic_uint x", "atomicCounter(x)", gl.ATOMIC_COUNTER_BUFFER),
+    "ATOMIC_COUNTER": in_shader(
+        "layout(binding = 0) uniform atomic_uint x", "atomicCounter(x)", gl.ATOMIC_COUNTER_BUFFER
+    ),
     "TEXTURE_FETCH": in_shader("uniform sampler2D x", "texelFetch(x, ivec2(0), 0)"),
     "SHADER_IMAGE_ACCESS": in_shader("layout(rgba8) uniform image2D x", "imageLoad(x, ivec2(0))"),
-    "COMMAND": bound(gl.DISPATCH_INDIRECT_BUFFER, lambda: (gl.UseProgram(idle), gl.DispatchComputeIndirect(0))),
+    "COMMAND": bound(
+        gl.DISPATCH_INDIRECT_BUFFER, lambda: (gl.UseProgram(idle), gl.DispatchComputeIndirect(0))
+    ),
     "PIXEL_BUFFER": bound(gl.PIXEL_UNPACK_BUFFER, upload),
     "QUERY_BUFFER": bound(gl.QUERY_BUFFER, query),
     "BUFFER_UPDATE": lambda buffer, _: gl.GetNamedBufferSubData(buffer, 0, 4, PIXEL.copy()),
-    "TEXTURE_UPDATE": lambda *_: gl.GetTexImage(gl.TEXTURE_2D, 0, gl.RGBA, gl.UNSIGNED_BYTE, PIXEL.copy()),
+    "TEXTURE_UPDATE": lambda *_: gl.GetTexImage(
+        gl.TEXTURE_2D, 0, gl.RGBA, gl.UNSIGNED_BYTE, PIXEL.copy()
+    ),
     "FRAMEBUFFER": lambda _, texture: gl.read_texture(texture, PIXEL.shape, np.uint8),
     "CLIENT_MAPPED_BUFFER": lambda *_: gl.Finish(),
 }
 if "--draws" in sys.argv:
     drawer = gl.program(gl.shader(VERTEX, gl.VERTEX_SHADER))
-    gl.TransformFeedbackVaryings(drawer, 1, ctypes.byref(ctypes.c_char_p(b"seen")), gl.INTERLEAVED_ATTRIBS)
+    gl.TransformFeedbackVaryings(
+        drawer, 1, ctypes.byref(ctypes.c_char_p(b"seen")), gl.INTERLEAVED_ATTRIBS
+    )
     gl.LinkProgram(drawer)
     USES["VERTEX_ATTRIB_ARRAY"] = lambda buffer, _: draw("vertices", buffer)
     USES["ELEMENT_ARRAY"] = lambda buffer, _: draw("indices", buffer)
@@ -115,5 +125,9 @@ def attempt(name: str, bit: str | None) -> list[str]:
 results = {}
 for name in USES:
     wrong = "SHADER_STORAGE" if name == "BUFFER_UPDATE" else "BUFFER_UPDATE"
-    results[name] = {"missing": attempt(name, None), "wrong": attempt(name, wrong), "right": attempt(name, name)}
+    results[name] = {
+        "missing": attempt(name, None),
+        "wrong": attempt(name, wrong),
+        "right": attempt(name, name),
+    }
 print(json.dumps({"renderer": ctypes.string_at(gl.GetString(gl.RENDERER)).decode(), **results}))

@@ -36,7 +36,10 @@ def lookup(name: str) -> Any:
     if at < 0:
         raise AttributeError(name)
     line = HEADER[HEADER.rfind("GLAPI", 0, at) + 6 : HEADER.find(")", at)]
-    result, *arguments = (POINTER if "*" in part else TYPES.get(part.split()[0], POINTER) for part in re.split("[(,]", line))
+    result, *arguments = (
+        POINTER if "*" in part else TYPES.get(part.split()[0], POINTER)
+        for part in re.split("[(,]", line)
+    )
     prototype = ctypes.CFUNCTYPE(result, *filter(None, arguments))
     function = prototype(EGL.eglGetProcAddress(f"gl{name}".encode()))
     return lambda *given: function(*(x.ctypes if isinstance(x, np.ndarray) else x for x in given))
@@ -51,11 +54,15 @@ __getattr__ = lookup
 gl = Names()
 
 
-def context(es: bool = False, version: tuple[int, int] | None = None, share: Any = None) -> tuple[Any, Any]:
+def context(
+    es: bool = False, version: tuple[int, int] | None = None, share: Any = None
+) -> tuple[Any, Any]:
     """Makes a debug context current on the first device, and returns its display and itself."""
     device, count = POINTER(), ctypes.c_int()
     query = ctypes.CFUNCTYPE(ctypes.c_uint, ctypes.c_int, POINTER, POINTER)
-    query(EGL.eglGetProcAddress(b"eglQueryDevicesEXT"))(1, ctypes.byref(device), ctypes.byref(count))
+    query(EGL.eglGetProcAddress(b"eglQueryDevicesEXT"))(
+        1, ctypes.byref(device), ctypes.byref(count)
+    )
     display = POINTER(EGL.eglGetPlatformDisplay(0x313F, device, None))
     assert EGL.eglInitialize(display, None, None) and EGL.eglBindAPI(0x30A0 if es else 0x30A2)
     major, minor = version or ((3, 1) if es else (4, 3))
@@ -119,7 +126,13 @@ def read(name: int, dtype: Any) -> Any:
 
 
 def type_of(dtype: Any) -> int:
-    names = {"u1": "UNSIGNED_BYTE", "i1": "BYTE", "u2": "UNSIGNED_SHORT", "i2": "SHORT", "f2": "HALF_FLOAT"}
+    names = {
+        "u1": "UNSIGNED_BYTE",
+        "i1": "BYTE",
+        "u2": "UNSIGNED_SHORT",
+        "i2": "SHORT",
+        "f2": "HALF_FLOAT",
+    }
     names |= {"u4": "UNSIGNED_INT", "i4": "INT", "f4": "FLOAT"}
     return int(lookup(names[np.dtype(dtype).str[1:]]))
 

@@ -3,8 +3,8 @@
 
     crosswarp exec -- piglit_gl.py --log ours.txt --passed-in llvmpipe.txt
 
-Generated tests share processes, and one that does not pass there is tried alone. Each test that does not pass is printed, and then the totals. The exit
-status is 1 if any did not pass.
+Generated tests share processes, and one that does not pass there is tried alone. Each test that
+does not pass is printed, and then the totals. The exit status is 1 if any did not pass.
 """
 
 import argparse
@@ -36,13 +36,22 @@ def command_for(piglit: Path, test: str) -> list[str]:
     config = dict(re.findall(r"^// (\w+): *(.*)$", text, re.M))
     link = ["--check-link"] if config.get("check_link") == "true" else []
     needs = config.get("require_extensions", "").split()
-    return ["bin/glslparsertest", test, config["expect_result"], config["glsl_version"], *link, *needs]
+    return [
+        "bin/glslparsertest",
+        test,
+        config["expect_result"],
+        config["glsl_version"],
+        *link,
+        *needs,
+    ]
 
 
 def output_of(piglit: Path, command: list[str]) -> str:
     settings = os.environ | {"PIGLIT_PLATFORM": "surfaceless_egl", "PIGLIT_SOURCE_DIR": str(piglit)}
     try:
-        output = subprocess.run(command, cwd=piglit, env=settings, capture_output=True, timeout=600).stdout
+        output = subprocess.run(
+            command, cwd=piglit, env=settings, capture_output=True, timeout=600
+        ).stdout
     except subprocess.TimeoutExpired:
         return ""
     return output.decode(errors="replace")
@@ -55,7 +64,9 @@ def run(piglit: Path, tests: list[str]) -> dict[str, str]:
     for test in tests:
         found = ["pass"]
         if f'"{Path(test).stem}" : "pass"' not in output:
-            found = re.findall(r'PIGLIT: {"result": "(\w+)"', output_of(piglit, command_for(piglit, test)))
+            found = re.findall(
+                r'PIGLIT: {"result": "(\w+)"', output_of(piglit, command_for(piglit, test))
+            )
         verdicts[test] = found[-1] if found else "crash"
     return verdicts
 
@@ -72,12 +83,22 @@ def read_log(file: Path | None) -> dict[str, str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("pattern", nargs="?", default="", help="only tests that match it")
-    parser.add_argument("--piglit", type=Path, default=next(Path("/usr/lib").glob("*/piglit"), None))
-    parser.add_argument("--sample", type=int, metavar="N", help="only the first N, in a fixed random order")
-    parser.add_argument("--log", type=Path, help="add each verdict here, and skip those that it has")
-    parser.add_argument("--passed-in", type=Path, metavar="LOG", help="only tests that passed there")
+    parser.add_argument(
+        "--piglit", type=Path, default=next(Path("/usr/lib").glob("*/piglit"), None)
+    )
+    parser.add_argument(
+        "--sample", type=int, metavar="N", help="only the first N, in a fixed random order"
+    )
+    parser.add_argument(
+        "--log", type=Path, help="add each verdict here, and skip those that it has"
+    )
+    parser.add_argument(
+        "--passed-in", type=Path, metavar="LOG", help="only tests that passed there"
+    )
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
 

@@ -10,10 +10,13 @@ import pytest
 from harness import EXAMPLES, call, crosswarp
 
 HERE = Path(__file__).resolve().parent
-BITS = """SHADER_STORAGE UNIFORM ATOMIC_COUNTER TEXTURE_FETCH SHADER_IMAGE_ACCESS COMMAND PIXEL_BUFFER
+BITS = """SHADER_STORAGE UNIFORM ATOMIC_COUNTER TEXTURE_FETCH SHADER_IMAGE_ACCESS COMMAND
+PIXEL_BUFFER
 QUERY_BUFFER BUFFER_UPDATE TEXTURE_UPDATE FRAMEBUFFER CLIENT_MAPPED_BUFFER"""
 OF_DRAWS = "VERTEX_ATTRIB_ARRAY ELEMENT_ARRAY TRANSFORM_FEEDBACK"
-CASES = [(False, bit) for bit in BITS.split()] + [(True, bit) for bit in f"{BITS} {OF_DRAWS}".split()]
+CASES = [(False, bit) for bit in BITS.split()] + [
+    (True, bit) for bit in f"{BITS} {OF_DRAWS}".split()
+]
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +27,9 @@ def _system_vendors(monkeypatch: pytest.MonkeyPatch) -> None:
 @cache
 def results(on_system: bool) -> Any:
     mode, draws = (["--system-gl"], ["--draws"]) if on_system else ([], [])
-    ran = crosswarp("check", *mode, "--", sys.executable, "-B", HERE / "barrier_cases.py", *draws, status=3)
+    ran = crosswarp(
+        "check", *mode, "--", sys.executable, "-B", HERE / "barrier_cases.py", *draws, status=3
+    )
     found = json.loads(ran.stdout)
     assert ("Crosswarp" in found["renderer"]) != on_system
     assert all(text in ran.stderr for text in found["UNIFORM"]["wrong"])
@@ -36,7 +41,11 @@ def results(on_system: bool) -> Any:
 def test_bit(on_system: bool, bit: str, given: str) -> None:
     reports = results(on_system)[bit][given]
     assert len(reports) == (given != "right")
-    fix = f"call glMemoryBarrier(GL_{bit}_BARRIER_BIT)" if given == "missing" else f"add GL_{bit}_BARRIER_BIT"
+    fix = (
+        f"call glMemoryBarrier(GL_{bit}_BARRIER_BIT)"
+        if given == "missing"
+        else f"add GL_{bit}_BARRIER_BIT"
+    )
     for report in reports:
         assert f"fix: {fix}" in report and "glDispatchCompute wrote it" in report
         assert ("with only GL_" in report) == (given == "wrong")
@@ -49,11 +58,16 @@ def build(old: str = "", new: str = "") -> str:
 
 
 def test_a_correct_program_is_passed_in_silence() -> None:
-    assert crosswarp("check", "--", build()).stderr == "crosswarp: checked 2 launches and found no fault\n"
+    assert (
+        crosswarp("check", "--", build()).stderr
+        == "crosswarp: checked 2 launches and found no fault\n"
+    )
 
 
 def test_the_result_is_right_without_the_barrier_and_the_report_has_lines() -> None:
-    ran = crosswarp("check", "--", build("glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);"), status=3)
+    ran = crosswarp(
+        "check", "--", build("glMemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT);"), status=3
+    )
     lines = Path("sums.c").read_text().splitlines()
     line = 1 + next(index for index, text in enumerate(lines) if "glMapBufferRange" in text)
     assert ran.stdout.endswith(f"= {4096 * 4097 // 2}\n")
@@ -61,7 +75,10 @@ def test_the_result_is_right_without_the_barrier_and_the_report_has_lines() -> N
 
 
 def test_barriers_that_are_not_needed_in_full_are_only_noted() -> None:
-    program = build("(GL_SHADER_STORAGE_BARRIER_BIT)", "(GL_ALL_BARRIER_BITS);\nglMemoryBarrier(GL_UNIFORM_BARRIER_BIT)")
+    program = build(
+        "(GL_SHADER_STORAGE_BARRIER_BIT)",
+        "(GL_ALL_BARRIER_BITS);\nglMemoryBarrier(GL_UNIFORM_BARRIER_BIT)",
+    )
     for mode in [], ["--system-gl"]:
         notes = crosswarp("check", *mode, "--", program, EGL_PLATFORM="surfaceless").stderr
         assert "note: this barrier needs only GL_SHADER_STORAGE_BARRIER_BIT [" in notes
@@ -70,6 +87,8 @@ def test_barriers_that_are_not_needed_in_full_are_only_noted() -> None:
 
 def test_programs_run_unmodified(device: str) -> None:
     ran = crosswarp("exec", "--device", device, "--", build())
-    assert ran.stdout.startswith(f"Crosswarp {device}") and ran.stdout.endswith(f"= {4096 * 4097 // 2}\n")
+    assert ran.stdout.startswith(f"Crosswarp {device}") and ran.stdout.endswith(
+        f"= {4096 * 4097 // 2}\n"
+    )
     ran = crosswarp("exec", "--device", device, "--", sys.executable, HERE / "moderngl_program.py")
     assert ran.stdout.startswith(f"Crosswarp {device}") and ran.stderr == ""

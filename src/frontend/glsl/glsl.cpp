@@ -101,8 +101,10 @@ Compiled translate(const Source& source, FileStates& files) {
   std::vector<fs::path> folders;
   for (auto word = source.options.begin(); word != source.options.end(); ++word) {
     const llvm::StringRef option = *word;
-    if (option == "-g")
+    if (option == "-g") {
+      options.isForDebugger = true;
       continue;
+    }
     const bool isJoined = option.size() > 2 && !option.starts_with("--");
     const llvm::StringRef flag = isJoined ? option.take_front(2) : option;
     if ((flag != "-D" && flag != "-I" && flag != "--constant") ||

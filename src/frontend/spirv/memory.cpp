@@ -11,6 +11,8 @@ using namespace spv;
 using llvm::Value;
 namespace {
 
+constexpr std::uint64_t kUnrolledBytes = 256;
+
 ir::AddressSpace spaceOf(const Operand& pointer) {
   return static_cast<ir::AddressSpace>(pointer.value->getType()->getPointerAddressSpace());
 }
@@ -207,6 +209,12 @@ void store(Translation& t, const Operand& pointer, Value* value, unsigned alignm
     t.b.CreateAlignedStore(
         type.scalar().kind == Kind::Bool ? t.b.CreateZExt(value, inMemory(t, type)) : value,
         pointer.value, alignmentOf(type, alignment), pointer.isCoherent);
+    return;
+  }
+  // WGSL's compilers clear each variable so. Only a buffer's padding must be kept.
+  if (type.size > kUnrolledBytes && isa<llvm::ConstantAggregateZero>(value) &&
+      spaceOf(pointer) != ir::AddressSpace::Global) {
+    t.b.CreateMemSet(pointer.value, t.b.getInt8(0), type.size, llvm::Align(type.alignment));
     return;
   }
   for (unsigned index = 0; index < countOf(value->getType()); ++index) {

@@ -142,7 +142,8 @@ Shader readOnCompileThread(const Binary& binary, const Options& options) {
   llvm::DIBuilder lines(module);
   lines.createCompileUnit(llvm::DISourceLanguageName(llvm::dwarf::DW_LANG_C99),
                           lines.createFile(options.name, ""), "", false, "", 0, "",
-                          llvm::DICompileUnit::LineTablesOnly);
+                          options.isForDebugger ? llvm::DICompileUnit::FullDebug
+                                                : llvm::DICompileUnit::LineTablesOnly);
 
   auto types = std::make_shared<std::deque<Type>>();
   Shader shader{.types = types};

@@ -107,6 +107,7 @@ struct Options {
   std::string entryPoint; ///< Empty for all that are compute shaders or kernels.
   std::map<std::string, std::string> constants;        ///< Their values as text, by name or by id.
   std::map<std::uint32_t, std::uint64_t> constantBits; ///< Their bits, by id.
+  bool isForDebugger = false;
 };
 
 /// Checks a module from outside, in either byte order. Throws ErrorKind::InvalidSource.

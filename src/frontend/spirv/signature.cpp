@@ -42,6 +42,14 @@ DataType elementsOf(const Type& block) {
   return described;
 }
 
+/// WGSL's compilers wrap a uniform in a block that its author never sees.
+const Type& unwrapped(const Type& type) {
+  const bool wraps = type.isBlock && type.members.size() == 1 && type.members[0].offset == 0 &&
+                     type.members[0].type->size == type.size &&
+                     (type.members[0].name == "0" || type.members[0].name == "inner");
+  return wraps ? *type.members[0].type : type;
+}
+
 /// From the one that suits messages best.
 std::vector<std::string> namesOf(const Parameter& parameter) {
   const Type& type = *parameter.type;
@@ -96,8 +104,8 @@ ir::ArgumentInfo describe(const Input& input, const ir::KernelInfo& kernel) {
     info.typeName = "sampler";
     info.initial = defaultSampler(type);
   } else if (input.kind != ir::ArgumentKind::Image) {
-    info.type =
-        parameter.kind == Parameter::Kind::StorageBlock ? elementsOf(type) : spirv::describe(type);
+    info.type = parameter.kind == Parameter::Kind::StorageBlock ? elementsOf(type)
+                                                                : spirv::describe(unwrapped(type));
   }
   if (input.kind == ir::ArgumentKind::Buffer)
     info.space = static_cast<ir::AddressSpace>(input.value->getType()->getPointerAddressSpace());
