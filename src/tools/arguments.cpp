@@ -19,15 +19,18 @@ struct Slot {
   std::uint64_t offset;
 };
 
-void addFields(const Slot& whole, std::vector<Slot>& slots) {
-  if (whole.type->kind != Kind::Struct) {
+void addFields(const Slot& whole, const std::map<std::string, std::string>& given,
+               std::vector<Slot>& slots) {
+  const auto part = given.lower_bound(whole.name + '.');
+  const bool isGivenInParts = part != given.end() && part->first.starts_with(whole.name + '.');
+  if (whole.type->kind != Kind::Struct || (isPaddedArray(*whole.type) && !isGivenInParts)) {
     slots.push_back(whole);
     return;
   }
   for (const ir::Field& field : whole.type->fields)
     addFields({field.name.empty() ? whole.name : whole.name + '.' + field.name, &field.type,
                whole.offset + field.offset},
-              slots);
+              given, slots);
 }
 
 /// One element in constant memory, or behind a reference, may be given as if it were passed by
@@ -75,7 +78,7 @@ private:
     if (values_.contains(argument.name) || !takesNumbers(argument))
       return {whole};
     std::vector<Slot> fields;
-    addFields(whole, fields);
+    addFields(whole, values_, fields);
     return fields;
   }
 

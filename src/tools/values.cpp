@@ -97,26 +97,44 @@ void checkElements(const std::string& value, const ArrayType& type, const ir::Da
                type.bytes(), element.size);
 }
 
+/// The type and the offset of each number in it.
+void listNumbers(const ir::DataType& type, std::uint64_t offset,
+                 std::vector<std::pair<const ScalarType*, std::uint64_t>>& places) {
+  const ScalarType& scalar = scalarType(type.scalar);
+  for (std::uint64_t index = 0; type.kind == Kind::Numbers && index < type.count; ++index)
+    places.emplace_back(&scalar, offset + (index * scalar.size));
+  for (const ir::Field& field : type.fields)
+    listNumbers(field.type, offset + field.offset, places);
+}
+
 } // namespace
 
+bool isPaddedArray(const ir::DataType& type) {
+  return !type.fields.empty() && type.fields[0].name == "0" &&
+         (type.fields[0].type.kind == Kind::Numbers || isPaddedArray(type.fields[0].type));
+}
+
 void parseNumbers(std::string_view value, const ir::DataType& type, std::span<std::byte> result) {
-  if (type.kind == Kind::Struct)
+  if (type.kind == Kind::Struct && !isPaddedArray(type))
     wrongUsage("'{}' is not a struct; give each field, as in NAME.FIELD=VALUE", value);
-  if (type.kind != Kind::Numbers)
+  if (type.kind != Kind::Numbers && type.kind != Kind::Struct)
     wrongUsage("numbers cannot stand for that; give the whole argument's bytes, as in u8[N] or a "
                ".npy file");
 
-  const ScalarType& scalar = scalarType(type.scalar);
+  std::vector<std::pair<const ScalarType*, std::uint64_t>> places;
+  listNumbers(type, 0, places);
   const std::vector<std::string_view> numbers = splitAtCommas(value);
   if (looksLikeArray(std::string(value)))
     wrongUsage("'{}' is not a number", value);
-  if (numbers.size() != type.count)
+  if (numbers.size() != places.size())
     wrongUsage("'{}' is not {}", value,
-               type.count == 1 ? "one number"
-                               : fmt::format("{} numbers with commas between them", type.count));
+               places.size() == 1
+                   ? "one number"
+                   : fmt::format("{} numbers with commas between them", places.size()));
   for (std::size_t index = 0; index < numbers.size(); ++index)
-    if (!scalar.parse(numbers[index], &result[index * scalar.size]))
-      wrongUsage("'{}' is not a number that {} can hold", numbers[index], scalar.name);
+    if (const auto [scalar, offset] = places[index];
+        !scalar->parse(numbers[index], &result[offset]))
+      wrongUsage("'{}' is not a number that {} can hold", numbers[index], scalar->name);
 }
 
 std::uint64_t parseLocal(std::string_view value) {

@@ -30,4 +30,8 @@ bool looksLikeArray(const std::string& value);
 ArrayValue parseArray(const std::string& value, const ir::DataType& element,
                       const std::string& seed);
 
+/// Whether it is a shader's array or matrix with gaps, whose elements are fields named by number.
+/// parseNumbers takes all of its numbers as one list.
+bool isPaddedArray(const ir::DataType& type);
+
 } // namespace cw::tools

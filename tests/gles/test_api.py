@@ -329,7 +329,7 @@ def test_a_compile_error_has_its_line() -> None:
 def test_a_call_that_we_lack_says_so(capfd: pytest.CaptureFixture[str]) -> None:
     gl.DrawArrays(gl.POINTS, 0, 1)
     assert gl.GetError() == gl.INVALID_OPERATION
-    gl.PatchParameteri(gl.PATCH_VERTICES, 3)
+    gl.BeginTransformFeedback(gl.POINTS)
     assert gl.GetError() == gl.INVALID_OPERATION
     said = capfd.readouterr().err
-    assert "check --system-gl" in said and "glPatchParameteri: this call is not supported" in said
+    assert "check --system-gl" in said and "glBeginTransformFeedback: this call is not supported" in said

@@ -105,6 +105,14 @@ def test_layouts(device: str) -> None:
     assert got == [5, 12, 25, 20, 34, 5, 8, 15, 12, 22, 2, 5, 11, 8, 17]
 
 
+def test_a_padded_uniform_takes_a_list_of_numbers() -> None:
+    source = """#version 450
+    layout(local_size_x = 1) in; uniform U { mat2 m; float w[2]; }; buffer O { vec2 o; };
+    void main() { o = m * vec2(w[0], w[1]); }"""
+    ran = run(source, "--global", "1", "m=1,2,3,4", "w=10,100", "o=f32[2]", "--print", "o")
+    assert numbers(ran) == [310, 420]
+
+
 def test_narrow_and_wide_types_atomics_and_references(device: str) -> None:
     source = f"""{HEAD} layout(local_size_x = 64) in;
     layout(buffer_reference) buffer Node;

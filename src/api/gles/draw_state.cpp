@@ -74,6 +74,8 @@ const Entries kEntries{
     CW_FOR_DRAWS(glBlendFuncSeparate),
     CW_FOR_DRAWS(glBlendEquation),
     CW_FOR_DRAWS(glBlendEquationSeparate),
+    CW_FOR_DRAWS(glPatchParameteri),
+    CW_FOR_DRAWS(glPatchParameterfv),
     CW_FOR_DRAWS(glPolygonMode),
     CW_FOR_DRAWS(glPolygonOffset),
     CW_FOR_DRAWS(glProvokingVertex),
