@@ -332,4 +332,7 @@ def test_a_call_that_we_lack_says_so(capfd: pytest.CaptureFixture[str]) -> None:
     gl.BeginTransformFeedback(gl.POINTS)
     assert gl.GetError() == gl.INVALID_OPERATION
     said = capfd.readouterr().err
-    assert "check --system-gl" in said and "glBeginTransformFeedback: this call is not supported" in said
+    assert (
+        "check --system-gl" in said
+        and "glBeginTransformFeedback: this call is not supported" in said
+    )
