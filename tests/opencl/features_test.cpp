@@ -86,6 +86,19 @@ TEST_P(Features, HalfRoundsAsTheStandardSays) {
   EXPECT_EQ(read(data), (Ints{0x4170, 0x3bff, 0x6801, 0x5fd0}));
 }
 
+TEST_P(Features, TheCpuFlushesSubnormalsOnlyOnRequest) {
+  if (valueOf<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) != CL_DEVICE_TYPE_CPU)
+    GTEST_SKIP() << "a GPU does as its hardware does";
+  for (const bool flushes : {true, false}) {
+    cl_kernel kernel = makeKernel("kernel void k(global float* x) { *x *= 2; }",
+                                  flushes ? "-cl-denorms-are-zero" : "");
+    cl_mem data = makeBuffer({64});
+    setArguments(kernel, data);
+    ASSERT_OK(launch(kernel, 1));
+    EXPECT_EQ(read(data), Ints{flushes ? 0 : 128});
+  }
+}
+
 TEST_P(Features, CxxForOpenClHasTemplatesAndMethods) {
   cl_kernel kernel = makeKernel(R"(
     template <int N> struct Scale { int offset; int apply(int x) const { return N * x + offset; } };

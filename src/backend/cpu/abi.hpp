@@ -34,6 +34,7 @@ struct VariantHeader {
   std::uint64_t stackBytesPerPack = 0; ///< What it adds for each vector of work-items.
   std::uint32_t lanes = 0;
   std::uint32_t declinedLength = 0;
+  bool flushesSubnormals = false;
 };
 
 /// Where a work-item of the reference executor waits for the rest of its sub-group.

@@ -33,6 +33,13 @@ struct Variant {
   std::string code;
 };
 
+std::unique_ptr<Module> load(LLVMContext& context, const Request& request, VariantHeader& header) {
+  std::unique_ptr<Module> module = ir::loadKernel(context, request.program, request.kernel);
+  const auto* flag = mdconst::extract_or_null<ConstantInt>(module->getModuleFlag("cw.flush"));
+  header.flushesSubnormals = flag && flag->isOne();
+  return module;
+}
+
 /// As the oracle for the vector executor, it shares no optimisation with it. A declined or a
 /// checked kernel at least gets good machine code.
 Variant compileForReference(const Request& request) {
@@ -43,7 +50,7 @@ Variant compileForReference(const Request& request) {
   std::unique_ptr<Module> module;
   {
     const trace::Span span(trace::Chain::Compile, "specialise", name);
-    module = ir::loadKernel(context, request.program, request.kernel);
+    module = load(context, request, variant.header);
     machine =
         createMachine(request.target, !request.target.literal && !isBuiltForDebugging(*module));
     Function& kernel = *module->getFunction(name);
@@ -82,7 +89,7 @@ Variant compileForVectors(const Request& request) {
   std::unique_ptr<Module> module;
   {
     trace::Span span(trace::Chain::Compile, "specialise", name);
-    module = ir::loadKernel(context, request.program, request.kernel);
+    module = load(context, request, variant.header);
     Function& kernel = *module->getFunction(name);
     ir::PassRunner passes(*module, name, machine.get());
     if (isBuiltForDebugging(*module))

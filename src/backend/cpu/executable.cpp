@@ -19,35 +19,39 @@ namespace {
 constexpr std::size_t kVectorStackSlack = std::size_t{16} << 20;
 constexpr std::size_t kReferenceStackSlack = std::size_t{1} << 20;
 
-/// Kernels round to nearest, keep subnormals and never trap, whatever the host's thread has chosen.
-class DefaultFloatingPoint {
+/// Kernels round to nearest and never trap, whatever the host's thread has chosen.
+class FloatingPointMode {
 public:
-  DefaultFloatingPoint() : saved_(read()) {
+  explicit FloatingPointMode(bool flushesSubnormals)
+      : saved_(read()), wanted_(kDefault | (flushesSubnormals ? kFlushBits : 0)) {
     if (differs())
-      write(kDefault);
+      write(wanted_);
   }
-  ~DefaultFloatingPoint() {
+  ~FloatingPointMode() {
     if (differs())
       write(saved_);
   }
-  DefaultFloatingPoint(const DefaultFloatingPoint&) = delete;
-  DefaultFloatingPoint& operator=(const DefaultFloatingPoint&) = delete;
+  FloatingPointMode(const FloatingPointMode&) = delete;
+  FloatingPointMode& operator=(const FloatingPointMode&) = delete;
 
 private:
 #if defined(__x86_64__)
   static constexpr std::uint64_t kDefault = 0x1f80;
   static constexpr std::uint64_t kStatusBits = 0x3f;
+  static constexpr std::uint64_t kFlushBits = 0x8040;
   static std::uint64_t read() { return _mm_getcsr(); }
   static void write(std::uint64_t mode) { _mm_setcsr(mode); }
 #else
   static constexpr std::uint64_t kDefault = 0;
   static constexpr std::uint64_t kStatusBits = 0;
+  static constexpr std::uint64_t kFlushBits = 1 << 24;
   static std::uint64_t read() { return __builtin_arm_rsr64("fpcr"); }
   static void write(std::uint64_t mode) { __builtin_arm_wsr64("fpcr", mode); }
 #endif
-  [[nodiscard]] bool differs() const { return (saved_ & ~kStatusBits) != kDefault; }
+  [[nodiscard]] bool differs() const { return (saved_ & ~kStatusBits) != wanted_; }
 
   std::uint64_t saved_;
+  std::uint64_t wanted_;
 };
 
 /// Steps through a run of groups.
@@ -157,7 +161,7 @@ const std::string& Executable::declined() const {
 void Executable::runGroups(const Launch& launch, std::uint64_t first, std::uint64_t last) const {
   const VariantHeader& header = state_->header;
   const Entry entry = state_->object.entry();
-  const DefaultFloatingPoint mode;
+  const FloatingPointMode mode(header.flushesSubnormals);
   GroupCursor cursor(launch, header, first, last);
   bool completed = false;
   if (header.lanes == 0) {

@@ -49,8 +49,8 @@ constexpr std::array kPassedOn{"-cl-std=CL1.0",
                                "-w",
                                "-Werror"};
 
-/// Each asks for what is always so, or permits what no result may depend on.
-constexpr std::array kWithoutEffect{
+/// Each asks for what is always so, or only permits something.
+constexpr std::array kNotPassedOn{
     "-cl-denorms-are-zero", "-cl-strict-aliasing", "-cl-opt-disable",
     "-cl-kernel-arg-info",  "-cl-no-subgroup-ifp",
 };
@@ -75,7 +75,7 @@ std::vector<std::string> argumentsFor(const std::vector<std::string>& options) {
       arguments.push_back(*option);
     } else if (*option == "-g") {
       arguments.insert(arguments.end(), {"-debug-info-kind=limited", "-dwarf-version=4"});
-    } else if (!isAmong(*option, kWithoutEffect)) {
+    } else if (!isAmong(*option, kNotPassedOn)) {
       throw Error(ErrorKind::InvalidArgument, fmt::format("unknown build option '{}'", *option));
     }
   }
@@ -120,6 +120,8 @@ Parsed parse(const Source& source, llvm::LLVMContext& context) {
   Parsed parsed = runClang(job, context);
   if (!llvm::is_contained(source.options, "-cl-fp32-correctly-rounded-divide-sqrt"))
     statePrecisionOfRoots(parsed);
+  if (llvm::is_contained(source.options, "-cl-denorms-are-zero"))
+    parsed.module->addModuleFlag(llvm::Module::Min, "cw.flush", 1);
   return parsed;
 }
 
