@@ -69,6 +69,26 @@ void holdLoopResults(Function& kernel) {
   }
 }
 
+/// The same driver can mix up the values of narrow phis on leaving a loop.
+void widenPhis(Function& kernel) {
+  for (PHINode* narrow : collect<PHINode>(kernel)) {
+    Type* type = narrow->getType();
+    if (!type->isIntegerTy(8) && !type->isIntegerTy(16))
+      continue;
+    Builder builder(narrow);
+    PHINode* wide = builder.CreatePHI(builder.getInt32Ty(), narrow->getNumIncomingValues());
+    for (const auto& [value, block] : zip(narrow->incoming_values(), narrow->blocks())) {
+      const int known = wide->getBasicBlockIndex(block);
+      wide->addIncoming(known >= 0
+                            ? wide->getIncomingValue(known)
+                            : Builder(block->getTerminator()).CreateZExt(value, wide->getType()),
+                        block);
+    }
+    builder.SetInsertPoint(narrow->getParent()->getFirstNonPHIIt());
+    replace(*narrow, builder.CreateTrunc(wide, type));
+  }
+}
+
 void hideUniformAddresses(Function& kernel) {
   for (CallInst* load : collect<CallInst>(kernel)) {
     if (instructionOf(*load) != spv::OpLoad || load->getParent()->isEntryBlock() ||
@@ -91,8 +111,10 @@ void avoidDriverFaults(Function& kernel, const Target& target) {
     hideLowBits(kernel);
   if (target.mistakesWideBounds)
     hideWideBounds(kernel);
-  if (target.losesLoopResults)
+  if (target.losesLoopResults) {
     holdLoopResults(kernel);
+    widenPhis(kernel);
+  }
   if (target.loadsWhenIdle)
     hideUniformAddresses(kernel);
 }
