@@ -8,6 +8,7 @@
 #include "ir/specialise.hpp"
 #include "support/trace.hpp"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
