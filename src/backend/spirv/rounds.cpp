@@ -13,6 +13,7 @@
 // Letting the earliest stop go first is what makes lanes join after a branch or a loop. A barrier
 // counts as later than any other stop, and waits for the whole group.
 #include "backend/spirv/passes.hpp"
+#include "backend/spirv/shuffle_runs.hpp"
 #include "ir/block_order.hpp"
 #include "ir/operations.hpp"
 
@@ -26,6 +27,7 @@ namespace {
 
 constexpr std::uint32_t kFirstBarrier = 1U << 30;
 constexpr std::uint32_t kReturned = ~0U;
+constexpr unsigned kMostSubgroupsWithRuns = 8;
 
 /// The words that each sub-group shares. There are two sets, so that a round can clear the next's.
 enum class Tally : std::uint8_t { EarliestInGroup, Earliest, Members, Votes };
@@ -58,11 +60,17 @@ public:
   explicit Scheduler(Job& job) : job_(job), kernel_(job.kernel), builder_(kernel_.getContext()) {}
 
   void run() {
-    const SmallVector<Instruction*> stops = findStops(kernel_);
+    const auto group = job_.facts.groupSize ? job_.facts.groupSize : job_.info.requiredGroupSize;
+    subgroups_ =
+        divideCeil(group ? (*group)[0] * (*group)[1] * (*group)[2] : job_.target.maxGroupSize,
+                   ir::kSubgroupSize);
     EdgeSurgery surgery(kernel_);
     for (AllocaInst** variable :
          {&stop_, &operand_, &lane_, &mayGo_, &set_, &members_, &votes_, &shuffled_})
       *variable = surgery.createVariable(builder_.getInt32Ty());
+    if (subgroups_ <= kMostSubgroupsWithRuns)
+      serveRuns(surgery);
+    const SmallVector<Instruction*> stops = findStops(kernel_);
     for (AllocaInst* variable : collect<AllocaInst>(kernel_))
       variable->moveBefore(kernel_.front().begin());
     const auto returns = collect<ReturnInst>(kernel_);
@@ -135,24 +143,60 @@ private:
                    {word(static_cast<unsigned>(ir::Scope::Group)), word(scope), word(spaces)});
   }
 
+  Value* findItem() {
+    Value* item = word(0);
+    for (const unsigned dimension : {2, 1, 0})
+      item = builder_.CreateAdd(builder_.CreateMul(item, ask(Op::LocalSize, dimension)),
+                                ask(Op::LocalId, dimension));
+    return item;
+  }
+
+  /// A round publishes these in one set while those of the last are still being read.
+  Value* runValue(unsigned index, Value* set, Value* item) {
+    Value* row = builder_.CreateAdd(set, word(2 * index));
+    return element(
+        published_,
+        builder_.CreateAdd(builder_.CreateMul(row, word(subgroups_ * ir::kSubgroupSize)), item));
+  }
+
+  /// Of a run of shuffles, only the first is a stop. The others read what its round published.
+  void serveRuns(EdgeSurgery& surgery) {
+    SmallVector<std::pair<Instruction*, Value*>> results;
+    for (const auto& [first, run] : findShuffleRuns(kernel_)) {
+      if (!published_)
+        published_ = createShared(2 * kMostRunValues * subgroups_ * ir::kSubgroupSize);
+      builder_.SetInsertPoint(first);
+      for (const auto [index, value] : enumerate(run.values)) {
+        if (index == runValues_.size())
+          runValues_.push_back(surgery.createVariable(builder_.getInt32Ty()));
+        builder_.CreateStore(value, runValues_[index]);
+      }
+      builder_.SetInsertPoint(first->getNextNode());
+      Value* set = builder_.CreateXor(get(set_), 1);
+      Value* base = builder_.CreateAnd(findItem(), ~(ir::kSubgroupSize - 1));
+      for (Instruction* follower : run.followers) {
+        builder_.SetInsertPoint(follower);
+        Value* lane = builder_.CreateAnd(follower->getOperand(2), ir::kSubgroupSize - 1);
+        const unsigned index = find(run.values, follower->getOperand(1)) - run.values.begin();
+        results.emplace_back(follower, get(runValue(index, set, builder_.CreateOr(base, lane))));
+      }
+    }
+    for (const auto [follower, result] : results)
+      replace(*follower, result);
+  }
+
   /// Builds the start of the kernel and of the loop, in which the old entry is stop 0.
   void begin() {
     BasicBlock& entry = kernel_.front();
     BasicBlock* start = entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca());
     entry.getTerminator()->eraseFromParent();
     builder_.SetInsertPoint(&entry);
-    item_ = word(0);
-    for (const unsigned dimension : {2, 1, 0})
-      item_ = builder_.CreateAdd(builder_.CreateMul(item_, ask(Op::LocalSize, dimension)),
-                                 ask(Op::LocalId, dimension));
-
-    const auto group = job_.facts.groupSize ? job_.facts.groupSize : job_.info.requiredGroupSize;
-    const unsigned subgroups =
-        divideCeil(group ? (*group)[0] * (*group)[1] * (*group)[2] : job_.target.maxGroupSize,
-                   ir::kSubgroupSize);
-    tallies_ = createShared(subgroups * 2 * kTallies);
-    operands_ = createShared(subgroups * ir::kSubgroupSize);
+    item_ = findItem();
+    tallies_ = createShared(subgroups_ * 2 * kTallies);
+    operands_ = createShared(subgroups_ * ir::kSubgroupSize);
     for (AllocaInst* variable : {stop_, set_, operand_, lane_})
+      builder_.CreateStore(word(0), variable);
+    for (AllocaInst* variable : runValues_)
       builder_.CreateStore(word(0), variable);
     builder_.CreateStore(word(1), mayGo_);
     clear(word(0));
@@ -208,6 +252,8 @@ private:
     update(AtomicRMWInst::UMin, tally(set, Tally::Earliest), stop);
     if (shuffles)
       builder_.CreateStore(get(operand_), element(operands_, item_));
+    for (const auto [index, variable] : enumerate(runValues_))
+      builder_.CreateStore(get(variable), runValue(index, set, item_));
     barrier(scope_, ir::kLocalSpaceBit | ir::kGlobalSpaceBit | ir::kImageSpaceBit);
 
     Value* inGroup = get(tally(set, Tally::EarliestInGroup));
@@ -245,6 +291,7 @@ private:
   Function& kernel_;
   Builder builder_;
   unsigned scope_ = static_cast<unsigned>(ir::Scope::Group); ///< The widest of the barriers'.
+  unsigned subgroups_ = 0;
   SmallSet<Op, 8> used_;
   BasicBlock* header_ = nullptr;
   BasicBlock* round_ = nullptr;
@@ -252,6 +299,7 @@ private:
   Value* item_ = nullptr; ///< The work-item's place in its group.
   Value* tallies_ = nullptr;
   Value* operands_ = nullptr;
+  Value* published_ = nullptr;
 
   // Each work-item's own state.
   AllocaInst* stop_ = nullptr;
@@ -262,6 +310,7 @@ private:
   AllocaInst* members_ = nullptr;
   AllocaInst* votes_ = nullptr;
   AllocaInst* shuffled_ = nullptr;
+  SmallVector<AllocaInst*> runValues_;
 };
 
 } // namespace

@@ -21,10 +21,12 @@ namespace cw::frontend::metal {
 using namespace llvm;
 namespace {
 
-// Nothing here moves or merges an access to memory that threads share.
+// Nothing here moves or merges an access to memory that threads share. Vulkan has no recursion, so
+// tail calls become loops.
 constexpr StringLiteral kInline =
     "globaldce,cgscc(devirt<4>(inline<only-mandatory>,function(sroa<preserve-cfg>,instsimplify,"
-    "simplifycfg<no-speculate-blocks>))),function(sroa<preserve-cfg>,instsimplify,adce),globaldce";
+    "simplifycfg<no-speculate-blocks>,tailcallelim))),"
+    "function(sroa<preserve-cfg>,instsimplify,adce),globaldce";
 
 /// Metal's atomics have no scope but that of their memory.
 void scopeAtomics(Function& function) {

@@ -94,7 +94,8 @@ private:
         continue;
       const QualType target = part.getType()->getPointeeType();
       if (!ast_.getBaseElementType(target).hasAddressSpace() && !target->isFunctionType() &&
-          !target->getContainedAutoType() && !target->getAs<SubstTemplateTypeParmType>())
+          !ast_.getBaseElementType(target)->isPointerType() && !target->getContainedAutoType() &&
+          !target->getAs<SubstTemplateTypeParmType>())
         reject(sign, "a pointer or reference does not say its address space, such as 'thread'");
     }
   }

@@ -63,7 +63,10 @@ CASE(booleans) {
   CHECK(select(int4(5), 6, less) == int4(6, 5, 5, 5));
 }
 
+static int divisor(int a, int b) { return b == 0 ? a : divisor(b, a % b); }
+
 CASE(scalars) {
+  CHECK(divisor(84 * one, 120) == 12);
   CHECK(1u << (32 + one) == 2 && (uint2(8) >> uint2(33, 2 * one)).x == 4);
   CHECK(int(NAN * one) == 0 && int(-2.9 * one) == -2 && uint(3.9h * one) == 3);
   CHECK(float(bfloat(1 + 0x3p-8 * one)) == 1 + 0x1p-6 && float(bfloat(one) / 3.0bf) == 0x1.56p-2);

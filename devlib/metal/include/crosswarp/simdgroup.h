@@ -210,6 +210,20 @@ template <class T> float2 __tensor_product(vec<T, 2> a, vec<T, 2> b) {
   return __cw::shuffle(~0u, float2(x, y), swapped);
 }
 
+/// A pair as the words that shuffles move. Made ahead, they let a device exchange them all at once.
+template <class T> struct __words {
+  uint first, second = 0;
+  __words(vec<T, 2> pair) {
+    if constexpr (sizeof(T) == 2) first = as_type<uint>(pair);
+    else first = as_type<uint>(pair.x), second = as_type<uint>(pair.y);
+  }
+  float2 of(uint lane) const {
+    const uint word = __cw::shuffle_word(~0u, first, lane);
+    if constexpr (sizeof(T) == 2) return float2(as_type<vec<T, 2>>(word));
+    else return {as_type<T>(word), as_type<T>(__cw::shuffle_word(~0u, second, lane))};
+  }
+};
+
 template <class R, class A, class B, class C>
 void simdgroup_multiply_accumulate(simdgroup_matrix<R, 8, 8>& d, simdgroup_matrix<A, 8, 8> a,
                                    simdgroup_matrix<B, 8, 8> b, simdgroup_matrix<C, 8, 8> c) {
@@ -220,12 +234,13 @@ void simdgroup_multiply_accumulate(simdgroup_matrix<R, 8, 8>& d, simdgroup_matri
       return;
     }
   const uint inRow = __cw::lane() & 0x16, inColumn = __cw::lane() & 9;
-#pragma nounroll
-  for (uint k = 0; k < 4; ++k) {
-    const float2 left(__cw::shuffle(~0u, a.__pair, inRow | (k & 1) | (k << 2 & 8)));
+  const __words<A> rows(a.__pair);
+  const __words<B> columns(b.__pair);
+  __CW_FOR(k, 4) {
+    const float2 left = rows.of(inRow | (k & 1) | (k << 2 & 8));
     const uint holder = inColumn | (k << 2 & 4) | (k << 3 & 16);
-    sum += left.x * float2(__cw::shuffle(~0u, b.__pair, holder));
-    sum += left.y * float2(__cw::shuffle(~0u, b.__pair, holder + 2));
+    sum += left.x * columns.of(holder);
+    sum += left.y * columns.of(holder + 2);
   }
   d.__pair = vec<R, 2>(sum);
 }
