@@ -33,7 +33,8 @@ public:
   llvm::AllocaInst* createVariable(llvm::Type* type);
 
   /// Restores SSA form, also for the values whose definitions no longer dominate their uses.
-  void finish();
+  /// With `keepsVariables` most stay in memory, for a function that would have very many phis.
+  void finish(bool keepsVariables = false);
 
 private:
   llvm::Function& function_;

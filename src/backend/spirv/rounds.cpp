@@ -27,6 +27,8 @@ namespace {
 
 constexpr std::uint32_t kFirstBarrier = 1U << 30;
 constexpr std::uint32_t kReturned = ~0U;
+/// Each live value has a phi with an edge for every stop, and drivers choke on thousands.
+constexpr unsigned kMostStopsWithPhis = 16;
 constexpr unsigned kMostSubgroupsWithRuns = 8;
 
 /// The words that each sub-group shares. There are two sets, so that a round can clear the next's.
@@ -84,7 +86,7 @@ public:
       exit->eraseFromParent();
     }
     exchange();
-    surgery.finish();
+    surgery.finish(/*keepsVariables=*/stops.size() > kMostStopsWithPhis);
   }
 
 private:
