@@ -176,7 +176,7 @@ def run(options: argparse.Namespace) -> None:
             results = [pipeline.result() for pipeline in pair]
             difference = np.abs(results[0] - expected)
             print(
-                f"{name:17}{variant:9}{theirs * 1e3:10.2f}{ours.best * 1e3:14.2f}"
+                f"{name:17}{variant:9}{theirs * 1e3:10.3f}{ours.best * 1e3:14.3f}"
                 f"{theirs / ours.best:8.2f}"
                 f"{difference.max():20.3g}{np.mean(difference != 0):11.2%}",
                 flush=True,

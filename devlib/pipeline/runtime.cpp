@@ -18,7 +18,7 @@ namespace {
 using namespace cw::pipeline;
 
 /// Bridges the gap between two parallel loops, as waking a thread takes longer.
-constexpr long kSpinNanoseconds = 200'000;
+constexpr long kSpinNanoseconds = 50'000;
 constexpr int kMostThreads = 256;
 
 struct Job {
@@ -70,7 +70,7 @@ void awaitChange() {
   pthread_mutex_unlock(&state.mutex);
   for (const long start = now(); __atomic_load_n(&state.changes, __ATOMIC_ACQUIRE) == seen &&
                                  now() - start < kSpinNanoseconds;)
-    sched_yield();
+    __builtin_ia32_pause();
   pthread_mutex_lock(&state.mutex);
   while (state.changes == seen)
     pthread_cond_wait(&state.changed, &state.mutex);

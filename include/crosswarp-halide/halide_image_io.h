@@ -4,7 +4,12 @@
 
 #include "halide/picture_files.h"
 
+// Programs written for Halide count on these.
+#include <cmath>
+#include <functional>
 #include <limits>
+#include <map>
+#include <set>
 
 namespace Halide::Tools {
 

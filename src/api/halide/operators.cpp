@@ -184,7 +184,8 @@ Expr clamp(const Expr& a, const Expr& least, const Expr& most) {
              "; cast one of them");
     return raised(same);
   };
-  return max(min(a, limit(most)), limit(least));
+  const Expr below = most.defined() ? min(a, limit(most)) : a;
+  return least.defined() ? max(below, limit(least)) : below;
 }
 
 Expr likely(const Expr& a) {

@@ -79,13 +79,15 @@ private:
     for (const Type type : function_.types)
       narrowest = std::min(narrowest, type.bytes());
     // A long reduction needs several sums in flight.
-    const bool isLong = std::ranges::any_of(plan_.placements, [&](const auto& entry) {
-      return (entry.second.host == function_.name || entry.first == function_.name) &&
-             Plan::reductionSize(plan_.graph[entry.first].stages.back()) > 16;
-    });
+    double longest = 1;
+    for (const auto& [name, placement] : plan_.placements)
+      if (placement.host == function_.name || name == function_.name)
+        longest = std::max(longest, plan_.graph[name].external
+                                        ? 1
+                                        : Plan::reductionSize(plan_.graph[name].stages.back()));
+    const int sums = longest > 256 && !isScatter_ ? 4 : longest > 16 ? 2 : 1;
     const std::int64_t natural = plan_.machine.vectorBytes / std::max(narrowest, 2);
-    return std::min<std::int64_t>(isLong ? natural * 2 : natural,
-                                  std::bit_ceil<std::uint64_t>(large_[0].extent));
+    return std::min<std::int64_t>(natural * sums, std::bit_ceil<std::uint64_t>(large_[0].extent));
   }
 
   void forCpu() {

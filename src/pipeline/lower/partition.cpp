@@ -33,40 +33,78 @@ bool hasCandidate(const Block& block) {
 class SteadyState {
 public:
   SteadyState(const Statement& loop, bool dropsClamps)
-      : end(loop.exprs[0]), loop_(loop.name), dropsClamps_(dropsClamps),
+      : end_(loop.exprs[0]), loop_(loop.name), dropsClamps_(dropsClamps),
         isScalar_(!hasCandidate(loop.body) && !any(loop.body, isVectorLoop)) {}
 
   void assume(Block& block) {
     const std::size_t depth = path_.depth();
     for (Statement& s : block) {
+      if (keepsShift(s))
+        continue;
       for (Expr& e : s.exprs)
         if (dropsClamps_)
           e = rewrite(e, [&](const Expr& node) { return steady(node); });
       if (s.kind == Kind::If && s.otherwise.empty() && (dropsClamps_ || lane_.empty()))
         s.exprs[0] = steadyCondition(s.exprs[0]);
       if (s.kind == Kind::Let)
-        path_.enter(s);
+        enter(s, s);
       const std::size_t outside = path_.depth();
       const std::string outerLane = lane_;
       if (s.kind == Kind::For)
-        path_.enter(s);
+        enter(s, s);
       if (isVectorLoop(s))
         lane_ = s.name;
       assume(s.body);
       if (s.kind == Kind::If)
         assume(s.otherwise);
       lane_ = outerLane;
-      path_.leave(outside);
+      leave(outside);
     }
-    path_.leave(depth);
+    leave(depth);
+  }
+
+  /// One past the last iteration of the steady state.
+  [[nodiscard]] Expr end() const {
+    return shift_ ? select(allOf(tailFits_), end_, min(end_, tailStart_)) : end_;
   }
 
   Expr first = 0;
-  Expr end;
+
   bool isWorthwhile = false;
 
 private:
   [[nodiscard]] bool moves(const Expr& e) const { return uses(path_.expand(e), loop_); }
+
+  void enter(const Statement& usual, const Statement& inTail) {
+    path_.enter(usual);
+    tailPath_.enter(inTail);
+  }
+
+  void leave(std::size_t depth) {
+    path_.leave(depth);
+    tailPath_.leave(depth);
+  }
+
+  /// The min of a ShiftInwards tail stays, so that the last iteration is steady too if it can be.
+  bool keepsShift(const Statement& s) {
+    if (!dropsClamps_ || s.kind != Kind::Let || s.name.find(".at'") == std::string::npos)
+      return false;
+    const Expr& e = s.exprs[0];
+    if (e->op != Op::Min || e->readsMemory || moves(e[0]) == moves(e[1]) ||
+        (shift_ && !same(shift_, e)))
+      return false;
+    const int usual = moves(e[0]) ? 0 : 1;
+    if (!shift_) {
+      const Expr most = path_.most(e[usual] - e[1 - usual]);
+      const std::optional<Affine> line = most ? affineIn(most, loop_) : std::nullopt;
+      if (!line || line->factor <= 0)
+        return false;
+      shift_ = e;
+      tailStart_ = ((0 - line->base) / constant(kInt, line->factor)) + 1;
+    }
+    enter(let(s.name, e[usual]), let(s.name, e[1 - usual]));
+    return true;
+  }
 
   /// Narrows the steady state to where excess <= 0, if it can.
   bool require(const Expr& excess) {
@@ -78,9 +116,11 @@ private:
       return false;
     const Expr step = constant(kInt, std::abs(line->factor));
     if (line->factor > 0)
-      end = simplify(min(end, ((0 - line->base) / step) + 1));
+      end_ = simplify(min(end_, ((0 - line->base) / step) + 1));
     else
       first = simplify(max(first, (line->base + step - 1) / step));
+    if (const Expr inTail = shift_ ? tailPath_.most(excess) : most; !same(inTail, most))
+      tailFits_.push_back(inTail && !uses(inTail, loop_) ? inTail <= 0 : boolean(false));
     isWorthwhile |=
         isScalar_ || !dropsClamps_ || (!lane_.empty() && uses(path_.expand(excess), lane_));
     return true;
@@ -110,11 +150,17 @@ private:
     return require(e->op == Op::Min ? usual - limit : limit - usual) ? usual : e;
   }
 
+  Expr end_;
   std::string loop_;
   bool dropsClamps_;
   bool isScalar_;
   std::string lane_;
   Path path_;
+
+  Expr shift_;
+  Expr tailStart_;
+  Path tailPath_; ///< As path_, for the iterations from tailStart_ on.
+  Exprs tailFits_;
 };
 
 } // namespace
@@ -129,7 +175,7 @@ void hoistGuards(Block& body) {
       state.assume(whole.body);
       if (state.isWorthwhile) {
         hoistGuards(whole.body);
-        const Expr fits = allOf({state.first <= 0, s.exprs[0] <= state.end});
+        const Expr fits = allOf({state.first <= 0, s.exprs[0] <= state.end()});
         s = branch(fits, {std::move(whole)}, {std::move(s)});
         continue;
       }
@@ -154,11 +200,11 @@ void partitionLoops(Block& body) {
       continue;
     if (s.loop == LoopKind::Parallel) {
       const Expr index = variable(s.name);
-      s.body = {branch(allOf({state.first <= index, index < state.end}), std::move(steady),
+      s.body = {branch(allOf({state.first <= index, index < state.end()}), std::move(steady),
                        std::move(s.body))};
     } else {
       s.otherwise = std::exchange(s.body, std::move(steady));
-      s.exprs.insert(s.exprs.end(), {state.first, state.end});
+      s.exprs.insert(s.exprs.end(), {state.first, state.end()});
     }
   }
 }
