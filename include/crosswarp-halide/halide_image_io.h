@@ -6,6 +6,7 @@
 
 // Programs written for Halide count on these.
 #include <cmath>
+#include <cstdarg>
 #include <functional>
 #include <limits>
 #include <map>
