@@ -228,7 +228,7 @@ TEST_P(Handles, AreNotLimitedInNumber) {
 
 TEST_P(AbsentFeatures, GiveTheSpecificationsErrors) {
   EXPECT_EQ(createError(clCreatePipe, context, 0, 4, 4, nullptr), CL_INVALID_OPERATION);
-  EXPECT_EQ(createError(clCreateProgramWithIL, context, "spir", 4), CL_INVALID_OPERATION);
+  EXPECT_EQ(createError(clCreateProgramWithIL, context, "spir", 4), CL_INVALID_VALUE);
   EXPECT_EQ(createError(clCreateProgramWithBuiltInKernels, context, 1, &device, "fft"),
             CL_INVALID_VALUE);
   EXPECT_EQ(clSetDefaultDeviceCommandQueue(context, device, queue), CL_INVALID_OPERATION);

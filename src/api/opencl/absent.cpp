@@ -72,9 +72,8 @@ void addGraphicsSharingCalls(cl_icd_dispatch& t) {
 // The Direct3D slots stay empty: outside Windows they have no function type and no caller.
 void addAbsentCalls(cl_icd_dispatch& t) {
   addGraphicsSharingCalls(t);
-  refuseWith<CL_INVALID_OPERATION>(
-      t.clCreatePipe, t.clSetDefaultDeviceCommandQueue, t.clEnqueueNativeKernel,
-      t.clCreateProgramWithIL, t.clSetProgramSpecializationConstant, t.clSetProgramReleaseCallback);
+  refuseWith<CL_INVALID_OPERATION>(t.clCreatePipe, t.clSetDefaultDeviceCommandQueue,
+                                   t.clEnqueueNativeKernel, t.clSetProgramReleaseCallback);
   refuseWith<CL_INVALID_MEM_OBJECT>(t.clGetPipeInfo);
   refuseWith<CL_INVALID_VALUE>(t.clCreateSubDevicesEXT);
 }

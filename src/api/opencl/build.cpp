@@ -64,6 +64,8 @@ Translate fromSource(const Program& program, const char* options, ProgramKind ki
   return [&program, options, kind, headers = std::move(headers),
           results = std::map<std::vector<std::string>, frontend::Compiled>()](
              const Device& device, const Binary&) mutable {
+    if (program.origin() == Program::Origin::Spirv)
+      return frontend::Compiled{program.readSpirv(kind)};
     const std::vector<std::string> words = optionsOn(device, options);
     frontend::Compiled& compiled = results[words];
     if (!compiled.program)
@@ -85,7 +87,7 @@ void buildProgram(Program& program, Array<cl_device_id> handles, const char* opt
   notify.validate();
   require(program.origin() != Program::Origin::Link, CL_INVALID_OPERATION);
   const cl_int code = run(program, devices, options, kBuildCodes,
-                          program.origin() == Program::Origin::Source
+                          program.origin() != Program::Origin::Binaries
                               ? fromSource(program, options, ProgramKind::Executable)
                               : fromBinary);
   notify(program.handle());
@@ -111,7 +113,7 @@ void compileProgram(Program& program, Array<cl_device_id> handles, const char* o
   const Devices devices = selectDevices(handles.items(), program.devices());
   auto headers = headersOf(program.context(), headerPrograms, headerNames);
   notify.validate();
-  require(program.origin() == Program::Origin::Source, CL_INVALID_OPERATION);
+  require(program.origin() <= Program::Origin::Spirv, CL_INVALID_OPERATION);
   const cl_int code = run(program, devices, options, kCompileCodes,
                           fromSource(program, options, ProgramKind::Object, std::move(headers)));
   notify(program.handle());

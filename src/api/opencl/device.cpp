@@ -32,6 +32,9 @@ bool hasForwardProgress(const DeviceProperties& device) {
   return device.kind != runtime::DeviceKind::Vulkan;
 }
 
+constexpr std::array kIls{cl_name_version{kFirstVersion, "SPIR-V"},
+                          cl_name_version{CL_MAKE_VERSION(1, 1, 0), "SPIR-V"},
+                          cl_name_version{CL_MAKE_VERSION(1, 2, 0), "SPIR-V"}};
 constexpr std::array kLanguages{cl_name_version{kFirstVersion, "OpenCL C"},
                                 cl_name_version{CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
                                 cl_name_version{CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
@@ -239,9 +242,9 @@ std::optional<Answer> absentFeatures(const Device& /*device*/, cl_device_info na
   case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
   case CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
   case CL_DEVICE_PARTITION_AFFINITY_DOMAIN:            return cl_bitfield{0};
-  case CL_DEVICE_IL_VERSION:
+  case CL_DEVICE_IL_VERSION:                           return "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2";
   case CL_DEVICE_BUILT_IN_KERNELS:                     return "";
-  case CL_DEVICE_ILS_WITH_VERSION:
+  case CL_DEVICE_ILS_WITH_VERSION:                     return Answer::array(kIls);
   case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:        return Answer();
   default:                                             return std::nullopt;
   }

@@ -1,6 +1,9 @@
 #include "api/opencl/program.hpp"
 
 #include "api/opencl/entry.hpp"
+#include "frontend/spirv/reader.hpp"
+
+#include <cstring>
 
 namespace cw::opencl {
 namespace {
@@ -17,6 +20,26 @@ cl_program createWithSource(Context& context, Array<const char*> list, const std
     source += part;
   }
   return make<Program>(context, std::move(source))->share();
+}
+
+cl_program createWithSpirv(Context& context, const void* bytes, std::size_t size) {
+  require(bytes && size != 0, CL_INVALID_VALUE);
+  const std::string module(static_cast<const char*>(bytes), size);
+  require(statusOf([&] { frontend::spirv::validate(asBytes(module), "<SPIR-V>"); }) == CL_SUCCESS,
+          CL_INVALID_VALUE);
+  return make<Program>(context, module, Program::Origin::Spirv)->share();
+}
+
+void setConstant(Program& program, cl_uint id, std::size_t size, const void* value) {
+  require(program.origin() == Program::Origin::Spirv, CL_INVALID_PROGRAM);
+  const Binary code = program.readSpirv(ir::ProgramKind::Object);
+  const std::vector<ir::ConstantInfo>& all = code->kernels.front().constants;
+  const auto constant = std::ranges::find(all, id, &ir::ConstantInfo::id);
+  require(constant != all.end(), CL_INVALID_SPEC_ID);
+  require(value && size == constant->type.size, CL_INVALID_VALUE);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, value, size);
+  program.setConstant(id, bits);
 }
 
 cl_program createWithBinaries(Context& context, Array<cl_device_id> handles,
@@ -72,14 +95,15 @@ Answer copyBinaries(const Program& program, std::size_t capacity, void* value) {
 }
 
 Answer describe(const Program& program, cl_program_info name) {
+  const bool isSpirv = program.origin() == Program::Origin::Spirv;
   // clang-format off
   switch (name) {
   case CL_PROGRAM_REFERENCE_COUNT: return program.referenceCount();
   case CL_PROGRAM_CONTEXT:         return program.context().handle();
   case CL_PROGRAM_NUM_DEVICES:     return static_cast<cl_uint>(program.devices().size());
   case CL_PROGRAM_DEVICES:         return Answer::array(handlesOf(program.devices()));
-  case CL_PROGRAM_SOURCE:          return program.source();
-  case CL_PROGRAM_IL:              return {};
+  case CL_PROGRAM_SOURCE:          return isSpirv ? "" : program.source();
+  case CL_PROGRAM_IL:              return isSpirv ? Answer::array(program.source()) : Answer();
   case CL_PROGRAM_BINARY_SIZES:    return binarySizes(program);
   case CL_PROGRAM_NUM_KERNELS:     return program.executable()->kernels.size();
   case CL_PROGRAM_KERNEL_NAMES:    return joinNames(program.executable()->kernels, ';');
@@ -127,9 +151,8 @@ Answer getBuildInfo(Program& program, Device& device, cl_program_build_info name
 
 } // namespace
 
-Program::Program(Context& context, std::string source)
-    : context_(context), devices_(context.devices()), origin_(Origin::Source),
-      source_(std::move(source)) {}
+Program::Program(Context& context, std::string source, Origin origin)
+    : context_(context), devices_(context.devices()), origin_(origin), source_(std::move(source)) {}
 
 Program::Program(Context& context, Devices devices, std::span<const Binary> binaries)
     : context_(context), devices_(std::move(devices)), origin_(Origin::Binaries) {
@@ -139,6 +162,18 @@ Program::Program(Context& context, Devices devices, std::span<const Binary> bina
 
 Program::Program(Context& context, Devices devices)
     : context_(context), devices_(std::move(devices)), origin_(Origin::Link) {}
+
+Binary Program::readSpirv(ir::ProgramKind kind) const {
+  frontend::spirv::Options options{.name = "<SPIR-V>", .kind = kind};
+  options.constantBits = (std::scoped_lock(mutex_), decltype(constants_)(constants_));
+  return frontend::spirv::read(frontend::spirv::validate(asBytes(source_), options.name), options)
+      .program;
+}
+
+void Program::setConstant(cl_uint id, std::uint64_t bits) {
+  const std::scoped_lock lock(mutex_);
+  constants_[id] = bits;
+}
 
 Build Program::buildFor(const Device& device) const {
   const std::scoped_lock lock(mutex_);
@@ -190,6 +225,8 @@ std::shared_ptr<Program> Program::attach() {
 
 void addProgramCalls(cl_icd_dispatch& table) {
   table.clCreateProgramWithSource = entry<createWithSource>;
+  table.clCreateProgramWithIL = entry<createWithSpirv>;
+  table.clSetProgramSpecializationConstant = entry<setConstant>;
   table.clCreateProgramWithBinary = entry<createWithBinaries>;
   table.clCreateProgramWithBuiltInKernels = entry<createWithBuiltInKernels>;
   table.clRetainProgram = entry<retain<Program>>;

@@ -3,6 +3,8 @@
 #include "api/opencl/context.hpp"
 #include "runtime/program.hpp"
 
+#include <map>
+
 namespace cw::opencl {
 
 using Binary = std::shared_ptr<const ir::Program>;
@@ -18,9 +20,9 @@ struct Build {
 
 class Program final : public ObjectOf<Program, cl_program, CL_INVALID_PROGRAM> {
 public:
-  enum class Origin : std::uint8_t { Source, Binaries, Link };
+  enum class Origin : std::uint8_t { Source, Spirv, Binaries, Link };
 
-  Program(Context& context, std::string source);
+  Program(Context& context, std::string source, Origin origin = Origin::Source);
   /// One binary for each device.
   Program(Context& context, Devices devices, std::span<const Binary> binaries);
   /// For the linker to fill.
@@ -29,7 +31,12 @@ public:
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] const Devices& devices() const { return devices_; }
   [[nodiscard]] Origin origin() const { return origin_; }
+  /// The text, or the SPIR-V module.
   [[nodiscard]] const std::string& source() const { return source_; }
+
+  /// Throws cw::Error.
+  [[nodiscard]] Binary readSpirv(ir::ProgramKind kind) const;
+  void setConstant(cl_uint id, std::uint64_t bits);
 
   /// Throws CL_INVALID_DEVICE if `device` is not one of the program's.
   [[nodiscard]] Build buildFor(const Device& device) const;
@@ -59,6 +66,7 @@ private:
   mutable std::mutex mutex_;
   std::vector<Build> builds_ = std::vector<Build>(devices_.size());
   std::weak_ptr<Program> attachment_;
+  std::map<cl_uint, std::uint64_t> constants_;
 };
 
 } // namespace cw::opencl

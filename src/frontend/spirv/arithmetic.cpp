@@ -255,7 +255,8 @@ Value* compute(Translation& t, const Inst& inst) {
 } // namespace
 
 void setPrecision(Translation& t, const Inst& inst) {
-  const bool isPrecise = inst.size() > 1 && t.binary.decoration(inst[1], DecorationNoContraction);
+  const bool isPrecise =
+      t.isKernel || (inst.size() > 1 && t.binary.decoration(inst[1], DecorationNoContraction));
   t.b.getFastMathFlags().setAllowContract(!isPrecise);
 }
 

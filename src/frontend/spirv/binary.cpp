@@ -34,6 +34,33 @@ std::vector<Inst> split(const Words& words, std::string_view name) {
   return all;
 }
 
+/// The validator refuses two things that its later releases accept, and that Clang emits: a null
+/// constant as a member's index, and a pointer to an array as printf's format. It is shown a zero,
+/// and no call.
+Words forValidator(const Words& words, std::span<const Inst> all) {
+  constexpr std::uint32_t kPrintf = 184;
+  Words shown(words.begin(), words.begin() + kHeaderWords);
+  const auto add = [&](Op op, const Words& operands) {
+    shown.push_back(((operands.size() + 1) << WordCountShift) | op);
+    shown.insert(shown.end(), operands.begin(), operands.end());
+  };
+  std::set<Id> ints;
+  Id library = 0;
+  for (const Inst& inst : all) {
+    if (inst.op == OpTypeInt && inst[1] == 32)
+      ints.insert(inst[0]);
+    if (inst.op == OpExtInstImport && inst.text(1) == "OpenCL.std")
+      library = inst[0];
+    if (inst.op == OpConstantNull && ints.contains(inst[0]))
+      add(OpConstant, {inst[0], inst[1], 0});
+    else if (inst.op == OpExtInst && inst[2] == library && inst[3] == kPrintf && inst.size() > 4)
+      add(OpUndef, {inst[0], inst[1]});
+    else
+      add(inst.op, {inst.words.begin(), inst.words.end()});
+  }
+  return shown;
+}
+
 bool updatesAtomically(Op op) {
   return (op >= OpAtomicExchange && op <= OpAtomicXor) || op == OpAtomicFAddEXT ||
          op == OpAtomicFMinEXT || op == OpAtomicFMaxEXT || op == OpAtomicFlagTestAndSet;
@@ -74,7 +101,8 @@ void Binary::index(const Inst& inst) {
     names_[{inst[0], kWhole}] = inst.text(1);
   else if (inst.op == OpMemberName)
     names_[{inst[0], inst[1]}] = inst.text(2);
-  else if (inst.op == OpDecorate)
+  else if (inst.op == OpDecorate &&
+           (inst[1] != DecorationFuncParamAttr || inst[2] == FunctionParameterAttributeByVal))
     decorations_[{inst[0], kWhole, inst[1]}] = optional(2);
   else if (inst.op == OpMemberDecorate)
     decorations_[{inst[0], inst[1], inst[2]}] = optional(3);
@@ -205,7 +233,8 @@ Words validate(ByteView bytes, const std::string& name) {
     reject(name, "it does not begin with the magic number 0x07230203");
   if (words.size() <= kHeaderWords || bytes.size() % 4 != 0)
     reject(name, fmt::format("it is truncated, at {} bytes", bytes.size()));
-  if (split(words, name).back().op != OpFunctionEnd)
+  const std::vector<Inst> all = split(words, name);
+  if (all.back().op != OpFunctionEnd)
     reject(name, "it is truncated: it does not end with a function");
 
   std::string problem;
@@ -216,7 +245,8 @@ Words validate(ByteView bytes, const std::string& name) {
       });
   spvtools::ValidatorOptions options;
   options.SetSkipBlockLayout(true); // Any layout will do.
-  if (!tools.Validate(words.data(), words.size(), options))
+  if (const Words shown = forValidator(words, all);
+      !tools.Validate(shown.data(), shown.size(), options))
     reject(name, problem);
   return words;
 }

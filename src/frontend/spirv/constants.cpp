@@ -41,6 +41,8 @@ std::uint64_t specialised(Translation& t, const Inst& inst, std::uint64_t bits) 
   const Type& type = t.type(inst[0]);
   const std::string name = t.binary.nameOf(inst[1]);
   t.constants.push_back({name.empty() ? std::to_string(*id) : name, *id, describe(type)});
+  if (type.kind == Kind::Bool)
+    t.constants.back().type = {ir::DataType::Kind::Numbers, ir::ScalarKind::Bool, 1, 1};
   if (const auto given = t.options.constantBits.find(*id); given != t.options.constantBits.end())
     return type.kind == Kind::Bool ? given->second != 0 : given->second;
   for (const auto& [key, text] : t.options.constants) {
@@ -71,6 +73,8 @@ void write(Translation& t, const Constant* constant, const Type& type, std::span
           offset + (index * type.stride));
   for (const auto [index, member] : llvm::enumerate(type.members))
     write(t, constant->getAggregateElement(index), *member.type, to, offset + member.offset);
+  if (type.kind == Kind::Pointer)
+    t.refuse("a pointer in an initialiser is not supported");
   if (type.kind >= Kind::Vector)
     return;
   const auto* real = dyn_cast<llvm::ConstantFP>(constant);

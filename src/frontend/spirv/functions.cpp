@@ -1,5 +1,4 @@
 // Control flow, and the choice of the code that translates each other instruction.
-#include "frontend/opencl/built_ins.hpp"
 #include "frontend/spirv/translation.hpp"
 
 #include <fmt/format.h>
@@ -42,12 +41,22 @@ private:
     return made = made ? made : BasicBlock::Create(t_.b.getContext(), "", t_.prologue->getParent());
   }
 
+  void copyTarget(Operand& pointer) {
+    const llvm::Align alignment(pointer.target->alignment);
+    Value* copy = t_.allocate(*pointer.target);
+    t_.b.CreateMemCpy(copy, alignment, pointer.value, alignment, pointer.target->size);
+    pointer.value = copy;
+  }
+
   bool declare(const Inst& inst) {
     switch (inst.op) {
     case OpFunctionParameter:
       if (arguments_.empty())
         t_.refuse("invalid SPIR-V: a call has too few arguments");
       t_.operands[inst[1]] = arguments_.front();
+      if (t_.isKernel &&
+          t_.binary.decoration(inst[1], DecorationFuncParamAttr) == FunctionParameterAttributeByVal)
+        copyTarget(t_.operands[inst[1]]);
       arguments_ = arguments_.subspan(1);
       return true;
     case OpLabel:
@@ -57,7 +66,7 @@ private:
       t_.b.SetInsertPoint(block(label_));
       return true;
     case OpPhi:
-      if (t_.type(inst[0]).isOpaque())
+      if (t_.type(inst[0]).isOpaque() && !t_.isKernel)
         t_.refuse("an image or a sampler cannot be chosen by a branch; index an array of them");
       t_.define(inst,
                 phis_.emplace_back(t_.b.CreatePHI(t_.lower(t_.type(inst[0])), 2), &inst).first);
@@ -144,10 +153,7 @@ void debugPrintf(Translation& t, const Inst& inst) {
   std::vector<Value*> arguments{t.b.CreateGlobalString(t.binary.nameOf(inst[4]))};
   for (const Id id : inst.from(5))
     arguments.push_back(t.value(id));
-  auto* type = llvm::FunctionType::get(t.b.getInt32Ty(), true);
-  llvm::CallInst* call = t.b.CreateCall(type, llvm::PoisonValue::get(t.b.getPtrTy()), arguments);
-  opencl::lowerPrintf(*call, t.b);
-  call->eraseFromParent();
+  print(t, arguments);
   cast<llvm::GlobalVariable>(arguments.front())->eraseFromParent();
 }
 
@@ -195,6 +201,8 @@ Operand expandCall(Translation& t, Id function, std::span<const Operand> argumen
 
 void translate(Translation& t, const Inst& inst) {
   setPrecision(t, inst);
+  if (t.isKernel && translateOpenCl(t, inst))
+    return;
   if (inst.op == OpLine)
     setLine(t, inst);
   else if (inst.op == OpFunctionCall)

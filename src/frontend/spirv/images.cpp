@@ -42,7 +42,7 @@ public:
         return static_cast<Value*>(b_.getInt32(0));
       Value* part = t_.component(given, index);
       return part->getType()->isIntegerTy()
-                 ? b_.CreateIntCast(part, b_.getInt32Ty(), type_.element->isSigned)
+                 ? b_.CreateIntCast(part, b_.getInt32Ty(), type_.element->isSigned || t_.isKernel)
                  : b_.CreateBitCast(b_.CreateFPCast(part, b_.getFloatTy()), b_.getInt32Ty());
     });
     t_.call(ir::Op::ImageWrite, {level(operand(ImageOperandsLodMask)), x, y, z, colour});
@@ -60,6 +60,11 @@ public:
   }
 
   Value* sample(Value* reference, bool isProjective) {
+    if (t_.value(inst_[3])->getType()->isIntOrIntVectorTy()) {
+      const auto [x, y, z] = texel(3);
+      return result(
+          t_.call(ir::Op::ImageRead, {handle_, sampler(), b_.getInt32(dimensions()), x, y, z}));
+    }
     Value* at = point(reference, isProjective);
     Value* detail = operand(ImageOperandsLodMask);
     if (operands_.contains(ImageOperandsGradMask))

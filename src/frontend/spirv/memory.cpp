@@ -124,6 +124,8 @@ Operand accessChain(Translation& t, const Inst& inst) {
   for (const Id index : inst.from(hasElement ? 4 : 3))
     pointer = step(t, std::move(pointer), index);
   pointer.type = &t.type(inst[0]);
+  if (t.isKernel)
+    pointer.target = pointer.type->element;
   return pointer;
 }
 
@@ -134,7 +136,7 @@ bool isWhole(const Type& type) {
 }
 
 llvm::Type* inMemory(Translation& t, const Type& type) {
-  if (type.isOpaque() || type.kind == Kind::Void)
+  if ((type.isOpaque() && !t.isKernel) || type.kind == Kind::Void)
     t.refuse("an image or a sampler cannot be kept in a variable; legalise the module first");
   return type.scalar().kind == Kind::Bool ? t.lower(type)->getWithNewBitWidth(32) : t.lower(type);
 }
@@ -182,7 +184,7 @@ void storeAt(Translation& t, const Inst& inst, Value* value) {
   if (t.binary.onlyValueOf(inst[0]) != 0 && isa_and_nonnull<llvm::GlobalVariable>(pointer.value) &&
       spaceOf(pointer) == ir::AddressSpace::Constant)
     return;
-  if (!pointer.parts.empty() || pointer.target->isOpaque())
+  if (!pointer.parts.empty() || (pointer.target->isOpaque() && !t.isKernel))
     t.refuse("an image or a sampler cannot be kept in a variable; legalise the module first");
   if (spaceOf(pointer) == ir::AddressSpace::Constant)
     t.refuse("invalid SPIR-V: a uniform is written");
@@ -238,7 +240,7 @@ bool translateMemory(Translation& t, const Inst& inst) {
     t.operands[inst[1]] = accessChain(t, inst);
     return true;
   case OpLoad:
-    if (const Operand& from = pointerAt(t, inst[2]); from.target->isOpaque())
+    if (const Operand& from = pointerAt(t, inst[2]); from.target->isOpaque() && !t.isKernel)
       t.operands[inst[1]] = {.type = from.target, .value = from.value, .sampler = from.sampler};
     else
       t.define(inst, loadAt(t, inst, inst[2], 3));

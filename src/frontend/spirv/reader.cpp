@@ -2,6 +2,7 @@
 #include "frontend/spirv/reader.hpp"
 
 #include "frontend/finish.hpp"
+#include "frontend/opencl/built_ins.hpp"
 #include "frontend/spirv/translation.hpp"
 #include "ir/compile_thread.hpp"
 #include "ir/contract.hpp"
@@ -44,7 +45,7 @@ std::optional<ir::GroupSize> groupSizeOf(Translation& t, Id entry) {
 void zeroSharedVariables(Translation& t) {
   llvm::BasicBlock* start = t.b.GetInsertBlock();
   for (const Inst& inst : t.binary.declarations())
-    if (inst.op == OpVariable && inst[2] == StorageClassWorkgroup && inst.size() > 3)
+    if (inst.op == OpVariable && inst[2] == StorageClassWorkgroup && inst.size() > 3 && !t.isKernel)
       t.guarded(t.b.CreateIsNull(localIndex(t)), [&] {
         t.b.CreateMemSet(t.value(inst[1]), t.b.getInt8(0), t.operand(inst[1]).target->size, {});
         return nullptr;
@@ -58,7 +59,7 @@ void zeroSharedVariables(Translation& t) {
 void addUnusedResources(Translation& t) {
   for (Input& input : t.inputs)
     input.parameter.isUsed = true;
-  if (std::ranges::count(t.binary.declarations(), OpEntryPoint, &Inst::op) == 1)
+  if (!t.isKernel && std::ranges::count(t.binary.declarations(), OpEntryPoint, &Inst::op) == 1)
     for (const auto& [id, inst] : std::map(t.variables))
       if (!llvm::is_contained({StorageClassInput, StorageClassOutput}, (*inst)[2]))
         t.operand(id);
@@ -91,13 +92,14 @@ ir::KernelInfo translateEntryPoint(Translation& t, const Inst& entry,
   t.b.SetInsertPoint(start);
   t.b.SetCurrentDebugLocation(llvm::DILocation::get(t.b.getContext(), 0, 0, t.scope));
   zeroSharedVariables(t);
-  expandCall(t, entry[1], {});
+  expandCall(t, entry[1], t.isKernel ? makeArguments(t, entry[1]) : std::vector<Operand>());
   t.b.CreateRetVoid();
   addUnusedResources(t);
   t.lines.finalizeSubprogram(t.scope);
 
   ir::KernelInfo info = makeKernel(t, *std::exchange(body, nullptr), parameters);
   info.requiredGroupSize = groupSize;
+  info.allowsRaggedGroups = t.isKernel;
   return info;
 }
 
@@ -112,6 +114,14 @@ void relaxAccuracy(llvm::Function& function) {
         instruction.hasAllowContract())
       instruction.setMetadata(llvm::LLVMContext::MD_fpmath, bound);
   }
+}
+
+void lowerBuiltIns(llvm::Module& module) {
+  std::set<std::string> declared;
+  for (const llvm::Function& function : module)
+    if (function.isDeclaration() && function.getName().starts_with("_Z"))
+      declared.insert(function.getName().str());
+  opencl::lowerBuiltIns(module, declared);
 }
 
 void checkConstants(const Options& options, const ir::KernelInfo& kernel) {
@@ -138,7 +148,14 @@ Shader readOnCompileThread(const Binary& binary, const Options& options) {
   module.setTargetTriple(llvm::Triple(ir::kTriple));
   module.setDataLayout(ir::kDataLayout);
   module.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
-  module.addModuleFlag(llvm::Module::Error, "cw.language", llvm::MDString::get(context, "glsl"));
+  const bool isOpenCl = llvm::any_of(binary.declarations(), [&](const Inst& inst) {
+    if (inst.op == OpMemoryModel && inst[0] == AddressingModelPhysical32)
+      throw Error(ErrorKind::InvalidSource,
+                  options.name + ": error: addresses must have 64 bits\n");
+    return inst.op == OpMemoryModel && inst[1] == MemoryModelOpenCL;
+  });
+  if (!isOpenCl)
+    module.addModuleFlag(llvm::Module::Error, "cw.language", llvm::MDString::get(context, "glsl"));
   llvm::DIBuilder lines(module);
   lines.createCompileUnit(llvm::DISourceLanguageName(llvm::dwarf::DW_LANG_C99),
                           lines.createFile(options.name, ""), "", false, "", 0, "",
@@ -149,10 +166,12 @@ Shader readOnCompileThread(const Binary& binary, const Options& options) {
   Shader shader{.types = types};
   std::vector<ir::KernelInfo> kernels;
   for (const Inst& inst : binary.declarations()) {
-    if (inst.op != OpEntryPoint || inst[0] != ExecutionModelGLCompute ||
+    if (inst.op != OpEntryPoint ||
+        inst[0] != (isOpenCl ? ExecutionModelKernel : ExecutionModelGLCompute) ||
         (!options.entryPoint.empty() && options.entryPoint != inst.text(2)))
       continue;
     Translation translation(binary, options, module, lines, *types);
+    translation.isKernel = isOpenCl;
     std::vector<Parameter> others;
     kernels.push_back(
         translateEntryPoint(translation, inst, kernels.empty() ? shader.parameters : others));
@@ -172,10 +191,11 @@ Shader readOnCompileThread(const Binary& binary, const Options& options) {
   ir::PassRunner passes(module, "shader");
   // Only private memory is touched, so every race is still there for the checker.
   passes.runLlvm("promote", "function(unreachableblockelim,sroa<preserve-cfg>)");
+  if (isOpenCl)
+    passes.run("built-ins", [&] { lowerBuiltIns(module); });
   passes.run("accuracy", [&] { llvm::for_each(module, relaxAccuracy); });
   passes.run("fuse", [&] { llvm::for_each(module, fuseMultiplyAdds); });
-  shader.program = std::make_shared<ir::Program>(
-      finish(module, std::move(kernels), ir::ProgramKind::Executable));
+  shader.program = std::make_shared<ir::Program>(finish(module, std::move(kernels), options.kind));
   return shader;
 }
 

@@ -83,6 +83,7 @@ struct Parameter {
     Sampler, ///< If its type is a SampledImage, it follows that image.
     PushConstants,
     Uniform,
+    Argument, ///< Of an OpenCL kernel.
   };
 
   Kind kind = Kind::Uniform;
@@ -108,6 +109,7 @@ struct Options {
   std::map<std::string, std::string> constants;        ///< Their values as text, by name or by id.
   std::map<std::uint32_t, std::uint64_t> constantBits; ///< Their bits, by id.
   bool isForDebugger = false;
+  ir::ProgramKind kind = ir::ProgramKind::Executable;
 };
 
 /// Checks a module from outside, in either byte order. Throws ErrorKind::InvalidSource.

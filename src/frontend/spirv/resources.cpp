@@ -129,6 +129,29 @@ llvm::Value* addCounter(Translation& t, Parameter parameter, const Type& type,
 
 } // namespace
 
+std::vector<Operand> makeArguments(Translation& t, Id function) {
+  std::vector<Operand> arguments;
+  for (const Inst& inst : t.binary.function(function)) {
+    if (inst.op != OpFunctionParameter)
+      continue;
+    const Type& type = t.type(inst[0]);
+    const bool isPointer = type.kind == Kind::Pointer;
+    ArgumentKind kind = ArgumentKind::Value;
+    if (type.isOpaque())
+      kind = type.kind == Kind::Sampler ? ArgumentKind::Sampler : ArgumentKind::Image;
+    else if (isPointer && type.storage != StorageClassFunction)
+      kind = type.storage == StorageClassWorkgroup ? ArgumentKind::Local : ArgumentKind::Buffer;
+    const std::string name = t.binary.nameOf(inst[1]);
+    const Parameter parameter{.variable =
+                                  name.empty() ? fmt::format("arg{}", arguments.size()) : name,
+                              .type = isPointer ? type.element : &type};
+    arguments.push_back(
+        {&type, addInput(t, parameter, Parameter::Kind::Argument, kind, t.lower(type)).value.get(),
+         isPointer ? type.element : nullptr});
+  }
+  return arguments;
+}
+
 Operand makeResource(Translation& t, const Inst& inst) {
   const Id id = inst[1];
   const auto storage = static_cast<StorageClass>(inst[2]);

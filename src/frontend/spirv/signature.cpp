@@ -53,6 +53,8 @@ const Type& unwrapped(const Type& type) {
 /// From the one that suits messages best.
 std::vector<std::string> namesOf(const Parameter& parameter) {
   const Type& type = *parameter.type;
+  if (parameter.kind == Parameter::Kind::Argument)
+    return {parameter.variable};
   const bool isStorage = parameter.kind == Parameter::Kind::StorageBlock;
   std::vector<std::string> names{parameter.variable};
   if (isStorage && type.members.size() == 1)
@@ -102,12 +104,18 @@ ir::ArgumentInfo describe(const Input& input, const ir::KernelInfo& kernel) {
   info.initial = parameter.initial;
   if (input.kind == ir::ArgumentKind::Sampler) {
     info.typeName = "sampler";
-    info.initial = defaultSampler(type);
+    info.initial = parameter.kind == Parameter::Kind::Sampler ? defaultSampler(type) : Bytes();
   } else if (input.kind != ir::ArgumentKind::Image) {
     info.type = parameter.kind == Parameter::Kind::StorageBlock ? elementsOf(type)
                                                                 : spirv::describe(unwrapped(type));
   }
-  if (input.kind == ir::ArgumentKind::Buffer)
+  const bool points =
+      input.kind == ir::ArgumentKind::Buffer || input.kind == ir::ArgumentKind::Local;
+  if (points && parameter.kind == Parameter::Kind::Argument) {
+    info.typeName += '*';
+    info.type = {.size = type.size, .alignment = type.alignment}; // Compilers only guess at it.
+  }
+  if (points)
     info.space = static_cast<ir::AddressSpace>(input.value->getType()->getPointerAddressSpace());
   if (const Type* array = onlyArrayOf(type);
       array && parameter.kind == Parameter::Kind::StorageBlock)

@@ -88,6 +88,7 @@ bool translateComposite(Translation& t, const Inst& inst);
 bool translateSynchronisation(Translation& t, const Inst& inst);
 bool translateSubgroup(Translation& t, const Inst& inst);
 bool translateImage(Translation& t, const Inst& inst);
+bool translateOpenCl(Translation& t, const Inst& inst);
 
 /// Any instruction but those of control flow.
 void translate(Translation& t, const Inst& inst);
@@ -97,6 +98,8 @@ llvm::Value* trinaryFunction(Translation& t, const Inst& inst);
 
 Operand makeVariable(Translation& t, const Inst& inst);
 Operand makeResource(Translation& t, const Inst& inst);
+/// The arguments of an OpenCL kernel.
+std::vector<Operand> makeArguments(Translation& t, Id function);
 llvm::Value* builtIn(Translation& t, spv::BuiltIn which, llvm::Type* type);
 Bytes bytesOf(Translation& t, llvm::Value* constant, const Type& type);
 void store(Translation& t, const Operand& pointer, llvm::Value* value, unsigned alignment = 0);
@@ -109,6 +112,9 @@ llvm::Value* scale(Translation& t, llvm::Value* vector, llvm::Value* scalar);
 llvm::Value* dot(Translation& t, llvm::Value* left, llvm::Value* right);
 llvm::Value* laneId(Translation& t);
 llvm::Value* localIndex(Translation& t);
+llvm::Value* groupVolume(Translation& t, ir::Op size = ir::Op::LocalSize);
+/// OpenCL C's printf.
+llvm::Value* print(Translation& t, llvm::ArrayRef<llvm::Value*> arguments);
 
 /// Gives `body` the inputs as its arguments, and describes them.
 ir::KernelInfo makeKernel(Translation& t, llvm::Function& body, std::vector<Parameter>& parameters);

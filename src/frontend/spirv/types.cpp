@@ -88,7 +88,7 @@ Type image(Translation& t, const Inst& inst) {
     t.refuse("multisample images and subpass inputs are not supported");
   return {.kind = Kind::Image,
           .element = &t.type(inst[1]),
-          .isStorage = inst[6] == 2,
+          .isStorage = inst[6] != 1,
           .shape = static_cast<Type::Shape>(inst[2]),
           .isLayered = inst[4] != 0,
           .isShadow = inst[3] == 1};
@@ -101,8 +101,10 @@ std::optional<Type> readType(Translation& t, const Inst& inst) {
     return Type{};
   case OpTypeBool:
     return scalar(t, Kind::Bool, 32);
-  case OpTypeInt:
-    return scalar(t, Kind::Integer, inst[1], inst[2] != 0);
+  case OpTypeEvent:
+    return scalar(t, Kind::Integer, 64);
+  case OpTypeInt: // OpenCL's have no sign. This is only for the command line.
+    return scalar(t, Kind::Integer, inst[1], t.isKernel ? inst[1] > 8 : inst[2] != 0);
   case OpTypeFloat:
     return scalar(t, Kind::Float, inst[1]);
   case OpTypeVector:
@@ -172,6 +174,8 @@ bool translateType(Translation& t, const Inst& inst) {
   Type*& known = t.typeIds[inst[0]];
   known = known ? known : &t.types.emplace_back();
   *known = *made;
+  if (t.isKernel && made->isOpaque())
+    known->size = known->alignment = sizeof(std::uint64_t);
   return true;
 }
 

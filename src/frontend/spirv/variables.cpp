@@ -61,10 +61,6 @@ Value* query(Translation& t, ir::Op op, unsigned dimension) {
   return t.call(op, t.b.getInt32(dimension));
 }
 
-Value* groupVolume(Translation& t, ir::Op size) {
-  return t.b.CreateMul(t.b.CreateMul(query(t, size, 0), query(t, size, 1)), query(t, size, 2));
-}
-
 Value* laneMask(Translation& t, BuiltIn which, llvm::Type* type) {
   Value* own = t.b.CreateShl(t.b.getInt32(1), laneId(t));
   Value* below = t.b.CreateSub(own, t.b.getInt32(1));
@@ -74,6 +70,28 @@ Value* laneMask(Translation& t, BuiltIn which, llvm::Type* type) {
     return t.b.CreateZExt(index == 0 ? masks[which - BuiltInSubgroupEqMask] : t.b.getInt32(0),
                           type->getScalarType());
   });
+}
+
+Value* globalIndex(Translation& t) {
+  Value* index = t.b.getInt64(0);
+  for (const unsigned dimension : {2, 1, 0}) {
+    Value* own = t.b.CreateSub(query(t, ir::Op::GlobalId, dimension),
+                               query(t, ir::Op::GlobalOffset, dimension));
+    index = t.b.CreateAdd(t.b.CreateMul(index, query(t, ir::Op::GlobalSize, dimension)), own);
+  }
+  return index;
+}
+
+/// OpenCL's, which all of a module's kernels share.
+Value* programVariable(Translation& t, const Inst& inst, const Type& type) {
+  const std::string name = fmt::format("{}.{}", t.binary.nameOf(inst[1]), inst[1]);
+  if (Value* made = t.module.getNamedGlobal("shader." + name))
+    return made;
+  const Bytes bytes = inst.size() > 3 ? bytesOf(t, t.value(inst[3]), type) : Bytes(type.size);
+  return global(t, llvm::ConstantDataArray::getString(t.b.getContext(), asText(bytes), false),
+                inst[2] == StorageClassUniformConstant ? ir::AddressSpace::Constant
+                                                       : ir::AddressSpace::Global,
+                type, name);
 }
 
 Value* scalarBuiltIn(Translation& t, BuiltIn which, unsigned dimension) {
@@ -92,7 +110,16 @@ Value* scalarBuiltIn(Translation& t, BuiltIn which, unsigned dimension) {
   switch (which) {
   case BuiltInLocalInvocationIndex:
     return localIndex(t);
-  case BuiltInSubgroupSize:
+  case BuiltInWorkDim:
+    return t.call(ir::Op::WorkDimensions);
+  case BuiltInGlobalLinearId:
+    return globalIndex(t);
+  case BuiltInSubgroupSize: // In OpenCL the last one may be smaller.
+    return !t.isKernel
+               ? width
+               : t.b.CreateBinaryIntrinsic(
+                     llvm::Intrinsic::umin, width,
+                     t.b.CreateSub(groupVolume(t), t.b.CreateSub(localIndex(t), laneId(t))));
   case BuiltInSubgroupMaxSize:
     return width;
   case BuiltInSubgroupLocalInvocationId:
@@ -100,8 +127,11 @@ Value* scalarBuiltIn(Translation& t, BuiltIn which, unsigned dimension) {
   case BuiltInSubgroupId:
     return t.b.CreateUDiv(localIndex(t), width);
   case BuiltInNumSubgroups:
+  case BuiltInNumEnqueuedSubgroups:
     return t.b.CreateUDiv(
-        t.b.CreateAdd(groupVolume(t, ir::Op::LocalSize), t.b.getInt32(ir::kSubgroupSize - 1)),
+        t.b.CreateAdd(groupVolume(t, which == BuiltInNumSubgroups ? ir::Op::LocalSize
+                                                                  : ir::Op::EnqueuedLocalSize),
+                      t.b.getInt32(ir::kSubgroupSize - 1)),
         width);
   case BuiltInDeviceIndex:
     return t.b.getInt32(0);
@@ -111,6 +141,10 @@ Value* scalarBuiltIn(Translation& t, BuiltIn which, unsigned dimension) {
 }
 
 } // namespace
+
+Value* groupVolume(Translation& t, ir::Op size) {
+  return t.b.CreateMul(t.b.CreateMul(query(t, size, 0), query(t, size, 1)), query(t, size, 2));
+}
 
 Value* localIndex(Translation& t) {
   Value* index = query(t, ir::Op::LocalId, 2);
@@ -158,7 +192,7 @@ Operand makeVariable(Translation& t, const Inst& inst) {
   case StorageClassFunction:
     // Compilers copy a constant array to a variable in order to index it.
     if (const Id contents = t.binary.onlyValueOf(inst[1]);
-        contents != 0 && type.kind == Kind::Array) {
+        contents != 0 && type.kind == Kind::Array && !t.isKernel) {
       made.value = table(t, contents, type, name);
       return made;
     }
@@ -170,7 +204,10 @@ Operand makeVariable(Translation& t, const Inst& inst) {
       store(t, made, llvm::Constant::getNullValue(t.lower(type)));
     return made;
   default:
-    return makeResource(t, inst);
+    if (!t.isKernel)
+      return makeResource(t, inst);
+    made.value = programVariable(t, inst, type);
+    return made;
   }
 }
 
