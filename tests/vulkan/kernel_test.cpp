@@ -152,6 +152,14 @@ TEST_P(Kernels, ALoopsResultOutlastsTheWorkItemsThatGoOn) {
                     grid(64), 128, 46);
 }
 
+TEST_P(Kernels, AnOddPowerKeepsItsSign) {
+  expectAsReference(R"(kernel void f(global uint* p, float x, float y) {
+        const float zero = get_global_id(0) / 64;
+        p[get_global_id(0)] = rint(pow(x + zero, y + zero) * -1e6f);
+      })",
+                    grid(64), 64, -11.0F, -3.0F);
+}
+
 TEST_P(Kernels, AtomicsThatNeedALoop) {
   expectAsReference(R"(@bytes = internal addrspace(3) global [8 x i8] undef, align 8
       define void @f(ptr addrspace(1) %p) "cw-kernel" {

@@ -34,6 +34,17 @@ void hideLowBits(Function& kernel) {
   }
 }
 
+void hideSignMasks(Function& kernel) {
+  using namespace PatternMatch;
+  for (BinaryOperator* mask : collect<BinaryOperator>(kernel)) {
+    if (!match(mask, m_And(m_Value(), m_SignMask())) || mask->getType()->isIntegerTy(1))
+      continue;
+    Builder builder(mask);
+    mask->setOperand(
+        1, builder.CreateXor(createOpaqueZero(builder, mask->getType()), mask->getOperand(1)));
+  }
+}
+
 void hideWideBounds(Function& kernel) {
   for (Instruction* instruction : collect(kernel)) {
     Builder builder(instruction);
@@ -109,6 +120,8 @@ void avoidDriverFaults(Function& kernel, const Target& target) {
     hideFloatZeros(kernel);
   if (target.mistakesLowBits)
     hideLowBits(kernel);
+  if (target.mistakesSignMasks)
+    hideSignMasks(kernel);
   if (target.mistakesWideBounds)
     hideWideBounds(kernel);
   if (target.losesLoopResults) {

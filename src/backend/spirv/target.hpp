@@ -41,6 +41,8 @@ struct Target {
   bool foldsZeros = false;
   /// It takes (x & 1) * y for y if all work-items have the same x, and that is even but not 0.
   bool mistakesLowBits = false;
+  /// In a choice between x and copysign(x, y), it can take the other bits of y.
+  bool mistakesSignMasks = false;
   /// It can compare or clamp a number that was extended to 64 bits wrongly, if it sees the bound.
   bool mistakesWideBounds = false;
   /// What a work-item loaded in a loop becomes 0 if others go on after it has left.

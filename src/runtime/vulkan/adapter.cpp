@@ -174,6 +174,7 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
       .limitsLoops = isOldLavapipe,
       .foldsZeros = isLavapipe,
       .mistakesLowBits = isNvidia,
+      .mistakesSignMasks = isOldLavapipe,
       .mistakesWideBounds = isOldLavapipe,
       .losesLoopResults = isOldLavapipe,
       .loadsWhenIdle = isLavapipe && !isOldLavapipe,
