@@ -7,7 +7,9 @@
 #include <tuple>
 
 /// A device's memory is always kept for reuse, up to a limit.
-inline int halide_reuse_device_allocations(void*, bool) { return 0; }
+inline int halide_reuse_device_allocations(void*, bool) {
+  return 0;
+}
 
 namespace Halide::Runtime {
 
@@ -120,7 +122,7 @@ public:
   }
 
   void reset() { *this = Buffer(); }
-Writable copy() const { return copyIn({}); }
+  Writable copy() const { return copyIn({}); }
   Writable copy_to_interleaved() const { return copyIn({2, 0, 1}); }
   Writable copy_to_planar() const {
     Sizes order(shape_.size());

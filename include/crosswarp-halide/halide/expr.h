@@ -31,7 +31,7 @@ public:
   Expr(int32_t value);
   Expr(float value);
   Expr(const std::string& text);
-  
+
   explicit Expr(double value);
   explicit Expr(float16_t value);
   explicit Expr(int8_t value) : Expr(Int(8), value) {}

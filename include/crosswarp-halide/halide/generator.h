@@ -99,7 +99,9 @@ public:
   Pipeline build_pipeline();
   Pipeline get_pipeline() const;
   Callable compile_to_callable();
-  Realization realize(const std::vector<int32_t>& sizes) const { return get_pipeline().realize(sizes, target); }
+  Realization realize(const std::vector<int32_t>& sizes) const {
+    return get_pipeline().realize(sizes, target);
+  }
   std::vector<Argument> arguments() const;
 
   /// Builds it as a part of another pipeline, with these for its inputs.

@@ -77,7 +77,8 @@ Expr callExtern(const char* name, const Args&... args) {
 } // namespace Halide::Internal
 
 #define _halide_user_assert(condition)                                                             \
-  (condition) ? void() : Halide::Internal::Complaint::Thrower() & Halide::Internal::Complaint().flush()
+  (condition) ? void()                                                                             \
+              : Halide::Internal::Complaint::Thrower() & Halide::Internal::Complaint().flush()
 
 // HalideExtern_N(result, name, types...) lets an expression call the C function `name`.
 #define CW_HALIDE_EXTERN(name, parameters, arguments, ...)                                         \

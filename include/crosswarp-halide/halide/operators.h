@@ -151,7 +151,9 @@ inline Expr mux(const Expr& index, const Tuple& values) {
 /// No operation in `a` is fused with another, and its divisions stay divisions.
 Expr strict_float(const Expr& a);
 template <class... Keys>
-Expr memoize_tag(const Expr& result, const Keys&...) { return result; }
+Expr memoize_tag(const Expr& result, const Keys&...) {
+  return result;
+}
 /// The context that the pipeline was given.
 Expr user_context_value();
 

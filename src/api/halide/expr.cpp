@@ -83,12 +83,21 @@ std::ostream& operator<<(std::ostream& stream, const RDom& domain) {
 }
 
 std::ostream& operator<<(std::ostream& stream, TailStrategy tail) {
-  constexpr std::array kNames{"RoundUp", "GuardWithIf", "Predicate", "PredicateLoads", "PredicateStores", "ShiftInwards", "ShiftInwardsAndBlend", "RoundUpAndBlend", "Auto"};
+  constexpr std::array kNames{"RoundUp",
+                              "GuardWithIf",
+                              "Predicate",
+                              "PredicateLoads",
+                              "PredicateStores",
+                              "ShiftInwards",
+                              "ShiftInwardsAndBlend",
+                              "RoundUpAndBlend",
+                              "Auto"};
   return stream << kNames.at(static_cast<std::size_t>(tail));
 }
 
 std::ostream& operator<<(std::ostream& stream, MemoryType memory) {
-  constexpr std::array kNames{"Auto", "Heap", "Stack", "Register", "GPUShared", "GPUTexture", "LockedCache", "VTCM"};
+  constexpr std::array kNames{"Auto",      "Heap",       "Stack",       "Register",
+                              "GPUShared", "GPUTexture", "LockedCache", "VTCM"};
   return stream << kNames.at(static_cast<std::size_t>(memory));
 }
 
