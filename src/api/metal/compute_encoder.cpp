@@ -48,6 +48,7 @@ struct ComputeEncoder final : MTL::ComputeCommandEncoder, Encoder {
       dispatch.accesses.push_back({storage, /*writes=*/true});
     if (dispatch.kernel.info().touchesUnknownMemory) {
       std::vector<runtime::Buffer> reachable;
+      reachable.reserve(dispatch.accesses.size());
       for (const Access& access : dispatch.accesses)
         reachable.push_back(access.storage->memory);
       dispatch.kernel.setIndirect(std::move(reachable));

@@ -41,6 +41,29 @@ const Table& tableOf(ArgumentKind kind) {
   return *std::ranges::find(kTables, kind, &Table::kind);
 }
 
+std::optional<Input> inputOf(const Decl& declaration) {
+  for (const auto [index, input] : llvm::enumerate(kInputs))
+    if (findAttribute(declaration, input.name))
+      return static_cast<Input>(index);
+  return std::nullopt;
+}
+
+DataType describeInput(const ValueDecl& declaration, QualType type, Input input) {
+  const auto [name, width] = kInputs[static_cast<unsigned>(input)];
+  const ASTContext& ast = declaration.getASTContext();
+  DataType described = describeType(type, ast);
+  using enum ir::ScalarKind;
+  if (described.kind != DataType::Kind::Numbers || described.count > width || type->isArrayType() ||
+      !llvm::is_contained({U16, U32, I16, I32}, described.scalar))
+    reportError(ast.getDiagnostics(), declaration.getLocation(),
+                fmt::format("[[{}]] needs uint or ushort{}, not '{}'", name,
+                            width > 1 ? " with up to three components" : "", spell(type, ast)));
+  else if (described.scalar == I16 || described.scalar == I32)
+    reportRejected(ast.getDiagnostics(), declaration.getLocation(),
+                   fmt::format("[[{}]] has a signed type", name));
+  return described;
+}
+
 class KernelReader {
 public:
   KernelReader(const FunctionDecl& kernel, ir::KernelInfo& info, Entry& entry)
@@ -76,9 +99,8 @@ private:
   void read(const ValueDecl& declaration, QualType type, const std::string& name, Feed feed,
             std::uint32_t element) {
     feed.isOptional |= findAttribute(declaration, "optional") != nullptr;
-    for (const auto [index, input] : llvm::enumerate(kInputs))
-      if (findAttribute(declaration, input.name))
-        return readInput(declaration, type, static_cast<Input>(index), feed);
+    if (const std::optional<Input> input = inputOf(declaration))
+      return readInput(declaration, type, *input, feed);
     if (findAttribute(declaration, "stage_in"))
       return fail(declaration, "Crosswarp has no [[stage_in]] for kernels: read a buffer instead");
     if (const std::optional<ArgumentKind> kind = resourceKindOf(type))
@@ -103,18 +125,9 @@ private:
   }
 
   void readInput(const ValueDecl& declaration, QualType type, Input input, Feed feed) {
-    const auto [name, width] = kInputs[static_cast<unsigned>(input)];
     feed.input = input;
-    feed.type = describeType(type, ast_);
-    using enum ir::ScalarKind;
-    if (feed.type.kind != DataType::Kind::Numbers || feed.type.count > width ||
-        !llvm::is_contained({U16, U32, I16, I32}, feed.type.scalar))
-      return fail(declaration,
-                  fmt::format("[[{}]] needs uint or ushort{}, not '{}'", name,
-                              width > 1 ? " with up to three components" : "", spell(type, ast_)));
-    if (feed.type.scalar == I16 || feed.type.scalar == I32)
-      reportRejected(ast_.getDiagnostics(), declaration.getLocation(),
-                     fmt::format("[[{}]] has a signed type", name));
+    feed.type = describeInput(declaration, type, input);
+    const unsigned width = kInputs[static_cast<unsigned>(input)].width;
     if (width > 1 &&
         std::exchange(inputWidth_, feed.type.count).value_or(feed.type.count) != feed.type.count)
       reportRejected(ast_.getDiagnostics(), declaration.getLocation(),
@@ -230,6 +243,9 @@ void describeLibrary(CodeGenerator& generator, Library& library) {
         dyn_cast_or_null<VarDecl>(generator.GetDeclForMangledName(variable.getName()));
     if (declaration && findAttribute(*declaration, "function_constant"))
       describeConstant(*declaration, variable, library);
+    else if (const auto input = declaration ? inputOf(*declaration) : std::nullopt)
+      library.inputs.push_back(
+          {&variable, *input, describeInput(*declaration, declaration->getType(), *input)});
     else if (declaration && declaration->isStaticLocal() && declaration->hasInit())
       library.initialisedLocals.insert(variable.getName().str());
     else if (declaration && findAttribute(*declaration, "instance"))

@@ -8,6 +8,7 @@
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
 
 namespace cw::frontend::metal {
 using namespace llvm;
@@ -95,6 +96,17 @@ Value* valueOf(IRBuilder<>& builder, Input input, const ir::DataType& type) {
 }
 
 } // namespace
+
+void lowerInputVariable(const InputVariable& input) {
+  convertUsersOfConstantsToInstructions(input.variable);
+  for (Use& use : make_early_inc_range(input.variable->uses()))
+    if (auto* user = dyn_cast<Instruction>(use.getUser())) {
+      IRBuilder<> builder(&user->getFunction()->front().front());
+      Value* copy = builder.CreateAlloca(input.variable->getValueType());
+      builder.CreateStore(valueOf(builder, input.input, input.type), copy);
+      use = copy;
+    }
+}
 
 void buildEntry(const Entry& entry, const ir::KernelInfo& info) {
   Function& body = *entry.function;

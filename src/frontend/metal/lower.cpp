@@ -68,6 +68,7 @@ void lowerThreadgroupVariable(GlobalVariable& variable, bool hasValue) {
 
 void lowerVariables(Library& library) {
   Module& module = *library.module;
+  for_each(library.inputs, lowerInputVariable);
   for (const auto& [variable, info] : library.constants) {
     variable->setInitializer(Constant::getNullValue(variable->getValueType()));
     variable->setConstant(false);

@@ -10,6 +10,13 @@ namespace cw::frontend::metal {
 using namespace clang;
 namespace {
 
+bool isInput(const VarDecl& variable) {
+  bool found = false;
+#define CW_INPUT(name, width) found |= findAttribute(variable, #name) != nullptr;
+#include "frontend/metal/attributes.def"
+  return found;
+}
+
 class Strictness {
 public:
   Strictness(const ASTContext& ast, const Places& threadPointers)
@@ -67,10 +74,10 @@ private:
       return;
     checkPointers(variable);
     const LangAS space = ast_.getBaseElementType(variable.getType()).getAddressSpace();
-    if (space == kThreadgroup && variable.isStaticLocal()) {
-      if (function_ && !findAttribute(*function_, "kernel"))
+    if (space == kThreadgroup) {
+      if (!function_ || !findAttribute(*function_, "kernel"))
         reject(variable.getLocation(), "only a kernel may declare a threadgroup variable");
-    } else if (variable.hasGlobalStorage() && space != kConstant) {
+    } else if (variable.hasGlobalStorage() && space != kConstant && !isInput(variable)) {
       if (!variable.getType().isConstant(ast_))
         reportError(ast_.getDiagnostics(), variable.getLocation(),
                     "a static or program-scope variable must be in the constant address space");

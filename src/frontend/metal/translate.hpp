@@ -37,9 +37,17 @@ struct FunctionConstant {
   ir::ConstantInfo info;
 };
 
+/// An input that is declared at program scope.
+struct InputVariable {
+  llvm::GlobalVariable* variable = nullptr;
+  Input input{};
+  ir::DataType type;
+};
+
 struct Library : Parsed {
   std::vector<Entry> entries; ///< One for each of `kernels`.
   std::vector<FunctionConstant> constants;
+  std::vector<InputVariable> inputs;
   std::set<std::string> initialisedLocals; ///< Threadgroup variables that have an initialiser.
   bool fastMath = true;
   bool contracts = true;
@@ -64,6 +72,7 @@ using Undefined = std::map<std::string, std::set<std::uint32_t>>;
 
 // The passes. Each has a file.
 void buildEntry(const Entry& entry, const ir::KernelInfo& info);
+void lowerInputVariable(const InputVariable& input);
 void lowerBfloats(llvm::Function& function);
 void lowerArithmetic(llvm::Function& function, bool fastMath, bool contracts);
 Undefined defineConstants(llvm::Module& module, const std::map<std::uint32_t, Bytes>& values);

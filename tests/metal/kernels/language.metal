@@ -161,11 +161,15 @@ struct Inputs {
   uint group [[simdgroup_index_in_threadgroup]];
 };
 
+uint3 position [[thread_position_in_grid]];
+static uint column() { return position.x + position[2]; }
+
 // The group has 72 threads.
 CASE(inputs, Inputs in, ushort3 size [[threads_per_threadgroup]], uint3 grid [[threads_per_grid]],
      uint groups [[simdgroups_per_threadgroup]], uint width [[threads_per_simdgroup]],
      uint quad [[quadgroup_index_in_threadgroup]], uint inQuad [[thread_index_in_quadgroup]]) {
   CHECK(32 * in.group + in.lane == id && 4 * quad + inQuad == id && groups == 3 && width == 32);
+  CHECK(column() == id);
   CHECK(size == ushort3(72, 1, 1) && grid == uint3(size));
 }
 
