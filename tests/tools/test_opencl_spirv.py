@@ -60,3 +60,34 @@ def test_a_module_agrees_with_its_source(level):
         "filled_buffer",
         PYTHONPATH=str(Path(__file__).parent),
     )
+
+
+@pytest.mark.parametrize("storage", ["Input", "UniformConstant", "CrossWorkgroup"])
+def test_a_built_in_variable_may_have_any_storage_class(storage):
+    Path("k.spvasm").write_text(f"""
+        OpCapability Addresses
+        OpCapability Kernel
+        OpCapability Int64
+        OpMemoryModel Physical64 OpenCL
+        OpEntryPoint Kernel %k "k"
+        OpName %out "out"
+        OpDecorate %ids BuiltIn GlobalInvocationId
+        %void = OpTypeVoid
+        %ulong = OpTypeInt 64 0
+        %triple = OpTypeVector %ulong 3
+        %to_triple = OpTypePointer {storage} %triple
+        %to_ulong = OpTypePointer CrossWorkgroup %ulong
+        %signature = OpTypeFunction %void %to_ulong
+        %ids = OpVariable %to_triple {storage}
+        %k = OpFunction %void None %signature
+        %out = OpFunctionParameter %to_ulong
+        %start = OpLabel
+        %all = OpLoad %triple %ids
+        %x = OpCompositeExtract %ulong %all 0
+        %place = OpInBoundsPtrAccessChain %to_ulong %out %x
+        OpStore %place %x
+        OpReturn
+        OpFunctionEnd""")
+    call("spirv-as", "--target-env", "spv1.0", "k.spvasm", "-o", "k.spv")
+    printed = crosswarp("run", "k.spv", "--global", "3", "out=u64[3]", "--print", "out").stdout
+    assert printed.split() == ["0", "1", "2"]

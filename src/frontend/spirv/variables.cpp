@@ -173,9 +173,10 @@ Operand makeVariable(Translation& t, const Inst& inst) {
   const std::string name = t.binary.nameOf(inst[1]);
   Operand made{
       .type = &t.type(inst[0]), .target = &type, .isCoherent = t.binary.isCoherent(inst[1])};
-  switch (inst[2]) {
+  // Older OpenCL compilers give built-in variables other storage classes.
+  const auto which = t.binary.decoration(inst[1], DecorationBuiltIn);
+  switch (which && t.isKernel ? StorageClassInput : inst[2]) {
   case StorageClassInput: {
-    const auto which = t.binary.decoration(inst[1], DecorationBuiltIn);
     if (!which)
       t.refuse(fmt::format("a compute shader cannot have the input '{}'", name));
     made.value = t.allocate(type);
