@@ -53,8 +53,9 @@ GLuint getLog(Context& c, GLuint count, GLsizei room, GLenum* sources, GLenum* t
   for (; taken < count && !c.debug.log.empty(); ++taken, c.debug.log.pop_front()) {
     const Message& message = c.debug.log.front();
     const auto length = static_cast<GLsizei>(message.text.size() + 1);
-    if (texts && (room -= length) < 0)
+    if (texts && room < length)
       break;
+    room -= length;
     if (texts)
       texts = std::copy_n(message.text.c_str(), length, texts);
     const auto give = [&](auto* list, auto value) {

@@ -7,7 +7,6 @@ using namespace spv;
 using llvm::CmpInst;
 using llvm::Instruction;
 using llvm::Value;
-namespace Intrinsic = llvm::Intrinsic;
 namespace {
 
 const std::map<Op, Instruction::BinaryOps> kBinary{
@@ -117,10 +116,10 @@ Value* integerDot(Translation& t, const Inst& inst, llvm::Type* type) {
     sum = t.b.CreateAdd(sum, t.b.CreateMul(factor(inst[2], index, op != OpUDot),
                                            factor(inst[3], index, op == OpSDot)));
   sum = t.b.CreateTrunc(sum, type);
-  return saturates
-             ? t.b.CreateBinaryIntrinsic(op == OpUDot ? Intrinsic::uadd_sat : Intrinsic::sadd_sat,
-                                         sum, t.value(inst[4]))
-             : sum;
+  return saturates ? t.b.CreateBinaryIntrinsic(op == OpUDot ? llvm::Intrinsic::uadd_sat
+                                                            : llvm::Intrinsic::sadd_sat,
+                                               sum, t.value(inst[4]))
+                   : sum;
 }
 
 Value* bitcast(Translation& t, Value* value, llvm::Type* type) {
@@ -152,7 +151,7 @@ Value* convert(Translation& t, const Inst& inst) {
   case OpQuantizeToF16: {
     Value* rounded =
         t.b.CreateFPExt(t.b.CreateFPTrunc(x, type->getWithNewType(t.b.getHalfTy())), type);
-    Value* isTiny = t.b.CreateFCmpOLT(t.b.CreateUnaryIntrinsic(Intrinsic::fabs, rounded),
+    Value* isTiny = t.b.CreateFCmpOLT(t.b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, rounded),
                                       llvm::ConstantFP::get(type, 0x1p-14));
     return t.b.CreateSelect(isTiny, t.b.CreateCopySign(llvm::ConstantFP::get(type, 0), x), rounded);
   }
@@ -178,8 +177,8 @@ Value* modulo(Translation& t, Op op, Value* x, Value* y) {
   }
   // An approximate quotient would make mod(x, x) come out as x.
   t.b.clearFastMathFlags();
-  Value* whole = t.b.CreateUnaryIntrinsic(op == OpFMod ? Intrinsic::floor : Intrinsic::trunc,
-                                          t.b.CreateFDiv(x, y));
+  Value* whole = t.b.CreateUnaryIntrinsic(
+      op == OpFMod ? llvm::Intrinsic::floor : llvm::Intrinsic::trunc, t.b.CreateFDiv(x, y));
   return t.b.CreateFSub(x, t.b.CreateFMul(y, whole));
 }
 
@@ -218,9 +217,9 @@ Value* compute(Translation& t, const Inst& inst) {
   case OpBitFieldUExtract:
     return extractField(t, inst);
   case OpBitReverse:
-    return t.b.CreateUnaryIntrinsic(Intrinsic::bitreverse, at(0));
+    return t.b.CreateUnaryIntrinsic(llvm::Intrinsic::bitreverse, at(0));
   case OpBitCount:
-    return t.b.CreateZExtOrTrunc(t.b.CreateUnaryIntrinsic(Intrinsic::ctpop, at(0)), type());
+    return t.b.CreateZExtOrTrunc(t.b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, at(0)), type());
   case OpIAddCarry:
   case OpISubBorrow:
   case OpUMulExtended:
@@ -231,7 +230,7 @@ Value* compute(Translation& t, const Inst& inst) {
   case OpIsNan:
     return t.b.CreateFCmpUNO(at(0), at(0));
   case OpIsInf:
-    return t.b.CreateFCmpOEQ(t.b.CreateUnaryIntrinsic(Intrinsic::fabs, at(0)),
+    return t.b.CreateFCmpOEQ(t.b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, at(0)),
                              llvm::ConstantFP::getInfinity(at(0)->getType()));
   case OpAny:
   case OpAll: {
@@ -243,8 +242,8 @@ Value* compute(Translation& t, const Inst& inst) {
   }
   case OpReadClockKHR:
     return t.b.CreateBitCast(t.b.CreateIntrinsic(t.constant(inst[2]) == ScopeSubgroup
-                                                     ? Intrinsic::readcyclecounter
-                                                     : Intrinsic::readsteadycounter,
+                                                     ? llvm::Intrinsic::readcyclecounter
+                                                     : llvm::Intrinsic::readsteadycounter,
                                                  {}),
                              type());
   default:

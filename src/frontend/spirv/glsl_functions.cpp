@@ -11,18 +11,17 @@
 
 namespace cw::frontend::spirv {
 using llvm::Value;
-namespace Intrinsic = llvm::Intrinsic;
 namespace {
 
-const std::map<std::uint32_t, Intrinsic::ID> kIntrinsics{
-    {GLSLstd450Round, Intrinsic::rint},  {GLSLstd450RoundEven, Intrinsic::rint},
-    {GLSLstd450Trunc, Intrinsic::trunc}, {GLSLstd450FAbs, Intrinsic::fabs},
-    {GLSLstd450Floor, Intrinsic::floor}, {GLSLstd450Ceil, Intrinsic::ceil},
-    {GLSLstd450Sqrt, Intrinsic::sqrt},   {GLSLstd450Fma, Intrinsic::fmuladd},
-    {GLSLstd450FMin, Intrinsic::minnum}, {GLSLstd450FMax, Intrinsic::maxnum},
-    {GLSLstd450NMin, Intrinsic::minnum}, {GLSLstd450NMax, Intrinsic::maxnum},
-    {GLSLstd450UMin, Intrinsic::umin},   {GLSLstd450UMax, Intrinsic::umax},
-    {GLSLstd450SMin, Intrinsic::smin},   {GLSLstd450SMax, Intrinsic::smax}};
+const std::map<std::uint32_t, llvm::Intrinsic::ID> kIntrinsics{
+    {GLSLstd450Round, llvm::Intrinsic::rint},  {GLSLstd450RoundEven, llvm::Intrinsic::rint},
+    {GLSLstd450Trunc, llvm::Intrinsic::trunc}, {GLSLstd450FAbs, llvm::Intrinsic::fabs},
+    {GLSLstd450Floor, llvm::Intrinsic::floor}, {GLSLstd450Ceil, llvm::Intrinsic::ceil},
+    {GLSLstd450Sqrt, llvm::Intrinsic::sqrt},   {GLSLstd450Fma, llvm::Intrinsic::fmuladd},
+    {GLSLstd450FMin, llvm::Intrinsic::minnum}, {GLSLstd450FMax, llvm::Intrinsic::maxnum},
+    {GLSLstd450NMin, llvm::Intrinsic::minnum}, {GLSLstd450NMax, llvm::Intrinsic::maxnum},
+    {GLSLstd450UMin, llvm::Intrinsic::umin},   {GLSLstd450UMax, llvm::Intrinsic::umax},
+    {GLSLstd450SMin, llvm::Intrinsic::smin},   {GLSLstd450SMax, llvm::Intrinsic::smax}};
 
 const std::map<std::uint32_t, const char*> kMaths{
     {GLSLstd450Sin, "sin"},     {GLSLstd450Cos, "cos"},     {GLSLstd450Tan, "tan"},
@@ -34,10 +33,10 @@ const std::map<std::uint32_t, const char*> kMaths{
     {GLSLstd450Ldexp, "ldexp"}};
 
 /// The least and the greatest, of floats, unsigned integers and signed ones.
-constexpr std::array<std::array<Intrinsic::ID, 2>, 3> kBounds{
-    {{Intrinsic::minnum, Intrinsic::maxnum},
-     {Intrinsic::umin, Intrinsic::umax},
-     {Intrinsic::smin, Intrinsic::smax}}};
+constexpr std::array<std::array<llvm::Intrinsic::ID, 2>, 3> kBounds{
+    {{llvm::Intrinsic::minnum, llvm::Intrinsic::maxnum},
+     {llvm::Intrinsic::umin, llvm::Intrinsic::umax},
+     {llvm::Intrinsic::smin, llvm::Intrinsic::smax}}};
 
 Value* real(const Value* like, double value) {
   return llvm::ConstantFP::get(like->getType(), value);
@@ -63,8 +62,8 @@ Value* power(Translation& t, Value* x, Value* y) {
 }
 
 Value* length(Translation& t, Value* x) {
-  return x->getType()->isVectorTy() ? t.b.CreateUnaryIntrinsic(Intrinsic::sqrt, dot(t, x, x))
-                                    : t.b.CreateUnaryIntrinsic(Intrinsic::fabs, x);
+  return x->getType()->isVectorTy() ? t.b.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, dot(t, x, x))
+                                    : t.b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x);
 }
 
 Value* differenceOfProducts(Translation& t, Value* a, Value* b, Value* c, Value* d) {
@@ -104,7 +103,7 @@ Value* refract(Translation& t, Value* incident, Value* normal, Value* eta) {
   eta = t.b.CreateFPCast(eta, cosine->getType());
   Value* sine = t.b.CreateFSub(real(eta, 1), t.b.CreateFMul(cosine, cosine));
   Value* k = t.b.CreateFSub(real(eta, 1), t.b.CreateFMul(t.b.CreateFMul(eta, eta), sine));
-  Value* root = t.b.CreateUnaryIntrinsic(Intrinsic::sqrt, k);
+  Value* root = t.b.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, k);
   Value* along = scale(t, normal, t.b.CreateFAdd(t.b.CreateFMul(eta, cosine), root));
   Value* bent = t.b.CreateFSub(scale(t, incident, eta), along);
   return t.b.CreateSelect(t.b.CreateFCmpOLT(k, real(k, 0)), real(bent, 0), bent);
@@ -114,7 +113,7 @@ Value* pack(Translation& t, Value* x, bool isSigned) {
   const unsigned bits = 32 / countOf(x->getType());
   Value* scaled = t.b.CreateFMul(clamp(t, x, real(x, isSigned ? -1 : 0), real(x, 1)),
                                  real(x, (1U << (bits - (isSigned ? 1 : 0))) - 1));
-  Value* whole = t.b.CreateFPToSI(t.b.CreateUnaryIntrinsic(Intrinsic::rint, scaled),
+  Value* whole = t.b.CreateFPToSI(t.b.CreateUnaryIntrinsic(llvm::Intrinsic::rint, scaled),
                                   x->getType()->getWithNewType(t.b.getInt32Ty()));
   return t.b.CreateBitCast(t.b.CreateTrunc(whole, whole->getType()->getWithNewBitWidth(bits)),
                            t.b.getInt32Ty());
@@ -134,11 +133,11 @@ Value* findBit(Translation& t, std::uint32_t which, Value* x) {
   const unsigned top = type->getScalarSizeInBits() - 1;
   if (which == GLSLstd450FindILsb)
     return t.b.CreateSelect(t.b.CreateIsNull(x), llvm::Constant::getAllOnesValue(type),
-                            t.b.CreateBinaryIntrinsic(Intrinsic::cttz, x, t.b.getFalse()));
+                            t.b.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, x, t.b.getFalse()));
   if (which == GLSLstd450FindSMsb)
     x = t.b.CreateXor(x, t.b.CreateAShr(x, top));
   return t.b.CreateSub(llvm::ConstantInt::get(type, top),
-                       t.b.CreateBinaryIntrinsic(Intrinsic::ctlz, x, t.b.getFalse()));
+                       t.b.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, x, t.b.getFalse()));
 }
 
 /// modf and frexp, whose second result is a member or is stored.
@@ -147,7 +146,7 @@ Value* twoResults(Translation& t, const Inst& inst, llvm::Type* type) {
   const bool isModf = inst[3] <= GLSLstd450ModfStruct;
   Value* first = maths(t, isModf ? "modf" : "frexp", x);
   Value* second =
-      isModf ? t.b.CreateUnaryIntrinsic(Intrinsic::trunc, x) : maths(t, "frexp_exponent", x);
+      isModf ? t.b.CreateUnaryIntrinsic(llvm::Intrinsic::trunc, x) : maths(t, "frexp_exponent", x);
   const auto as = [&](llvm::Type* wanted) {
     return isModf ? second : t.b.CreateSExtOrTrunc(second, wanted);
   };
@@ -203,13 +202,13 @@ Value* glslFunction(Translation& t, const Inst& inst) {
   const auto [x, y, z] = std::tuple(all[0], all[1], all[2]);
   switch (which) {
   case GLSLstd450SAbs:
-    return b.CreateBinaryIntrinsic(Intrinsic::abs, x, b.getFalse());
+    return b.CreateBinaryIntrinsic(llvm::Intrinsic::abs, x, b.getFalse());
   case GLSLstd450FSign:
     return b.CreateSelect(b.CreateFCmpONE(x, real(x, 0)), b.CreateCopySign(real(x, 1), x), x);
   case GLSLstd450SSign:
     return clamp(t, x, llvm::Constant::getAllOnesValue(type), llvm::ConstantInt::get(type, 1), 2);
   case GLSLstd450Fract:
-    return b.CreateFSub(x, b.CreateUnaryIntrinsic(Intrinsic::floor, x));
+    return b.CreateFSub(x, b.CreateUnaryIntrinsic(llvm::Intrinsic::floor, x));
   case GLSLstd450Radians:
     return b.CreateFMul(x, real(x, std::numbers::pi / 180));
   case GLSLstd450Degrees:
@@ -295,7 +294,7 @@ Value* glslFunction(Translation& t, const Inst& inst) {
 /// They are numbered from 1: the least of three in each kind of number, the greatest, the middle.
 Value* trinaryFunction(Translation& t, const Inst& inst) {
   const auto [least, greatest] = kBounds[(inst[3] - 1) % 3];
-  const auto pick = [&](Intrinsic::ID bound, Value* x, Value* y) {
+  const auto pick = [&](llvm::Intrinsic::ID bound, Value* x, Value* y) {
     return t.b.CreateBinaryIntrinsic(bound, x, y);
   };
   Value* low = pick(least, t.value(inst[4]), t.value(inst[5]));

@@ -43,11 +43,11 @@ DataType elementsOf(const Type& block) {
 }
 
 /// WGSL's compilers wrap a uniform in a block that its author never sees.
-const Type& unwrapped(const Type& type) {
+DataType describeUnwrapped(const Type& type) {
   const bool wraps = type.isBlock && type.members.size() == 1 && type.members[0].offset == 0 &&
                      type.members[0].type->size == type.size &&
                      (type.members[0].name == "0" || type.members[0].name == "inner");
-  return wraps ? *type.members[0].type : type;
+  return describe(wraps ? *type.members[0].type : type);
 }
 
 /// From the one that suits messages best.
@@ -107,7 +107,7 @@ ir::ArgumentInfo describe(const Input& input, const ir::KernelInfo& kernel) {
     info.initial = parameter.kind == Parameter::Kind::Sampler ? defaultSampler(type) : Bytes();
   } else if (input.kind != ir::ArgumentKind::Image) {
     info.type = parameter.kind == Parameter::Kind::StorageBlock ? elementsOf(type)
-                                                                : spirv::describe(unwrapped(type));
+                                                                : describeUnwrapped(type);
   }
   const bool points =
       input.kind == ir::ArgumentKind::Buffer || input.kind == ir::ArgumentKind::Local;

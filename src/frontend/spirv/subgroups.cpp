@@ -5,7 +5,6 @@
 namespace cw::frontend::spirv {
 using namespace spv;
 using llvm::Value;
-namespace Intrinsic = llvm::Intrinsic;
 namespace {
 
 Value* combine(Translation& t, Op op, Value* x, Value* y) {
@@ -28,9 +27,9 @@ Value* combine(Translation& t, Op op, Value* x, Value* y) {
   case OpGroupNonUniformLogicalXor:
     return t.b.CreateXor(x, y);
   default:
-    constexpr std::array<Intrinsic::ID, 6> kBounds{Intrinsic::smin,   Intrinsic::umin,
-                                                   Intrinsic::minnum, Intrinsic::smax,
-                                                   Intrinsic::umax,   Intrinsic::maxnum};
+    constexpr std::array<llvm::Intrinsic::ID, 6> kBounds{
+        llvm::Intrinsic::smin, llvm::Intrinsic::umin, llvm::Intrinsic::minnum,
+        llvm::Intrinsic::smax, llvm::Intrinsic::umax, llvm::Intrinsic::maxnum};
     return t.b.CreateBinaryIntrinsic(kBounds.at(op - OpGroupNonUniformSMin), x, y);
   }
 }
@@ -99,7 +98,7 @@ public:
       return lowest(word(0));
     case OpGroupNonUniformBallotFindMSB:
       return b_.CreateSub(b_.getInt32(31),
-                          b_.CreateBinaryIntrinsic(Intrinsic::ctlz, word(0), b_.getFalse()));
+                          b_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, word(0), b_.getFalse()));
     case OpGroupNonUniformBroadcast:
     case OpGroupNonUniformShuffle:
     case OpSubgroupReadInvocationKHR:
@@ -136,7 +135,7 @@ private:
   Value* ballot(Value* vote) { return t_.call(ir::Op::SubgroupBallot, {active_, vote}); }
 
   Value* lowest(Value* mask) {
-    return b_.CreateBinaryIntrinsic(Intrinsic::cttz, mask, b_.getFalse());
+    return b_.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, mask, b_.getFalse());
   }
 
   Value* hasBit(Value* mask, Value* index) {
@@ -149,7 +148,7 @@ private:
           b_.CreateShl(b_.getInt32(operation == GroupOperationInclusiveScan ? 2 : 1), lane_);
       mask = b_.CreateAnd(mask, b_.CreateSub(next, b_.getInt32(1)));
     }
-    return b_.CreateUnaryIntrinsic(Intrinsic::ctpop, mask);
+    return b_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, mask);
   }
 
   Value* shuffle(Value* value, Value* lane) {

@@ -23,21 +23,21 @@ Type sequence(Kind kind, const Type& element, std::uint32_t count, std::uint64_t
 }
 
 /// A matrix's layout is stated on the member that holds it, so that member gets a type of its own.
-const Type& withMatrixLayout(Translation& t, const Type& type, std::uint32_t stride,
+const Type* withMatrixLayout(Translation& t, const Type* type, std::uint32_t stride,
                              bool isRowMajor) {
-  if (type.kind != Kind::Array && type.kind != Kind::Matrix)
+  if (type->kind != Kind::Array && type->kind != Kind::Matrix)
     return type;
-  Type& copy = t.types.emplace_back(type);
-  if (type.kind == Kind::Array) {
-    copy.element = &withMatrixLayout(t, *type.element, stride, isRowMajor);
-    return copy;
+  Type& copy = t.types.emplace_back(*type);
+  if (type->kind == Kind::Array) {
+    copy.element = withMatrixLayout(t, type->element, stride, isRowMajor);
+    return &copy;
   }
-  Type& column = t.types.emplace_back(*type.element);
+  Type& column = t.types.emplace_back(*type->element);
   copy.element = &column;
   copy.size = std::uint64_t{stride} * (isRowMajor ? column.count : copy.count);
   copy.stride = isRowMajor ? column.stride : stride;
   column.stride = isRowMajor ? stride : column.stride;
-  return copy;
+  return &copy;
 }
 
 Type structure(Translation& t, const Inst& inst) {
@@ -50,8 +50,8 @@ Type structure(Translation& t, const Inst& inst) {
   for (std::uint32_t index = 0; index + 1 < inst.size(); ++index) {
     const Type* type = &t.type(inst[index + 1]);
     if (const auto stride = binary.decoration(id, DecorationMatrixStride, index))
-      type = &withMatrixLayout(t, *type, *stride,
-                               binary.decoration(id, DecorationRowMajor, index).has_value());
+      type = withMatrixLayout(t, type, *stride,
+                              binary.decoration(id, DecorationRowMajor, index).has_value());
     const std::uint32_t alignment = isPacked ? 1 : type->alignment;
     const auto stated = binary.decoration(id, DecorationOffset, index);
     const std::uint64_t offset = stated ? *stated : llvm::alignTo(made.size, alignment);
