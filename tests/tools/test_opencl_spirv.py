@@ -69,7 +69,7 @@ def test_a_built_in_variable_may_have_any_storage_class(storage):
         OpCapability Kernel
         OpCapability Int64
         OpMemoryModel Physical64 OpenCL
-        OpEntryPoint Kernel %k "k"
+        OpEntryPoint Kernel %k "k" {"%ids" if storage == "Input" else ""}
         OpName %out "out"
         OpDecorate %ids BuiltIn GlobalInvocationId
         %void = OpTypeVoid
