@@ -69,5 +69,31 @@ TEST_F(OnGpu, RunsAKernelAsAStage) {
       contains(refusal([&] { wrong.realize({20, 10}, target_); }), "gives int32 as 'gain'"));
 }
 
+TEST_F(OnGpu, RunsStagesInEachLanguage) {
+  const std::vector<Kernel> kernels{
+      {"a.cu", "twice", R"(extern "C" __global__ void twice(const int* in, int* out) {
+         int i = blockIdx.x * blockDim.x + threadIdx.x;
+         out[i] = 2 * in[i];
+       })"},
+      {"a.metal", "twice", R"(kernel void twice(const device int* in, device int* out,
+                                    uint i [[thread_position_in_grid]]) { out[i] = 2 * in[i]; })"},
+      {"a.comp", "main", R"(#version 430
+       layout(local_size_x = 8) in;
+       layout(binding = 0) buffer In { int given[]; };
+       layout(binding = 1) buffer Out { int made[]; };
+       void main() {
+         uint i = gl_GlobalInvocationID.x;
+         made[i] = given[i] * given.length() / 8;
+       })"}};
+  const Var x;
+  Func last = lambda(x, x);
+  for (const Kernel& kernel : kernels) {
+    Func next;
+    next.define_kernel(kernel, {{last, {16}}}, Int(32), {16});
+    last = next;
+  }
+  EXPECT_TRUE(holds<int>(last.realize({16}, target_), [](int i, int) { return 8 * i; }));
+}
+
 } // namespace
 } // namespace cw::test

@@ -163,7 +163,11 @@ GlobalVariable* Emitter::externalProgram(const Statement& s, std::vector<Value*>
   if (!kernel)
     refuse(stage.location, "'", external.file, "' has no kernel '", external.name, "'");
   const ArrayRef<Expr> given = ArrayRef(s.exprs).drop_front(6);
-  if (given.size() != kernel->arguments.size())
+  // The runtime itself supplies the sizes of a shader's buffers, which come last.
+  const std::size_t sizes = count_if(kernel->arguments, [](const ir::ArgumentInfo& each) {
+    return each.sizeArgument.has_value();
+  });
+  if (given.size() + sizes != kernel->arguments.size())
     refuse(stage.location, "'", s.name, "' gives ", given.size(),
            " arguments, with its own buffer last, to ", kernel->signature);
   for (const auto [e, wanted] : zip(given, kernel->arguments)) {
