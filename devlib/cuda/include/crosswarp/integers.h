@@ -166,4 +166,4 @@ __CW_D unsigned __cw_sum2(unsigned x) { return (x >> 16) + (x & 0xffff); }
   __CW_DERIVED(negss##n, (unsigned x), __vsubss##n(0, P(x)))                                       \
   __CW_DERIVED(absss##n, (unsigned x), __vmaxs##n(x, __vnegss##n(P(x))))
 __CW_DERIVED_PARTS(2) __CW_DERIVED_PARTS(4)
-/* clang-format on */
+    /* clang-format on */
