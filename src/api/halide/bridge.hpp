@@ -59,6 +59,7 @@ core::Exprs lowered(const std::vector<Expr>& list);
 
 std::vector<std::string> namesOf(const auto& list) {
   std::vector<std::string> names;
+  names.reserve(list.size());
   for (const auto& each : list)
     names.push_back(each.name());
   return names;
