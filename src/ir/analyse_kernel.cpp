@@ -100,9 +100,10 @@ void noteOperation(Op op, KernelInfo& info) {
   info.usesBarriers |= op == Op::Barrier;
   info.usesSubgroups |= isSubgroupOperation(op);
   info.prints |= op == Op::Printf;
-  info.observesGroups |= !is_contained(
-      {Op::WorkDimensions, Op::GlobalId, Op::GlobalSize, Op::GlobalOffset, Op::Printf, Op::HasPtx},
-      op);
+  info.observesGroups |=
+      !is_contained({Op::WorkDimensions, Op::GlobalId, Op::GlobalSize, Op::GlobalOffset, Op::Printf,
+                     Op::HasPtx, Op::IsLocal, Op::IsPrivate},
+                    op);
 }
 
 void noteInstruction(const Instruction& instruction, KernelInfo& info) {

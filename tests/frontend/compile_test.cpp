@@ -89,8 +89,7 @@ TEST(Diagnostics, SayWhatIsNotSupported) {
                   "not supported"},
         {"kernel void f(constant char* format) { printf(format, 1); }", "string literal"},
         {"kernel void f() { printf(\"%v4hld\", (int2)1); }", "width"},
-        {"kernel void f() { __asm__(\"exit;\"); }", "inline assembly"},
-        {"kernel void f(global long* p) { *to_global((int*)*p) = 1; }", "can be traced"}})
+        {"kernel void f() { __asm__(\"exit;\"); }", "inline assembly"}})
     EXPECT_THAT(diagnosticsOf(text, "-cl-std=CL2.0"), HasSubstr(message));
 }
 

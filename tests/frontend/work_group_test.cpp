@@ -151,6 +151,24 @@ TEST_P(WorkGroup, GenericPointersKnowTheirSpace) {
   EXPECT_THAT(out, ElementsAre(1, 2, 4, 1, 2, 4));
 }
 
+TEST_P(WorkGroup, StoredGenericPointersKnowTheirSpace) {
+  std::vector<int> out(48);
+  run(build(R"(
+    global int counter;
+    kernel void f(global int* out) {
+      local int shared[2];
+      int own[2], i = get_global_id(0);
+      int* volatile all[4] = {out, shared + 1, own + 1, &counter};
+      barrier(CLK_LOCAL_MEM_FENCE);
+      int* p = (int*)(ulong)all[i % 4];
+      out[i] = (to_global(p) == p) + 2 * (to_local(p) == p) + 4 * (to_private(p) == p);
+    })",
+            "-cl-std=CL3.0"),
+      grid(48).groups(24), out);
+  for (std::size_t i = 0; i < out.size(); ++i)
+    EXPECT_EQ(out[i], (std::array{1, 2, 4, 1}[i % 4])) << i;
+}
+
 TEST_P(WorkGroup, AKernelMayCallAnother) {
   std::vector<int> out(8);
   run(build(R"(

@@ -1,5 +1,6 @@
 find_package(OpenCL REQUIRED)
-cw_test_suite(LIBRARIES opencl_headers OpenCL::OpenCL DEPENDS crosswarp_opencl DATA binaries)
+cw_test_suite(LIBRARIES opencl_headers OpenCL::OpenCL "${SPIRV_TOOLS_ARCHIVE}"
+              DEPENDS crosswarp_opencl DATA binaries)
 
 # Kernels of the kinds that CPU implementations miscompile, and piglit's tests of the API.
 function(piglit_test name)

@@ -65,7 +65,7 @@ Translate fromSource(const Program& program, const char* options, ProgramKind ki
           results = std::map<std::vector<std::string>, frontend::Compiled>()](
              const Device& device, const Binary&) mutable {
     if (program.origin() == Program::Origin::Spirv)
-      return frontend::Compiled{program.readSpirv(kind)};
+      return frontend::Compiled{program.readSpirv(kind).program};
     const std::vector<std::string> words = optionsOn(device, options);
     frontend::Compiled& compiled = results[words];
     if (!compiled.program)

@@ -1,7 +1,6 @@
 #include "api/opencl/program.hpp"
 
 #include "api/opencl/entry.hpp"
-#include "frontend/spirv/reader.hpp"
 
 #include <cstring>
 
@@ -32,8 +31,7 @@ cl_program createWithSpirv(Context& context, const void* bytes, std::size_t size
 
 void setConstant(Program& program, cl_uint id, std::size_t size, const void* value) {
   require(program.origin() == Program::Origin::Spirv, CL_INVALID_PROGRAM);
-  const Binary code = program.readSpirv(ir::ProgramKind::Object);
-  const std::vector<ir::ConstantInfo>& all = code->kernels.front().constants;
+  const std::vector<ir::ConstantInfo> all = program.readSpirv(ir::ProgramKind::Object).constants;
   const auto constant = std::ranges::find(all, id, &ir::ConstantInfo::id);
   require(constant != all.end(), CL_INVALID_SPEC_ID);
   require(value && size == constant->type.size, CL_INVALID_VALUE);
@@ -163,11 +161,10 @@ Program::Program(Context& context, Devices devices, std::span<const Binary> bina
 Program::Program(Context& context, Devices devices)
     : context_(context), devices_(std::move(devices)), origin_(Origin::Link) {}
 
-Binary Program::readSpirv(ir::ProgramKind kind) const {
+frontend::spirv::Shader Program::readSpirv(ir::ProgramKind kind) const {
   frontend::spirv::Options options{.name = "<SPIR-V>", .kind = kind};
   options.constantBits = (std::scoped_lock(mutex_), decltype(constants_)(constants_));
-  return frontend::spirv::read(frontend::spirv::validate(asBytes(source_), options.name), options)
-      .program;
+  return frontend::spirv::read(frontend::spirv::validate(asBytes(source_), options.name), options);
 }
 
 void Program::setConstant(cl_uint id, std::uint64_t bits) {

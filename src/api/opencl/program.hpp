@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/opencl/context.hpp"
+#include "frontend/spirv/reader.hpp"
 #include "runtime/program.hpp"
 
 #include <map>
@@ -35,7 +36,7 @@ public:
   [[nodiscard]] const std::string& source() const { return source_; }
 
   /// Throws cw::Error.
-  [[nodiscard]] Binary readSpirv(ir::ProgramKind kind) const;
+  [[nodiscard]] frontend::spirv::Shader readSpirv(ir::ProgramKind kind) const;
   void setConstant(cl_uint id, std::uint64_t bits);
 
   /// Throws CL_INVALID_DEVICE if `device` is not one of the program's.

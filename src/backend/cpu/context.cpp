@@ -19,6 +19,8 @@ namespace {
 
 constexpr unsigned kLocalSpace = static_cast<unsigned>(ir::AddressSpace::Local);
 constexpr std::uint64_t kCacheLine = 64;
+/// These stay calls, of the host's functions.
+constexpr std::array kHostOperations{Op::Printf, Op::IsLocal, Op::IsPrivate};
 
 LoadInst* loadAt(IRBuilderBase& builder, Type* type, Value* base, std::uint64_t offset) {
   return builder.CreateAlignedLoad(
@@ -140,7 +142,7 @@ void bind(Instruction& instruction, ContextReader& reader) {
         static_cast<ir::MemoryOrder>(ir::constantOperand(*call, 0)) == ir::MemoryOrder::Sequential;
     lowerFence(*call, sequential ? AtomicOrdering::SequentiallyConsistent
                                  : AtomicOrdering::AcquireRelease);
-  } else if (op && *op != Op::Printf) {
+  } else if (op && !is_contained(kHostOperations, *op)) {
     call->replaceAllUsesWith(
         reader.query(*op, call->arg_empty() ? 0 : ir::constantOperand(*call, 0)));
     call->eraseFromParent();

@@ -2,6 +2,7 @@
 
 #include "backend/cpu/fiber.hpp"
 #include "backend/cpu/loaded_object.hpp"
+#include "backend/cpu/local_memory.hpp"
 #include "backend/cpu/reference_executor.hpp"
 #include "support/error.hpp"
 
@@ -99,11 +100,10 @@ private:
     const auto alignUp = [](std::byte* pointer, std::uint64_t alignment) {
       return pointer + (-reinterpret_cast<std::uintptr_t>(pointer) & (alignment - 1));
     };
-    thread_local Bytes arena;
     const std::uint64_t alignment =
         std::max<std::uint64_t>(header.staticLocalAlignment, ir::kLocalAlignment);
-    arena.resize(std::max(arena.size(), header.staticLocalBytes + dynamicBytes + (2 * alignment)));
-    context_.staticLocal = alignUp(arena.data(), alignment);
+    context_.staticLocal = alignUp(
+        reserveLocalMemory(header.staticLocalBytes + dynamicBytes + (2 * alignment)), alignment);
     context_.dynamicLocal = alignUp(context_.staticLocal + header.staticLocalBytes, alignment);
   }
 

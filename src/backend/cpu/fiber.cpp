@@ -130,4 +130,9 @@ void Fiber::trap() {
   suspend();
 }
 
+bool Fiber::isOnStack(std::uint64_t address) {
+  return address - reinterpret_cast<std::uintptr_t>(running->mapping_) <
+         kGuardBytes + running->stackBytes_;
+}
+
 } // namespace cw::cpu

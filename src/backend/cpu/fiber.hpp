@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace cw::cpu {
 
@@ -27,6 +28,9 @@ public:
   // From inside a fiber, back to whoever started or resumed it.
   static void suspend();
   static void trap();
+
+  /// Whether `address` is on the stack of the fiber that asks.
+  static bool isOnStack(std::uint64_t address);
 
 private:
   enum class State : unsigned char { Running, Returned, Trapped };

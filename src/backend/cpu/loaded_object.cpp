@@ -1,6 +1,7 @@
 #include "backend/cpu/loaded_object.hpp"
 
 #include "backend/cpu/fiber.hpp"
+#include "backend/cpu/local_memory.hpp"
 #include "backend/cpu/reference_executor.hpp"
 #include "support/device_printf.hpp"
 #include "support/error.hpp"
@@ -62,6 +63,8 @@ public:
   std::uint64_t getSymbolAddress(const std::string& name) override {
     const StringMap<void*> host{{kTrapSymbol, addressOf(Fiber::trap)},
                                 {kPrintfSymbol, addressOf(devicePrintf)},
+                                {"cw.is_local", addressOf(isInLocalMemory)},
+                                {"cw.is_private", addressOf(Fiber::isOnStack)},
                                 {kContextSymbol, addressOf(reference::currentContext)},
                                 {kBarrierSymbol, addressOf(reference::barrier)},
                                 {kNowSymbol, addressOf(trace::now)},

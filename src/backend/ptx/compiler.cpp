@@ -65,6 +65,7 @@ Lowered lower(LLVMContext& context, TargetMachine& machine, const ir::Program& p
   passes.runLlvm("loops", "function(instsimplify,loop-simplify)");
   passes.run("unroll-fully", [&] { unrollFully(*kernel); });
   passes.run("synchronisation", [&] { lowerSynchronisation(module); });
+  passes.run("space-queries", [&] { lowerSpaceQueries(module); });
   passes.run("entry", [&] { kernel = &buildEntry(*kernel, info, facts, needs); });
 
   span.emplace(trace::Chain::Compile, "optimise", info.name);

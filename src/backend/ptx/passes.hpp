@@ -28,6 +28,8 @@ void unrollFully(llvm::Function& kernel);
 
 void lowerSynchronisation(llvm::Module& module);
 
+void lowerSpaceQueries(llvm::Module& module);
+
 /// Erases `kernel` and returns what replaces it. Sets `needs.variableBytes`.
 llvm::Function& buildEntry(llvm::Function& kernel, const ir::KernelInfo& info,
                            const ir::LaunchFacts& facts, LaunchNeeds& needs);

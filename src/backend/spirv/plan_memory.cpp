@@ -54,6 +54,22 @@ Origins originsOf(Instruction& access) {
   return origins;
 }
 
+Value* hasTag(Builder& builder, Value* address, std::uint32_t tag) {
+  Value* high = builder.CreateLShr(builder.CreatePtrToInt(address, builder.getInt64Ty()), 32);
+  return builder.CreateICmpEQ(builder.CreateTrunc(high, builder.getInt32Ty()),
+                              builder.getInt32(tag));
+}
+
+/// A private variable whose address is asked about has escaped, so it has the shared array's tag.
+void answerSpaceQueries(Function& kernel) {
+  for (CallInst* call : collect<CallInst>(kernel))
+    if (const auto op = ir::operationOf(*call); op == ir::Op::IsLocal || op == ir::Op::IsPrivate) {
+      Builder builder(call);
+      replace(*call, hasTag(builder, call->getArgOperand(0),
+                            op == ir::Op::IsLocal ? kLocalTag : kPrivateTag));
+    }
+}
+
 class Planner {
 public:
   explicit Planner(Job& job) : job_(job), builder_(&job.kernel.front().front()) {}
@@ -201,14 +217,10 @@ private:
   /// Returns a copy of `access` that runs in its place when its pointer has `tag`.
   static Instruction* splitOff(Instruction& access, std::uint32_t tag) {
     Builder builder(&access);
-    Value* high = builder.CreateLShr(
-        builder.CreatePtrToInt(accessedPointer(access), builder.getInt64Ty()), 32);
     Instruction* tagged = nullptr;
     Instruction* other = nullptr;
-    SplitBlockAndInsertIfThenElse(
-        builder.CreateICmpEQ(builder.CreateTrunc(high, builder.getInt32Ty()),
-                             builder.getInt32(tag)),
-        access.getIterator(), &tagged, &other);
+    SplitBlockAndInsertIfThenElse(hasTag(builder, accessedPointer(access), tag),
+                                  access.getIterator(), &tagged, &other);
     Instruction* copy = access.clone();
     copy->insertBefore(tagged->getIterator());
     if (!access.use_empty()) {
@@ -237,6 +249,7 @@ private:
 } // namespace
 
 MemoryPlan planMemory(Job& job) {
+  answerSpaceQueries(job.kernel);
   SmallVector<Constant*> variables(make_pointer_range(job.kernel.getParent()->globals()));
   convertUsersOfConstantsToInstructions(variables);
   MemoryPlan plan = Planner(job).run();

@@ -14,9 +14,11 @@ namespace cw::frontend::opencl {
 /// Replaces every call of a built-in. Throws ErrorKind::InvalidSource if one of `declared` is left.
 void lowerBuiltIns(llvm::Module& module, const std::set<std::string>& declared);
 
-/// Replaces to_global, to_local and to_private. Throws ErrorKind::InvalidSource if one's answer
-/// cannot be told from the code.
+/// Replaces to_global, to_local and to_private.
 void lowerSpaceQueries(llvm::Module& module);
+
+/// The generic `pointer` as a `type`, or null if it points into another address space.
+llvm::Value* castIfInSpace(llvm::IRBuilderBase& builder, llvm::Value* pointer, llvm::Type* type);
 
 /// Replaces the calls with which Clang makes a sampler from its bits.
 void lowerSamplerConstants(llvm::Module& module);

@@ -77,8 +77,8 @@ void lower(Parsed& parsed, ir::ProgramKind kind) {
       hideAllButKernels(module);
   });
   passes.run("component-stores", [&] { narrowComponentStores(module); });
-  // Arguments of built-ins become constants, and pointers can be followed. Only private memory is
-  // touched, so every race is still there for the checker.
+  // Arguments of built-ins become constants. Only private memory is touched, so every race is
+  // still there for the checker.
   passes.runLlvm("promote", "globaldce,function(sroa<preserve-cfg>)");
   passes.run("space-queries", [&] { lowerSpaceQueries(module); });
   passes.run("built-ins", [&] { lowerBuiltIns(module, parsed.builtIns); });

@@ -34,9 +34,9 @@ std::vector<Inst> split(const Words& words, std::string_view name) {
   return all;
 }
 
-/// The validator refuses two things that its later releases accept, and that Clang emits: a null
-/// constant as a member's index, and a pointer to an array as printf's format. It is shown a zero,
-/// and no call.
+/// The validator refuses three things that OpenCL's compilers emit: a null constant as a member's
+/// index, a pointer to an array as printf's format, and a variable's address in a constant. It is
+/// shown a zero, no call, and a null pointer.
 Words forValidator(const Words& words, std::span<const Inst> all) {
   constexpr std::uint32_t kPrintf = 184;
   Words shown(words.begin(), words.begin() + kHeaderWords);
@@ -45,8 +45,20 @@ Words forValidator(const Words& words, std::span<const Inst> all) {
     shown.insert(shown.end(), operands.begin(), operands.end());
   };
   std::set<Id> ints;
+  std::map<Id, Id> variableTypes;
   Id library = 0;
+  const auto withoutAddresses = [&](const Inst& composite) {
+    constexpr std::size_t kIdBound = 3;
+    Words operands(composite.words.begin(), composite.words.end());
+    for (Id& id : operands)
+      if (const auto variable = variableTypes.find(id); variable != variableTypes.end())
+        add(OpConstantNull, {variable->second, id = shown[kIdBound]++});
+    return operands;
+  };
   for (const Inst& inst : all) {
+    if (inst.op == OpVariable &&
+        (inst[2] == StorageClassCrossWorkgroup || inst[2] == StorageClassUniformConstant))
+      variableTypes[inst[1]] = inst[0];
     if (inst.op == OpTypeInt && inst[1] == 32)
       ints.insert(inst[0]);
     if (inst.op == OpExtInstImport && inst.text(1) == "OpenCL.std")
@@ -55,6 +67,8 @@ Words forValidator(const Words& words, std::span<const Inst> all) {
       add(OpConstant, {inst[0], inst[1], 0});
     else if (inst.op == OpExtInst && inst[2] == library && inst[3] == kPrintf && inst.size() > 4)
       add(OpUndef, {inst[0], inst[1]});
+    else if (inst.op == OpConstantComposite || inst.op == OpSpecConstantComposite)
+      add(inst.op, withoutAddresses(inst));
     else
       add(inst.op, {inst.words.begin(), inst.words.end()});
   }
@@ -101,6 +115,8 @@ void Binary::index(const Inst& inst) {
     names_[{inst[0], kWhole}] = inst.text(1);
   else if (inst.op == OpMemberName)
     names_[{inst[0], inst[1]}] = inst.text(2);
+  else if (inst.op == OpDecorate && inst[1] == DecorationLinkageAttributes)
+    linkages_[inst[0]] = {inst.text(2), static_cast<LinkageType>(inst[inst.size() - 1])};
   else if (inst.op == OpDecorate &&
            (inst[1] != DecorationFuncParamAttr || inst[2] == FunctionParameterAttributeByVal))
     decorations_[{inst[0], kWhole, inst[1]}] = optional(2);
@@ -234,7 +250,10 @@ Words validate(ByteView bytes, const std::string& name) {
   if (words.size() <= kHeaderWords || bytes.size() % 4 != 0)
     reject(name, fmt::format("it is truncated, at {} bytes", bytes.size()));
   const std::vector<Inst> all = split(words, name);
-  if (all.back().op != OpFunctionEnd)
+  const bool isForLinking = std::ranges::any_of(all, [](const Inst& inst) {
+    return inst.op == OpCapability && inst[0] == CapabilityLinkage;
+  });
+  if (all.back().op != OpFunctionEnd && !isForLinking)
     reject(name, "it is truncated: it does not end with a function");
 
   std::string problem;

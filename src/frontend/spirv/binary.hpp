@@ -26,6 +26,12 @@ struct Inst {
   [[nodiscard]] std::string name() const;
 };
 
+/// How other modules know a function or a variable.
+struct Linkage {
+  std::string name;
+  spv::LinkageType type;
+};
+
 class Binary {
 public:
   static constexpr std::uint32_t kWhole = UINT32_MAX;
@@ -48,6 +54,9 @@ public:
                                                         std::uint32_t member = kWhole) const;
   [[nodiscard]] bool isCoherent(Id id, std::uint32_t member = kWhole) const;
 
+  [[nodiscard]] const std::map<Id, Linkage>& linkages() const { return linkages_; }
+  [[nodiscard]] bool isFunction(Id id) const { return functions_.contains(id); }
+
   /// Whether code may change what a variable holds, or the image that it names.
   [[nodiscard]] bool isWritten(Id variable) const { return written_.contains(variable); }
   /// The composite constant that is the only value that a variable is ever given, or 0.
@@ -61,6 +70,7 @@ private:
   std::map<Id, std::span<const Inst>> functions_;
   std::map<std::pair<Id, std::uint32_t>, std::string> names_;
   std::map<std::tuple<Id, std::uint32_t, std::uint32_t>, std::uint32_t> decorations_;
+  std::map<Id, Linkage> linkages_;
   std::set<Id> written_;
   std::unordered_map<Id, Id> constantValues_;
 };

@@ -64,35 +64,69 @@ Constant* number(Translation& t, const Inst& inst, std::uint64_t bits) {
   return llvm::ConstantExpr::getBitCast(t.b.getInt(value), type);
 }
 
-void write(Translation& t, const Constant* constant, const Type& type, std::span<std::byte> to,
-           std::uint64_t offset) {
-  if (!constant || constant->isNullValue() || isa<llvm::UndefValue>(constant))
-    return;
-  for (unsigned index = 0; type.hasElements() && index < type.count; ++index)
-    write(t, constant->getAggregateElement(index), *type.element, to,
-          offset + (index * type.stride));
-  for (const auto [index, member] : llvm::enumerate(type.members))
-    write(t, constant->getAggregateElement(index), *member.type, to, offset + member.offset);
-  if (type.kind == Kind::Pointer)
-    t.refuse("a pointer in an initialiser is not supported");
-  if (type.kind >= Kind::Vector)
-    return;
-  const auto* real = dyn_cast<llvm::ConstantFP>(constant);
-  const std::uint64_t bits =
-      (real ? real->getValue().bitcastToAPInt() : constant->getUniqueInteger()).getZExtValue();
-  if (offset + type.size > to.size())
-    t.refuse("invalid SPIR-V: an array's elements overlap");
-  std::memcpy(&to[offset], &bits, type.size);
-}
+/// A constant in memory. Addresses are not known yet, so they are kept apart, by their offsets.
+class Image {
+public:
+  Image(Translation& t, llvm::Value* constant, const Type& type) : bytes(type.size), t_(t) {
+    if (!isa<Constant>(constant))
+      t.refuse("this initialiser is not supported");
+    write(cast<Constant>(constant), type, 0);
+  }
+
+  Bytes bytes;
+  std::map<std::uint64_t, Constant*> addresses;
+
+private:
+  void write(Constant* constant, const Type& type, std::uint64_t offset) {
+    if (!constant || constant->isNullValue() || isa<llvm::UndefValue>(constant))
+      return;
+    for (unsigned index = 0; type.hasElements() && index < type.count; ++index)
+      write(constant->getAggregateElement(index), *type.element, offset + (index * type.stride));
+    for (const auto [index, member] : llvm::enumerate(type.members))
+      write(constant->getAggregateElement(index), *member.type, offset + member.offset);
+    if (type.hasElements() || type.kind == Kind::Struct)
+      return;
+    if (offset + type.size > bytes.size())
+      t_.refuse("invalid SPIR-V: an array's elements overlap");
+    if (!isa<llvm::ConstantInt, llvm::ConstantFP>(constant)) {
+      addresses[offset] = constant;
+      return;
+    }
+    const auto* real = dyn_cast<llvm::ConstantFP>(constant);
+    const std::uint64_t bits =
+        (real ? real->getValue().bitcastToAPInt() : constant->getUniqueInteger()).getZExtValue();
+    std::memcpy(&bytes[offset], &bits, type.size);
+  }
+
+  Translation& t_;
+};
 
 } // namespace
 
 Bytes bytesOf(Translation& t, llvm::Value* constant, const Type& type) {
-  if (!isa<Constant>(constant))
-    t.refuse("this initialiser is not supported");
-  Bytes bytes(type.size);
-  write(t, cast<Constant>(constant), type, bytes, 0);
-  return bytes;
+  Image image(t, constant, type);
+  if (!image.addresses.empty())
+    t.refuse("a shader's initialiser cannot hold a pointer");
+  return std::move(image.bytes);
+}
+
+Constant* contentsOf(Translation& t, llvm::Value* constant, const Type& type) {
+  const Image image(t, constant, type);
+  std::vector<Constant*> parts;
+  std::uint64_t done = 0;
+  const auto addBytesUpTo = [&](std::uint64_t end) {
+    if (end < done)
+      t.refuse("invalid SPIR-V: a struct's members overlap");
+    parts.push_back(llvm::ConstantDataArray::getString(
+        t.b.getContext(), asText(image.bytes).substr(done, end - done), false));
+  };
+  for (const auto& [offset, address] : image.addresses) {
+    addBytesUpTo(offset);
+    parts.push_back(address);
+    done = offset + t.module.getDataLayout().getTypeAllocSize(address->getType());
+  }
+  addBytesUpTo(type.size);
+  return parts.size() == 1 ? parts.front() : llvm::ConstantStruct::getAnon(parts, /*Packed=*/true);
 }
 
 bool translateConstant(Translation& t, const Inst& inst) {

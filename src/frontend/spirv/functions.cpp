@@ -174,7 +174,10 @@ void callFunction(Translation& t, const Inst& inst) {
   for (const Id id : inst.from(3))
     arguments.push_back(t.operand(id));
   const llvm::DebugLoc caller = t.b.getCurrentDebugLocation();
-  t.operands[inst[1]] = expandCall(t, inst[2], arguments);
+  const Linkage* linkage = linkageOf(t, inst[2]);
+  t.operands[inst[1]] = linkage && linkage->type == LinkageTypeImport
+                            ? callImported(t, inst[2], arguments)
+                            : expandCall(t, inst[2], arguments);
   t.b.SetCurrentDebugLocation(caller);
 }
 

@@ -105,15 +105,8 @@ Operand step(Translation& t, Operand pointer, Id id) {
   return pointer;
 }
 
-const Operand& pointerAt(Translation& t, Id id) {
-  const Operand& pointer = t.operand(id);
-  if (!pointer.target)
-    t.refuse("invalid SPIR-V: a pointer is expected");
-  return pointer;
-}
-
 Operand accessChain(Translation& t, const Inst& inst) {
-  Operand pointer = pointerAt(t, inst[2]);
+  Operand pointer = t.pointerAt(inst[2]);
   const bool hasElement = inst.op == OpPtrAccessChain || inst.op == OpInBoundsPtrAccessChain;
   if (hasElement) {
     const std::uint64_t stride = pointer.type->stride;
@@ -174,13 +167,13 @@ unsigned applyOperands(const Inst& inst, std::size_t index, Operand& pointer) {
 }
 
 Value* loadAt(Translation& t, const Inst& inst, Id id, std::size_t operands) {
-  Operand pointer = pointerAt(t, id);
+  Operand pointer = t.pointerAt(id);
   const unsigned alignment = pointer.value ? applyOperands(inst, operands, pointer) : 0;
   return t.guarded(pointer.inside, [&] { return load(t, pointer, alignment); });
 }
 
 void storeAt(Translation& t, const Inst& inst, Value* value) {
-  Operand pointer = pointerAt(t, inst[0]);
+  Operand pointer = t.pointerAt(inst[0]);
   if (t.binary.onlyValueOf(inst[0]) != 0 && isa_and_nonnull<llvm::GlobalVariable>(pointer.value) &&
       spaceOf(pointer) == ir::AddressSpace::Constant)
     return;
@@ -196,7 +189,7 @@ void storeAt(Translation& t, const Inst& inst, Value* value) {
 }
 
 Value* arrayLength(Translation& t, const Inst& inst) {
-  const Operand& block = pointerAt(t, inst[2]);
+  const Operand& block = t.pointerAt(inst[2]);
   if (!block.room || inst[3] >= block.target->members.size())
     t.refuse("the length of this array is not known");
   const Member& array = block.target->members[inst[3]];
@@ -240,7 +233,7 @@ bool translateMemory(Translation& t, const Inst& inst) {
     t.operands[inst[1]] = accessChain(t, inst);
     return true;
   case OpLoad:
-    if (const Operand& from = pointerAt(t, inst[2]); from.target->isOpaque() && !t.isKernel)
+    if (const Operand& from = t.pointerAt(inst[2]); from.target->isOpaque() && !t.isKernel)
       t.operands[inst[1]] = {.type = from.target, .value = from.value, .sampler = from.sampler};
     else
       t.define(inst, loadAt(t, inst, inst[2], 3));

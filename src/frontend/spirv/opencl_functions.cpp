@@ -251,6 +251,53 @@ Value* classify(Translation& t, Op op, Value* x) {
                              t.b.CreateFCmpOGE(size, llvm::ConstantFP::get(x->getType(), least)));
 }
 
+/// SPIR-V numbers orders and types from 0, in OpenCL's sequence.
+Value* imageFormat(Translation& t, const Inst& inst) {
+  const bool isOrder = inst.op == OpImageQueryOrder;
+  const StringRef name = isOrder ? "get_image_channel_order" : "get_image_channel_data_type";
+  Value* code = callSymbol(t, fmt::format("_Z{}{}14ocl_image2d_ro", name.size(), name.str()),
+                           t.b.getInt32Ty(), t.value(inst[2]));
+  return t.b.CreateSub(code, t.b.getInt32(isOrder ? 0x10B0 : 0x10D0)); // CL_R, CL_SNORM_INT8
+}
+
+/// Exact. OpFMod's result has the divisor's sign.
+Value* remainder(Translation& t, Op op, Value* x, Value* y) {
+  Value* rest = maths(t, "fmod", {x, y});
+  if (op == OpFRem)
+    return rest;
+  Value* withSign = t.b.CreateCopySign(rest, y);
+  return t.b.CreateSelect(t.b.CreateFCmpONE(withSign, rest), t.b.CreateFAdd(rest, y), withSign);
+}
+
+/// The result of an instruction that needs no more than a line, or null.
+Value* compute(Translation& t, const Inst& inst) {
+  const auto type = [&] { return t.lower(t.type(inst[0])); };
+  switch (inst.op) {
+  case OpFRem:
+  case OpFMod:
+    return remainder(t, inst.op, t.value(inst[2]), t.value(inst[3]));
+  case OpImageQueryFormat:
+  case OpImageQueryOrder:
+    return imageFormat(t, inst);
+  case OpConstantSampler:
+    return t.b.getInt64(opencl::samplerOf(inst[3] != 0, inst[2], inst[4] != 0).handle());
+  case OpGenericCastToPtrExplicit:
+    return opencl::castIfInSpace(t.b, t.value(inst[2]), type());
+  case OpGenericPtrMemSemantics: // A fence on both spaces serves any pointer.
+    return t.b.getInt32(MemorySemanticsWorkgroupMemoryMask |
+                        MemorySemanticsCrossWorkgroupMemoryMask);
+  case OpSizeOf:
+    return t.b.getInt32(t.pointerAt(inst[2]).target->size);
+  case OpPtrDiff:
+    return t.b.CreateSExtOrTrunc(
+        t.b.CreatePtrDiff(llvm::ArrayType::get(t.b.getInt8Ty(), t.pointerAt(inst[2]).target->size),
+                          t.value(inst[2]), t.value(inst[3])),
+        type());
+  default:
+    return nullptr;
+  }
+}
+
 } // namespace
 
 Value* print(Translation& t, llvm::ArrayRef<Value*> arguments) {
@@ -275,8 +322,6 @@ bool translateOpenCl(Translation& t, const Inst& inst) {
     result = collective(t, inst, type());
   } else if (inst.op >= OpIsFinite && inst.op <= OpSignBitSet) {
     result = classify(t, inst.op, t.value(inst[2]));
-  } else if (inst.op == OpFRem) {
-    result = maths(t, "fmod", {t.value(inst[2]), t.value(inst[3])});
   } else if (inst.op == OpGroupAsyncCopy) {
     copyForGroup(t, inst);
     result = t.value(inst[7]);
@@ -284,8 +329,8 @@ bool translateOpenCl(Translation& t, const Inst& inst) {
     Value* group = t.b.getInt32(static_cast<unsigned>(ir::Scope::Group));
     return t.call(ir::Op::Barrier,
                   {group, group, t.b.getInt32(ir::kLocalSpaceBit | ir::kGlobalSpaceBit)});
-  } else if (inst.op == OpConstantSampler) {
-    result = t.b.getInt64(opencl::samplerOf(inst[3] != 0, inst[2], inst[4] != 0).handle());
+  } else {
+    result = compute(t, inst);
   }
   if (result)
     t.define(inst, result);

@@ -65,32 +65,40 @@ void addUnusedResources(Translation& t) {
         t.operand(id);
 }
 
+/// Translates the declarations into the prologue of an empty function, and leaves the builder
+/// after that.
+void begin(Translation& t, llvm::Function& body, const std::string& name) {
+  llvm::DIFile* file = t.lines.createFile(t.options.name, "");
+  t.scope = t.lines.createFunction(file, name, "", file, 0,
+                                   t.lines.createSubroutineType(t.lines.getOrCreateTypeArray({})),
+                                   0, llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition);
+  t.prologue = llvm::BasicBlock::Create(t.b.getContext(), "", &body);
+  auto* start = llvm::BasicBlock::Create(t.b.getContext(), "", &body);
+  t.b.SetInsertPoint(llvm::BranchInst::Create(start, t.prologue));
+  for (const Inst& inst : t.binary.declarations())
+    translate(t, inst);
+  t.b.SetInsertPoint(start);
+  t.b.SetCurrentDebugLocation(llvm::DILocation::get(t.b.getContext(), 0, 0, t.scope));
+}
+
+llvm::Function* createBody(Translation& t, const std::string& name) {
+  return llvm::Function::Create(llvm::FunctionType::get(t.b.getVoidTy(), false),
+                                llvm::Function::ExternalLinkage, name, t.module);
+}
+
 ir::KernelInfo translateEntryPoint(Translation& t, const Inst& entry,
                                    std::vector<Parameter>& parameters) {
   const std::string name = entry.text(2);
-  if (name.empty() || name.starts_with("cw.") || name.starts_with("llvm.") ||
-      t.module.getNamedValue(name))
+  if (isReserved(name) || t.module.getNamedValue(name))
     t.refuse(fmt::format("an entry point cannot be called '{}'", name));
-  auto* body = llvm::Function::Create(llvm::FunctionType::get(t.b.getVoidTy(), false),
-                                      llvm::Function::ExternalLinkage, name, t.module);
+  llvm::Function* body = createBody(t, name);
   // Whatever is thrown, no instruction outlives the inputs that it uses.
   const llvm::scope_exit discard([&] {
     if (body)
       body->eraseFromParent();
   });
-  llvm::DIFile* file = t.lines.createFile(t.options.name, "");
-  t.scope = t.lines.createFunction(file, name, "", file, 0,
-                                   t.lines.createSubroutineType(t.lines.getOrCreateTypeArray({})),
-                                   0, llvm::DINode::FlagZero, llvm::DISubprogram::SPFlagDefinition);
-  t.prologue = llvm::BasicBlock::Create(t.b.getContext(), "", body);
-  auto* start = llvm::BasicBlock::Create(t.b.getContext(), "", body);
-  t.b.SetInsertPoint(llvm::BranchInst::Create(start, t.prologue));
-  for (const Inst& inst : t.binary.declarations())
-    translate(t, inst);
+  begin(t, *body, name);
   const std::optional<ir::GroupSize> groupSize = groupSizeOf(t, entry[1]);
-
-  t.b.SetInsertPoint(start);
-  t.b.SetCurrentDebugLocation(llvm::DILocation::get(t.b.getContext(), 0, 0, t.scope));
   zeroSharedVariables(t);
   expandCall(t, entry[1], t.isKernel ? makeArguments(t, entry[1]) : std::vector<Operand>());
   t.b.CreateRetVoid();
@@ -101,6 +109,17 @@ ir::KernelInfo translateEntryPoint(Translation& t, const Inst& entry,
   info.requiredGroupSize = groupSize;
   info.allowsRaggedGroups = t.isKernel;
   return info;
+}
+
+void translateExport(Translation& t, Id id, const std::string& name) {
+  llvm::Function* body = createBody(t, "");
+  begin(t, *body, name);
+  if (t.binary.isFunction(id))
+    exportFunction(t, id, *body);
+  else
+    t.operand(id);
+  t.lines.finalizeSubprogram(t.scope);
+  body->eraseFromParent();
 }
 
 /// A shader's quotients and roots may be approximate, unless they are precise.
@@ -116,18 +135,22 @@ void relaxAccuracy(llvm::Function& function) {
   }
 }
 
-void lowerBuiltIns(llvm::Module& module) {
+void lowerBuiltIns(llvm::Module& module, bool isComplete) {
   std::set<std::string> declared;
-  for (const llvm::Function& function : module)
-    if (function.isDeclaration() && function.getName().starts_with("_Z"))
+  for (llvm::Function& function : module) {
+    // With nothing left to link, an import can only be a built-in.
+    const bool isOthers = function.hasFnAttribute(kImportedAttribute) && !isComplete;
+    function.removeFnAttr(kImportedAttribute);
+    if (function.isDeclaration() && function.getName().starts_with("_Z") && !isOthers)
       declared.insert(function.getName().str());
+  }
   opencl::lowerBuiltIns(module, declared);
 }
 
-void checkConstants(const Options& options, const ir::KernelInfo& kernel) {
+void checkConstants(const Options& options, std::span<const ir::ConstantInfo> constants) {
   const auto require = [&](const std::string& key) {
     std::vector<std::string> names;
-    for (const ir::ConstantInfo& constant : kernel.constants) {
+    for (const ir::ConstantInfo& constant : constants) {
       if (key == constant.name || key == std::to_string(constant.id))
         return;
       names.push_back(constant.name);
@@ -175,12 +198,24 @@ Shader readOnCompileThread(const Binary& binary, const Options& options) {
     std::vector<Parameter> others;
     kernels.push_back(
         translateEntryPoint(translation, inst, kernels.empty() ? shader.parameters : others));
+    shader.constants = translation.constants;
   }
-  if (kernels.empty())
+  const bool isComplete = options.kind == ir::ProgramKind::Executable;
+  for (const auto& [id, linkage] : binary.linkages()) {
+    // A kernel's code is often exported under the kernel's own name.
+    if (!isOpenCl || isComplete || linkage.type == LinkageTypeImport ||
+        module.getNamedValue(linkage.name))
+      continue;
+    Translation translation(binary, options, module, lines, *types);
+    translation.isKernel = isOpenCl;
+    translateExport(translation, id, linkage.name);
+    shader.constants = translation.constants;
+  }
+  if (kernels.empty() && (!isOpenCl || !options.entryPoint.empty()))
     throw Error(ErrorKind::InvalidSource,
                 fmt::format("{}: error: there is no compute entry point {}\n", options.name,
                             options.entryPoint));
-  checkConstants(options, kernels.front());
+  checkConstants(options, shader.constants);
   lines.finalize();
 
   std::string problems;
@@ -192,7 +227,7 @@ Shader readOnCompileThread(const Binary& binary, const Options& options) {
   // Only private memory is touched, so every race is still there for the checker.
   passes.runLlvm("promote", "function(unreachableblockelim,sroa<preserve-cfg>)");
   if (isOpenCl)
-    passes.run("built-ins", [&] { lowerBuiltIns(module); });
+    passes.run("built-ins", [&] { lowerBuiltIns(module, isComplete); });
   passes.run("accuracy", [&] { llvm::for_each(module, relaxAccuracy); });
   passes.run("fuse", [&] { llvm::for_each(module, fuseMultiplyAdds); });
   shader.program = std::make_shared<ir::Program>(finish(module, std::move(kernels), options.kind));

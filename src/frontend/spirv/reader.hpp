@@ -100,6 +100,7 @@ struct Parameter {
 struct Shader {
   std::shared_ptr<const ir::Program> program;
   std::vector<Parameter> parameters; ///< Of the first kernel, in the order of its arguments.
+  std::vector<ir::ConstantInfo> constants;
   std::shared_ptr<const std::deque<Type>> types;
 };
 

@@ -20,7 +20,7 @@ const std::map<Op, AtomicRMWInst::BinOp> kUpdates{
     {OpAtomicFMaxEXT, AtomicRMWInst::FMax}};
 
 ir::Scope scopeOf(Translation& t, Id id) {
-  switch (t.constant(id)) {
+  switch (t.constantOr(id, ScopeCrossDevice)) {
   case ScopeCrossDevice:
     return ir::Scope::System;
   case ScopeWorkgroup:
@@ -32,6 +32,12 @@ ir::Scope scopeOf(Translation& t, Id id) {
   default:
     return ir::Scope::Device;
   }
+}
+
+std::uint64_t semanticsOf(Translation& t, Id id) {
+  return t.constantOr(
+      id, MemorySemanticsSequentiallyConsistentMask | MemorySemanticsWorkgroupMemoryMask |
+              MemorySemanticsCrossWorkgroupMemoryMask | MemorySemanticsImageMemoryMask);
 }
 
 ir::MemoryOrder orderOf(std::uint64_t semantics) {
@@ -71,7 +77,7 @@ void fence(Translation& t, ir::Scope scope, std::uint64_t semantics) {
 void barrier(Translation& t, const Inst& inst) {
   const ir::Scope execution = scopeOf(t, inst[0]);
   const ir::Scope memory = scopeOf(t, inst[1]);
-  const std::uint64_t semantics = t.constant(inst[2]);
+  const std::uint64_t semantics = semanticsOf(t, inst[2]);
   if (execution > ir::Scope::Group)
     t.refuse("a barrier can wait for at most a work group");
   if (execution == ir::Scope::Group) {
@@ -98,11 +104,15 @@ Value* atomic(Translation& t, const Inst& inst, std::size_t first) {
     scope = std::min(scope, ir::Scope::Group);
   const llvm::SyncScope::ID sync =
       t.b.getContext().getOrInsertSyncScopeID(kScopes[static_cast<unsigned>(scope)]);
-  const AtomicOrdering order = kOrders[static_cast<unsigned>(orderOf(t.constant(inst[first + 2])))];
+  const AtomicOrdering order =
+      kOrders[static_cast<unsigned>(orderOf(semanticsOf(t, inst[first + 2])))];
   const AtomicOrdering ofLoad = llvm::AtomicCmpXchgInst::getStrongestFailureOrdering(order);
 
-  if (inst.op == OpAtomicStore) {
-    t.b.CreateStore(t.value(inst[3]), pointer)
+  if (inst.op == OpAtomicFlagTestAndSet)
+    return t.b.CreateIsNotNull(
+        t.b.CreateAtomicRMW(AtomicRMWInst::Xchg, pointer, t.b.getInt32(1), {}, order, sync));
+  if (first == 0) {
+    t.b.CreateStore(inst.op == OpAtomicStore ? t.value(inst[3]) : t.b.getInt32(0), pointer)
         ->setAtomic(order == AtomicOrdering::Acquire          ? AtomicOrdering::Monotonic
                     : order == AtomicOrdering::AcquireRelease ? AtomicOrdering::Release
                                                               : order,
@@ -130,10 +140,11 @@ bool translateSynchronisation(Translation& t, const Inst& inst) {
   if (inst.op == OpControlBarrier)
     barrier(t, inst);
   else if (inst.op == OpMemoryBarrier)
-    fence(t, scopeOf(t, inst[0]), t.constant(inst[1]));
-  else if (inst.op == OpAtomicStore)
+    fence(t, scopeOf(t, inst[0]), semanticsOf(t, inst[1]));
+  else if (inst.op == OpAtomicStore || inst.op == OpAtomicFlagClear)
     t.guarded(t.operand(inst[0]).inside, [&] { return atomic(t, inst, 0); });
-  else if ((inst.op >= OpAtomicLoad && inst.op <= OpAtomicXor) || kUpdates.contains(inst.op))
+  else if ((inst.op >= OpAtomicLoad && inst.op <= OpAtomicXor) || kUpdates.contains(inst.op) ||
+           inst.op == OpAtomicFlagTestAndSet)
     t.define(inst, t.guarded(t.operand(inst[2]).inside, [&] { return atomic(t, inst, 2); }));
   else
     return false;

@@ -60,11 +60,22 @@ Value* Translation::value(Id id) {
   return result;
 }
 
+const Operand& Translation::pointerAt(Id id) {
+  const Operand& pointer = operand(id);
+  if (!pointer.target)
+    refuse("invalid SPIR-V: a pointer is expected");
+  return pointer;
+}
+
 std::uint64_t Translation::constant(Id id) {
   const auto* number = dyn_cast<llvm::ConstantInt>(value(id));
   if (!number)
     refuse(fmt::format("%{} must be an integer constant", id));
   return number->getZExtValue();
+}
+
+std::uint64_t Translation::constantOr(Id id, std::uint64_t fallback) {
+  return isKernel && !isa<llvm::Constant>(value(id)) ? fallback : constant(id);
 }
 
 void Translation::define(const Inst& inst, Value* result) {

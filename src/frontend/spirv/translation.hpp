@@ -63,7 +63,10 @@ struct Translation {
   const Type& type(Id id) const;
   const Operand& operand(Id id);
   llvm::Value* value(Id id);
+  const Operand& pointerAt(Id id);
   std::uint64_t constant(Id id);
+  /// `fallback` if OpenCL's module computes it only at run time.
+  std::uint64_t constantOr(Id id, std::uint64_t fallback);
   void define(const Inst& inst, llvm::Value* result);
 
   llvm::Type* lower(const Type& type);
@@ -97,12 +100,27 @@ Operand expandCall(Translation& t, Id function, std::span<const Operand> argumen
 llvm::Value* glslFunction(Translation& t, const Inst& inst);
 llvm::Value* trinaryFunction(Translation& t, const Inst& inst);
 
+/// Marks a function that another module must define.
+inline constexpr llvm::StringLiteral kImportedAttribute = "cw-imported";
+/// Whether the kernel IR keeps `name` for itself.
+inline bool isReserved(llvm::StringRef name) {
+  return name.empty() || name.starts_with("cw.") || name.starts_with("llvm.");
+}
+/// Null for what no other module can name.
+const Linkage* linkageOf(Translation& t, Id id);
+llvm::GlobalValue::LinkageTypes lower(const Linkage& linkage);
+Operand callImported(Translation& t, Id id, std::span<const Operand> arguments);
+/// Finishes `body` as the exported function `id`, and leaves it empty.
+void exportFunction(Translation& t, Id id, llvm::Function& body);
+
 Operand makeVariable(Translation& t, const Inst& inst);
 Operand makeResource(Translation& t, const Inst& inst);
 /// The arguments of an OpenCL kernel.
 std::vector<Operand> makeArguments(Translation& t, Id function);
 llvm::Value* builtIn(Translation& t, spv::BuiltIn which, llvm::Type* type);
 Bytes bytesOf(Translation& t, llvm::Value* constant, const Type& type);
+/// The same bytes as a constant, which may also hold addresses.
+llvm::Constant* contentsOf(Translation& t, llvm::Value* constant, const Type& type);
 void store(Translation& t, const Operand& pointer, llvm::Value* value, unsigned alignment = 0);
 
 /// Lets what `inst` becomes be fused, and divide approximately, unless it is `precise`.

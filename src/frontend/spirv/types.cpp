@@ -98,6 +98,7 @@ std::optional<Type> readType(Translation& t, const Inst& inst) {
   switch (inst.op) {
   case OpTypeVoid:
   case OpTypeFunction:
+  case OpTypeOpaque:
     return Type{};
   case OpTypeBool:
     return scalar(t, Kind::Bool, 32);

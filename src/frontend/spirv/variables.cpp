@@ -27,8 +27,8 @@ llvm::Type* storageOf(Translation& t, const Type& type) {
                               type.size / size);
 }
 
-Value* global(Translation& t, llvm::Constant* contents, ir::AddressSpace space, const Type& type,
-              const std::string& name) {
+llvm::GlobalVariable* global(Translation& t, llvm::Constant* contents, ir::AddressSpace space,
+                             const Type& type, const std::string& name) {
   auto* variable = new llvm::GlobalVariable(
       t.module, contents->getType(), space == ir::AddressSpace::Constant,
       llvm::GlobalValue::InternalLinkage, contents, "shader." + name, nullptr,
@@ -38,9 +38,7 @@ Value* global(Translation& t, llvm::Constant* contents, ir::AddressSpace space, 
 }
 
 Value* table(Translation& t, Id contents, const Type& type, const std::string& name) {
-  const Bytes bytes = bytesOf(t, t.value(contents), type);
-  return global(t, llvm::ConstantDataArray::getString(t.b.getContext(), asText(bytes), false),
-                ir::AddressSpace::Constant, type, name);
+  return global(t, contentsOf(t, t.value(contents), type), ir::AddressSpace::Constant, type, name);
 }
 
 /// Blocks in work-group memory all start at one address.
@@ -84,14 +82,33 @@ Value* globalIndex(Translation& t) {
 
 /// OpenCL's, which all of a module's kernels share.
 Value* programVariable(Translation& t, const Inst& inst, const Type& type) {
-  const std::string name = fmt::format("{}.{}", t.binary.nameOf(inst[1]), inst[1]);
-  if (Value* made = t.module.getNamedGlobal("shader." + name))
+  const Linkage* linkage = linkageOf(t, inst[1]);
+  const std::string name =
+      linkage ? linkage->name : fmt::format("shader.{}.{}", t.binary.nameOf(inst[1]), inst[1]);
+  if (Value* made = t.module.getNamedGlobal(name))
     return made;
-  const Bytes bytes = inst.size() > 3 ? bytesOf(t, t.value(inst[3]), type) : Bytes(type.size);
-  return global(t, llvm::ConstantDataArray::getString(t.b.getContext(), asText(bytes), false),
-                inst[2] == StorageClassUniformConstant ? ir::AddressSpace::Constant
-                                                       : ir::AddressSpace::Global,
-                type, name);
+  llvm::GlobalVariable* made =
+      global(t,
+             inst.size() > 3
+                 ? contentsOf(t, t.value(inst[3]), type)
+                 : llvm::Constant::getNullValue(llvm::ArrayType::get(t.b.getInt8Ty(), type.size)),
+             inst[2] == StorageClassUniformConstant ? ir::AddressSpace::Constant
+                                                    : ir::AddressSpace::Global,
+             type, "");
+  made->setName(name);
+  if (linkage)
+    made->setLinkage(lower(*linkage));
+  if (linkage && linkage->type == LinkageTypeImport)
+    made->setInitializer(nullptr);
+  return made;
+}
+
+/// `type` with the alignment that the variable `id` asks for.
+Type alignedFor(Translation& t, Id id, Type type) {
+  const std::uint32_t asked = t.binary.decoration(id, DecorationAlignment).value_or(1);
+  if (llvm::isPowerOf2_32(asked))
+    type.alignment = std::max(type.alignment, asked);
+  return type;
 }
 
 Value* scalarBuiltIn(Translation& t, BuiltIn which, unsigned dimension) {
@@ -173,6 +190,7 @@ Operand makeVariable(Translation& t, const Inst& inst) {
   const std::string name = t.binary.nameOf(inst[1]);
   Operand made{
       .type = &t.type(inst[0]), .target = &type, .isCoherent = t.binary.isCoherent(inst[1])};
+  const Type stored = alignedFor(t, inst[1], type);
   // Older OpenCL compilers give built-in variables other storage classes.
   const auto which = t.binary.decoration(inst[1], DecorationBuiltIn);
   switch (which && t.isKernel ? StorageClassInput : inst[2]) {
@@ -187,7 +205,7 @@ Operand makeVariable(Translation& t, const Inst& inst) {
   case StorageClassWorkgroup:
     made.value = type.isBlock ? sharedBlocks(t)
                               : global(t, llvm::UndefValue::get(storageOf(t, type)),
-                                       ir::AddressSpace::Local, type, name);
+                                       ir::AddressSpace::Local, stored, name);
     return made;
   case StorageClassPrivate:
   case StorageClassFunction:
@@ -197,7 +215,7 @@ Operand makeVariable(Translation& t, const Inst& inst) {
       made.value = table(t, contents, type, name);
       return made;
     }
-    made.value = t.allocate(type, name);
+    made.value = t.allocate(stored, name);
     made.isCoherent = false;
     if (inst.size() > 3)
       store(t, made, t.value(inst[3]));
@@ -207,7 +225,7 @@ Operand makeVariable(Translation& t, const Inst& inst) {
   default:
     if (!t.isKernel)
       return makeResource(t, inst);
-    made.value = programVariable(t, inst, type);
+    made.value = programVariable(t, inst, stored);
     return made;
   }
 }

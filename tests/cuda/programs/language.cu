@@ -163,3 +163,19 @@ CASE(assertion) {
   void* memory = nullptr;
   CHECK(cudaMalloc(&memory, 4) == cudaErrorAssert);
 }
+
+__global__ void askSpaces(int* out) {
+  __shared__ int shared[2];
+  int own[2];
+  int* volatile all[] = {out, shared + 1, own + 1};
+  const int* pointer = all[threadIdx.x % 3];
+  out[threadIdx.x] = __isGlobal(pointer) + 2 * __isShared(pointer) + 4 * __isLocal(pointer);
+}
+
+CASE(pointersKnowTheirSpace) {
+  int* out = managed<int>(40);
+  askSpaces<<<1, 40>>>(out);
+  finish();
+  for (int i = 0; i < 40; ++i)
+    CHECK(out[i] == 1 << (i % 3));
+}

@@ -87,6 +87,19 @@ __CW_D T __ldcg(const T* address) {
   return __ldcv(address);
 }
 
+/* Which memory a pointer leads to. */
+__device__ bool __cw_is_local(size_t address) __asm__("cw.is_local");
+__device__ bool __cw_is_private(size_t address) __asm__("cw.is_private");
+__CW_D unsigned __isShared(const void* pointer) {
+  return __cw_is_local((size_t)pointer);
+}
+__CW_D unsigned __isLocal(const void* pointer) {
+  return __cw_is_private((size_t)pointer);
+}
+__CW_D unsigned __isGlobal(const void* pointer) {
+  return !__isShared(pointer) && !__isLocal(pointer);
+}
+
 /* Addresses for inline PTX. */
 __CW_D size_t __cvta_generic_to_shared(const void* pointer) {
   return (size_t)(const __attribute__((address_space(3))) void*)pointer;
