@@ -3,15 +3,17 @@
 find_program(LLVM_CONFIG llvm-config-22 REQUIRED)
 
 function(llvm_config result)
-  execute_process(COMMAND "${LLVM_CONFIG}" ${ARGN} OUTPUT_VARIABLE output
-                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} "${LLVM_CONFIG}" ${ARGN}
+                  OUTPUT_VARIABLE output OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(output UNIX_COMMAND "${output}")
   set(${result} ${output} PARENT_SCOPE)
 endfunction()
 
 llvm_config(LLVM_INCLUDE_DIR --includedir)
 llvm_config(LLVM_LIBRARY_DIR --libdir)
-llvm_config(LLVM_TOOLS_DIR --bindir)
+if(NOT CMAKE_CROSSCOMPILING) # Otherwise the toolchain file names tools that run here.
+  llvm_config(LLVM_TOOLS_DIR --bindir)
+endif()
 llvm_config(llvm_archives --link-static --libfiles
             native nvptx passes runtimedyld executionengine linker irreader bitwriter
             coverage lto option frontenddriver frontendhlsl frontendopenmp windowsdriver)

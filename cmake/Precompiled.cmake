@@ -6,7 +6,8 @@ function(cw_precompiled_header name)
   set(output "${PROJECT_BINARY_DIR}/${name}.pch")
   string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
   separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}")
-  list(APPEND flags -std=c++20 -fvisibility-inlines-hidden -fno-semantic-interposition ${ARGN})
+  list(APPEND flags ${TARGET_SYSTEM_FLAGS} -std=c++20 -fvisibility-inlines-hidden
+                    -fno-semantic-interposition ${ARGN})
   add_custom_command(OUTPUT "${output}"
     COMMAND "${CMAKE_CXX_COMPILER}" ${flags} -fpch-instantiate-templates -MD -MF "${output}.d"
             -x c++-header "${folder}/${name}.hpp" -o "${output}"

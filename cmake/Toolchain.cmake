@@ -13,6 +13,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
+# Arithmetic on the host means the same on both processors.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  string(APPEND CMAKE_CXX_FLAGS " -fsigned-char -ffp-contract=off")
+endif()
+
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror
                     -ffunction-sections -fdata-sections -fno-semantic-interposition)
 add_link_options(-fuse-ld=lld-22 LINKER:--gc-sections LINKER:--as-needed)

@@ -1,7 +1,8 @@
 # The runtime of ahead-of-time pipelines, which the core embeds as bitcode for the host.
 set(module "${CMAKE_CURRENT_BINARY_DIR}/runtime.bc")
 add_custom_command(OUTPUT "${module}"
-  COMMAND "${DEVICE_COMPILER}" -std=c++20 -c -emit-llvm -Os -fPIC -fno-exceptions -Wall -Werror
+  COMMAND "${DEVICE_COMPILER}" ${TARGET_SYSTEM_FLAGS}
+          -std=c++20 -c -emit-llvm -Os -fPIC -fno-exceptions -Wall -Werror
           "-I${PROJECT_SOURCE_DIR}/src" "-I${PROJECT_SOURCE_DIR}/include" -MD -MF "${module}.d"
           "${CMAKE_CURRENT_SOURCE_DIR}/runtime.cpp" -o "${module}"
   DEPENDS runtime.cpp DEPFILE "${module}.d" COMMENT "Compiling the pipelines' runtime" VERBATIM)

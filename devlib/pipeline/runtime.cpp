@@ -1,6 +1,7 @@
 // The runtime of ahead-of-time pipelines. It needs only the C library, and loads the core only for
 // a GPU stage. Every symbol is weak, so that one copy serves all of a program's pipelines.
 #include "pipeline/codegen/abi.hpp"
+#include "support/relax.hpp"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -70,7 +71,7 @@ void awaitChange() {
   pthread_mutex_unlock(&state.mutex);
   for (const long start = now(); __atomic_load_n(&state.changes, __ATOMIC_ACQUIRE) == seen &&
                                  now() - start < kSpinNanoseconds;)
-    __builtin_ia32_pause();
+    cw::relax();
   pthread_mutex_lock(&state.mutex);
   while (state.changes == seen)
     pthread_cond_wait(&state.changed, &state.mutex);

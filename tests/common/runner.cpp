@@ -35,7 +35,7 @@ std::vector<runtime::Device*> devices() {
 }
 
 std::vector<runtime::Device*> devicesAndInstructionSets() {
-  return withCpuTargets({"avx512", "avx2", "sse4", "reference"});
+  return withCpuTargets({"avx512", "avx2", "sse4", "neon", "reference"});
 }
 
 runtime::Device& referenceDevice() {

@@ -198,7 +198,11 @@ cudaChannelFormatDesc cudaCreateChannelDesc() {
   __CW_CHANNELS(name##1, T, 1, kind)                                                               \
   __CW_CHANNELS(name##2, T, 2, kind)                                                               \
   __CW_CHANNELS(name##4, T, 4, kind)
+#ifdef __CHAR_UNSIGNED__
+__CW_CHANNELS(char, char, 1, Unsigned)
+#else
 __CW_CHANNELS(char, char, 1, Signed)
+#endif
 __CW_CHANNEL_VECTORS(char, signed char, Signed)
 __CW_CHANNEL_VECTORS(uchar, unsigned char, Unsigned)
 __CW_CHANNEL_VECTORS(short, short, Signed)

@@ -60,8 +60,9 @@ cwSwitchStack:
   ldp d10, d11, [sp, #112]
   ldp d12, d13, [sp, #128]
   ldp d14, d15, [sp, #144]
-  ldp x29, x30, [sp], #160
-  ret
+  ldp x29, x16, [sp], #160
+  mov x30, xzr // A null return address ends the backtraces of a new fiber.
+  ret x16
   .popsection
 )");
 constexpr std::size_t kFrameWords = 20;

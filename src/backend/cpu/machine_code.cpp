@@ -35,9 +35,12 @@ std::unique_ptr<TargetMachine> createMachine(const Target& target, bool optimise
     internalError(problem);
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Strict;
-  return std::unique_ptr<TargetMachine>(backEnd->createTargetMachine(
+  std::unique_ptr<TargetMachine> machine(backEnd->createTargetMachine(
       triple, baselineOf(triple), target.features, options, Reloc::PIC_, CodeModel::Small,
       optimise ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
+  // AArch64's choice for unoptimised code, which has seen little but C's one address space.
+  machine->setGlobalISel(false);
+  return machine;
 }
 
 void setTargetAttributes(Module& module, const Target& target) {

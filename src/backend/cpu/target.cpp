@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/TargetParser/Host.h>
+#include <sys/auxv.h>
 
 #include <array>
 
@@ -33,8 +34,20 @@ constexpr std::array kInstructionSets{
     InstructionSet{"neon", "neon", "lse,fullfp16", 128, true, false},
 };
 
+StringMap<bool> hostFeatures() {
+#ifdef __aarch64__
+  // LLVM would read /proc/cpuinfo, which a sandbox may hide and an emulator may take from its host.
+  const unsigned long has = getauxval(AT_HWCAP);
+  return {{"neon", (has & HWCAP_ASIMD) != 0},
+          {"lse", (has & HWCAP_ATOMICS) != 0},
+          {"fullfp16", (has & HWCAP_ASIMDHP) != 0}};
+#else
+  return sys::getHostCPUFeatures();
+#endif
+}
+
 std::optional<Target> onThisHost(const InstructionSet& set) {
-  static const StringMap<bool> host = sys::getHostCPUFeatures();
+  static const StringMap<bool> host = hostFeatures();
   std::vector<std::string> features;
   for (const StringRef feature : split(set.required, ',')) {
     if (!host.lookup(feature))

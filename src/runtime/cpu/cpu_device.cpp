@@ -24,7 +24,7 @@ DeviceProperties propertiesOf(const cpu::Target& target) {
   const Host& machine = host();
   return {.kind = DeviceKind::Cpu,
           .id = "cpu",
-          .model = machine.model,
+          .model = machine.model.empty() ? target.processor : machine.model,
           .vendor = machine.vendor,
           .vendorId = pciId(machine.vendor),
           .driver = target.name,

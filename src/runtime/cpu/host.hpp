@@ -18,7 +18,7 @@ struct CgroupLimits {
 CgroupLimits readCgroupLimits(const std::filesystem::path& root);
 
 struct Host {
-  std::string model = "unknown processor";
+  std::string model; ///< Linux gives none on AArch64.
   std::string vendor = "unknown";
   std::uint32_t megahertz = 0;
   unsigned threads = 1; ///< The processors in the affinity mask, or the quota if that is less.

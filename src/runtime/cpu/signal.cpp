@@ -1,5 +1,6 @@
 #include "runtime/cpu/signal.hpp"
 
+#include "support/relax.hpp"
 #include "support/trace.hpp"
 
 #include <linux/futex.h>
@@ -12,14 +13,6 @@ namespace {
 
 /// After this long, a spinning thread offers its core to any other that is ready.
 constexpr std::int64_t kSelfishNanoseconds = 10'000;
-
-void relax() {
-#ifdef __x86_64__
-  __builtin_ia32_pause();
-#else
-  __builtin_arm_yield();
-#endif
-}
 
 } // namespace
 
