@@ -8,6 +8,7 @@
 #include "backend/ptx/launch.hpp"
 #include "backend/ptx/passes.hpp"
 #include "backend/ptx/rewriting.hpp"
+#include "ir/retype_kernel.hpp"
 
 #include <fmt/ranges.h>
 #include <llvm/IR/IRBuilder.h>
@@ -80,12 +81,10 @@ Function& buildEntry(Function& kernel, const ir::KernelInfo& info, const ir::Lau
 
   const std::string name = entryName(info);
   reserveName(module, name);
-  Function* entry = Function::Create(FunctionType::get(builder.getVoidTy(), parameters, false),
-                                     Function::ExternalLinkage, name, module);
+  Function* entry = ir::retypeKernel(kernel, parameters);
+  entry->setName(name);
   entry->setCallingConv(CallingConv::PTX_Kernel);
-  entry->addFnAttrs(AttrBuilder(module.getContext(), kernel.getAttributes().getFnAttrs()));
   setLaunchBounds(*entry, info, facts);
-  entry->splice(entry->end(), &kernel);
 
   builder.SetInsertPoint(entry->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   for (auto [argument, parameter, described] : zip(kernel.args(), entry->args(), info.arguments)) {

@@ -8,6 +8,7 @@
 #include "backend/ptx/passes.hpp"
 #include "backend/ptx/rewriting.hpp"
 #include "ir/operations.hpp"
+#include "ir/retype_kernel.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -133,13 +134,9 @@ private:
 /// Every byte of the parameters adds to the cost of a launch.
 void dropLastParameter(Function& entry) {
   const unsigned kept = entry.arg_size() - 1;
-  FunctionType* type = FunctionType::get(entry.getReturnType(),
-                                         entry.getFunctionType()->params().drop_back(), false);
-  Function* shorter = Function::Create(type, entry.getLinkage(), "", entry.getParent());
-  shorter->takeName(&entry);
+  Function* shorter = ir::retypeKernel(entry, entry.getFunctionType()->params().drop_back());
   shorter->setCallingConv(entry.getCallingConv());
   shorter->setAttributes(entry.getAttributes().removeParamAttributes(entry.getContext(), kept));
-  shorter->splice(shorter->end(), &entry);
   for (auto [from, to] : zip(entry.args(), shorter->args()))
     from.replaceAllUsesWith(&to);
   entry.eraseFromParent();

@@ -4,15 +4,10 @@
 //   br i1 %more, ..      →      br i1 %more, .., !llvm.loop !{!"llvm.loop.unroll.count", i32 4}
 //
 // Runs once the loops that can be unrolled completely have been.
+#include "backend/ptx/loop_analyses.hpp"
 #include "backend/ptx/passes.hpp"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace cw::ptx {
@@ -55,19 +50,14 @@ bool loadsConditionally(const Loop& loop, const DominatorTree& dominators) {
 } // namespace
 
 void requestUnrolling(Function& kernel) {
-  DominatorTree dominators(kernel);
-  LoopInfo loops(dominators);
-  const TargetLibraryInfoImpl libraryFacts(kernel.getParent()->getTargetTriple());
-  TargetLibraryInfo library(libraryFacts);
-  AssumptionCache assumptions(kernel);
-  ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
-  for (Loop* loop : loops.getLoopsInPreorder()) {
+  LoopAnalyses analyses(kernel);
+  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
     if (!loop->isInnermost() || hasUnrollTransformation(loop) != TM_Unspecified ||
-        !isShortAndPlain(*loop) || !isCheap(evolution.getBackedgeTakenCount(loop)))
+        !isShortAndPlain(*loop) || !isCheap(analyses.evolution.getBackedgeTakenCount(loop)))
       continue;
-    if (evolution.getSmallConstantTripCount(loop) != 0)
+    if (analyses.evolution.getSmallConstantTripCount(loop) != 0)
       addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kCopiesOfFixedLoop);
-    else if (loadsConditionally(*loop, dominators))
+    else if (loadsConditionally(*loop, analyses.dominators))
       addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
     else
       addStringMetadataToLoop(loop, "llvm.loop.unroll.count", kCopies);

@@ -3,16 +3,11 @@
 // that indexes it is gone.
 //
 //   for (i = 0; i < 8; ++i) sums[i] += ..;   →   !llvm.loop !{!"llvm.loop.unroll.full"}
+#include "backend/ptx/loop_analyses.hpp"
 #include "backend/ptx/passes.hpp"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace cw::ptx {
@@ -96,14 +91,9 @@ private:
 } // namespace
 
 void unrollFully(Function& kernel) {
-  DominatorTree dominators(kernel);
-  LoopInfo loops(dominators);
-  const TargetLibraryInfoImpl libraryFacts(kernel.getParent()->getTargetTriple());
-  TargetLibraryInfo library(libraryFacts);
-  AssumptionCache assumptions(kernel);
-  ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
-  for (Loop* loop : loops)
-    Planner(loops, evolution).plan(*loop);
+  LoopAnalyses analyses(kernel);
+  for (Loop* loop : analyses.loops)
+    Planner(analyses.loops, analyses.evolution).plan(*loop);
 }
 
 } // namespace cw::ptx

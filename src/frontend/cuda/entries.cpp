@@ -5,6 +5,7 @@
 //                                                  ptr addrspace(3) %tile)
 #include "frontend/cuda/translate.hpp"
 #include "ir/contract.hpp"
+#include "ir/retype_kernel.hpp"
 #include "support/error.hpp"
 
 #include <llvm/Demangle/Demangle.h>
@@ -92,12 +93,7 @@ void buildEntry(Function& kernel, ir::KernelInfo& info) {
         (type->isPointerTy() && !kernel.hasParamAttribute(index, Attribute::ByVal));
     types.push_back(changes ? parameterType(type, argument) : type);
   }
-  Function* entry = Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
-                                     Function::ExternalLinkage, "", kernel.getParent());
-  entry->addFnAttrs(AttrBuilder(kernel.getContext(), kernel.getAttributes().getFnAttrs()));
-  entry->setSubprogram(kernel.getSubprogram());
-  entry->takeName(&kernel);
-  entry->splice(entry->end(), &kernel);
+  Function* entry = ir::retypeKernel(kernel, types);
 
   builder.SetInsertPointPastAllocas(entry);
   for (auto [old, parameter] : zip(kernel.args(), entry->args())) {

@@ -3,6 +3,7 @@
 //
 //   define @k(ptr addrspace(4) %n) { load i32, ptr addrspace(4) %n }   →   define @k(i32 %n)
 #include "frontend/metal/translate.hpp"
+#include "ir/retype_kernel.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -91,12 +92,7 @@ void settleArguments(Function& kernel, ir::KernelInfo& info, const std::set<std:
     types.push_back(type ? type : builder.getPtrTy());
   }
 
-  Function* entry = Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
-                                     Function::ExternalLinkage, "", kernel.getParent());
-  entry->addFnAttrs(AttrBuilder(kernel.getContext(), kernel.getAttributes().getFnAttrs()));
-  entry->setSubprogram(kernel.getSubprogram());
-  entry->takeName(&kernel);
-  entry->splice(entry->end(), &kernel);
+  Function* entry = ir::retypeKernel(kernel, types);
   for (auto [parameter, old, argument] : zip(entry->args(), sources, arguments)) {
     if (argument.kind != ir::ArgumentKind::Value) {
       old->replaceAllUsesWith(&parameter);

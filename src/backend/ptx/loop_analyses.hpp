@@ -1,0 +1,27 @@
+// What the passes that ask for unrolling must know of a kernel's loops.
+#pragma once
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+
+namespace cw::ptx {
+
+struct LoopAnalyses {
+  explicit LoopAnalyses(llvm::Function& kernel)
+      : dominators(kernel), loops(dominators), libraryFacts(kernel.getParent()->getTargetTriple()),
+        library(libraryFacts), assumptions(kernel),
+        evolution(kernel, library, assumptions, dominators, loops) {}
+
+  llvm::DominatorTree dominators;
+  llvm::LoopInfo loops;
+  llvm::TargetLibraryInfoImpl libraryFacts;
+  llvm::TargetLibraryInfo library;
+  llvm::AssumptionCache assumptions;
+  llvm::ScalarEvolution evolution;
+};
+
+} // namespace cw::ptx
