@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from toolkit import CROSSWARP, HERE, NVCC, TREE, call
+from harness import CROSSWARP, NVCC, TREE, call
 
+HERE = Path(__file__).resolve().parent
 PROJECT_OUTPUT = "1 84 285 100\n"
 
 

@@ -1,10 +1,13 @@
 """Runs each case of the self-checking programs on every device."""
 
 import re
+from pathlib import Path
 
 import pytest
-from toolkit import CROSSWARP, DEVICES, HERE, NVCC, call
+from harness import CROSSWARP, NVCC, call, devices
 
+HERE = Path(__file__).resolve().parent
+DEVICES = devices()
 CASES = [
     (source.stem, case)
     for source in sorted((HERE / "programs").glob("*.cu"))

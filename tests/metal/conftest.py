@@ -1,9 +1,5 @@
-import pytest
+import sys
+from pathlib import Path
 
-pytest.register_assert_rewrite("metal")
-
-
-@pytest.fixture(autouse=True)
-def _scratch_folder(tmp_path, tmp_path_factory, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("CROSSWARP_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tools"))
+pytest_plugins = ["harness"]

@@ -1,7 +1,8 @@
 """Each fault in a Metal kernel, and its repair. test_host.py has those of the API."""
 
 import pytest
-from metal import crosswarp, write
+from harness import crosswarp
+from metal import write
 
 GROUP = "threadgroup_barrier(mem_flags::mem_threadgroup);"
 DEVICE = "threadgroup_barrier(mem_flags::mem_device);"

@@ -4,7 +4,8 @@ import re
 import shlex
 
 import pytest
-from metal import DEVICES, HERE, TREE, call, crosswarp
+from harness import TREE, call, crosswarp
+from metal import DEVICES, HERE
 
 EXAMPLES = HERE.parents[1] / "examples/metal"
 HOST = HERE / "programs/host.cpp"

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from metal import DEVICES, HERE, PRELUDE, crosswarp, run, write
+from harness import crosswarp
+from metal import DEVICES, HERE, PRELUDE, run, write
 
 LANGUAGE = HERE / "kernels/language.metal"
 

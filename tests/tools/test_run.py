@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import ADD, ADD_RESULT, ADD_WORDS, crosswarp, pass_through, run
+from harness import ADD, ADD_RESULT, ADD_WORDS, crosswarp, devices, pass_through, run
 
-DEVICES = [line.split()[0] for line in crosswarp("devices").stdout.splitlines()]
+DEVICES = devices()
 
 
 @pytest.mark.parametrize("device", DEVICES)
