@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <sstream>
 
 namespace cw::nvcc {
 namespace {
@@ -35,7 +36,19 @@ they start. CROSSWARP_DEVICE=cpu, vulkan or cuda chooses one. The options are nv
   --use_fast_math, -fmad=false, -v, --dryrun, --version
 
 -arch, -gencode and the other options that tune NVIDIA's tools are accepted and have no effect.
+These are all that it knows; any other with one dash goes to the host compiler:
 )";
+
+std::string help() {
+  constexpr std::size_t kColumns = 96;
+  std::string text = kHelp;
+  for (const std::string& flag : knownFlags()) {
+    const bool starts =
+        text.back() == '\n' || text.size() - text.rfind('\n') + flag.size() > kColumns;
+    text += (starts ? "\n  " : " ") + flag;
+  }
+  return text + '\n';
+}
 
 /// Another program failed, and has said why.
 struct Stopped {
@@ -150,8 +163,9 @@ private:
     } else if (!options_.dryRun) {
       frontend::cuda::Options cuda = options_.device;
       cuda.arguments = arguments;
-      if (std::ranges::count(arguments, "-fopenmp") != 0) // <omp.h> belongs to GCC's runtime.
-        cuda.arguments = arguments + Words{"-idirafter", ask("-print-file-name=include")};
+      // <omp.h> belongs to GCC's runtime, and <mpi.h> is known only to `-ccbin mpicxx`.
+      if (!options_.hostCompiler.empty() || std::ranges::count(arguments, "-fopenmp") != 0)
+        cuda.arguments = arguments + hostSearchPath();
       ir::Program device;
       if (!preprocesses)
         std::fputs(frontend::cuda::compileDevice(input, cuda, device).c_str(), stderr);
@@ -162,12 +176,16 @@ private:
     return output;
   }
 
-  /// The first line of the host compiler's answer.
-  std::string ask(const std::string& question) {
-    const std::string answer = scratchFile("answer");
-    call({compiler("c++"), question}, answer.c_str());
-    const std::string text(asText(readFile(answer)));
-    return text.substr(0, text.find('\n'));
+  /// Options that make Clang look last wherever the host compiler looks for headers.
+  Words hostSearchPath() {
+    const std::string log = scratchFile("log");
+    call({compiler("c++"), "-E", "-Wp,-v", "-x", "c", "/dev/null", "-o", "/dev/null"}, log.c_str());
+    Words options;
+    std::istringstream lines{std::string(asText(readFile(log)))};
+    for (std::string line; std::getline(lines, line);)
+      if (line.starts_with(" /"))
+        options.insert(options.end(), {"-idirafter", line.substr(1)});
+    return options;
   }
 
   void link(const Words& objects) {
@@ -185,7 +203,7 @@ private:
       call(Words{fs::absolute(output)} + options_.runArguments);
   }
 
-  void call(Words command, const char* output = nullptr) const {
+  void call(Words command, const char* log = nullptr) const {
     if (options_.verbose) {
       std::string line = "#$";
       for (const std::string& word : command)
@@ -200,17 +218,20 @@ private:
     pid_t child = 0;
     posix_spawn_file_actions_t actions;
     ::posix_spawn_file_actions_init(&actions);
-    if (output)
-      ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output,
-                                         O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    if (log)
+      ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC,
+                                         0600);
     const int code = ::posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
     ::posix_spawn_file_actions_destroy(&actions);
     if (code != 0)
       throw Error(ErrorKind::Io,
                   fmt::format("cannot run '{}': {}", command[0], std::strerror(code)));
     int status = 0;
-    if (::waitpid(child, &status, 0) < 0 || status != 0)
-      throw Stopped{WIFEXITED(status) && status != 0 ? WEXITSTATUS(status) : 1};
+    if (::waitpid(child, &status, 0) >= 0 && status == 0)
+      return;
+    if (log)
+      fmt::print(stderr, "{}", asText(readFile(log)));
+    throw Stopped{WIFEXITED(status) && status != 0 ? WEXITSTATUS(status) : 1};
   }
 
   Options options_;
@@ -225,7 +246,7 @@ int main(int count, char** words) {
   try {
     Options options = parseOptions({words + 1, words + count});
     if (options.phase == Phase::Version || options.phase == Phase::Help)
-      std::fputs(options.phase == Phase::Version ? kVersion : kHelp, stdout);
+      std::fputs(options.phase == Phase::Version ? kVersion : help().c_str(), stdout);
     else
       Driver(std::move(options)).run();
     return 0;

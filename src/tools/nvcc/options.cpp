@@ -190,6 +190,14 @@ Words expandFiles(const Words& words, unsigned depth = 0) {
 
 } // namespace
 
+Words knownFlags() {
+  Words names;
+  for (const Flag& flag : kFlags)
+    append(names, split(flag.names, " "));
+  append(names, {"-optf", "--options-file"});
+  return names;
+}
+
 Options parseOptions(Words words) {
   words = expandFiles(words);
   Options options;

@@ -40,4 +40,7 @@ struct Options {
 /// Throws ErrorKind::InvalidArgument.
 Options parseOptions(Words words);
 
+/// Every spelling of every option.
+Words knownFlags();
+
 } // namespace cw::nvcc
