@@ -15,7 +15,20 @@ install(TARGETS crosswarp crosswarp_opencl crosswarp_cli
         LIBRARY DESTINATION lib RUNTIME DESTINATION bin)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include" DESTINATION .)
 install(DIRECTORY "${tree}/lib/pkgconfig" "${tree}/lib/cmake" DESTINATION lib)
-install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/doc/crosswarp)
+install(FILES "${templates}/completion/crosswarp" DESTINATION share/bash-completion/completions)
+install(FILES "${templates}/completion/_crosswarp" DESTINATION share/zsh/vendor-completions)
+install(FILES "${templates}/completion/crosswarp.fish" DESTINATION share/fish/vendor_completions.d)
+
+# Each package that NOTICE names brings its own statement of copyright, where the system is Debian.
+set(notice "${PROJECT_SOURCE_DIR}/NOTICE")
+install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" "${notice}" DESTINATION share/doc/crosswarp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${notice}")
+file(STRINGS "${notice}" statements REGEX "third-party/.")
+list(TRANSFORM statements REPLACE ".*third-party/" "")
+foreach(package IN LISTS statements)
+  install(FILES "${CMAKE_SYSROOT}/usr/share/doc/${package}/copyright" RENAME "${package}"
+          DESTINATION share/doc/crosswarp/third-party OPTIONAL)
+endforeach()
 
 # The loader wants an absolute path, and the prefix is known only when installing.
 install(CODE [[

@@ -7,30 +7,17 @@ The archive holds one folder, crosswarp/: an installed tree, with `run` at its t
 import argparse
 import json
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
+from staging import ROOT, linked_files, output, strip
+
 TESTS = "share/crosswarp-tests"
 SOURCE_FOLDERS = ["tests", "examples", "docs", "bench/kernels"]
 PIGLIT_PARTS = ["bin/cl-*", "tests/cl", "tests/cl.xml.gz", "generated_tests/cl"]
 SYSTEM_LIBRARIES = {"libc", "libm", "libdl", "librt", "libpthread", "libgcc_s", "libstdc++", "libz"}
 SYSTEM_LIBRARIES |= {"libzstd"}
-
-
-def output(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def is_linked(file: Path) -> bool:
-    """Whether it is a program or a shared library."""
-    if file.is_symlink() or not file.is_file():
-        return False
-    with file.open("rb") as stream:
-        header = stream.read(17)
-    return header.startswith(b"\x7fELF") and header[16] in (2, 3)
 
 
 def copy(source: Path, target: Path) -> None:
@@ -83,9 +70,9 @@ def gather(build: Path, tree: Path) -> None:
         for part in [path for pattern in PIGLIT_PARTS for path in piglit.glob(pattern)]:
             copy(part, tree / TESTS / "piglit" / part.relative_to(piglit))
 
-    linked = [file for file in tree.rglob("*") if is_linked(file)]
+    linked = linked_files(tree)
     add_libraries(linked, tree)
-    output("strip", "--strip-unneeded", *linked)
+    strip(linked)
     (tree / TESTS / "suites.json").write_text(json.dumps(list_suites(build), indent=1))
     copy(ROOT / "scripts/run_packed.py", tree / "run")
 

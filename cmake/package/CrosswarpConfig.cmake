@@ -1,7 +1,9 @@
 # Defines Crosswarp::crosswarp, Crosswarp::halide and Crosswarp::metal.
 # Paths are relative to this file, so that the tree can be moved.
 if(NOT TARGET Crosswarp::crosswarp)
-  get_filename_component(_crosswarp_tree "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+  # /lib may be a link to /usr/lib.
+  get_filename_component(_crosswarp_tree "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+  get_filename_component(_crosswarp_tree "${_crosswarp_tree}/../../.." ABSOLUTE)
   add_library(Crosswarp::crosswarp SHARED IMPORTED)
   set_target_properties(Crosswarp::crosswarp PROPERTIES
     IMPORTED_LOCATION "${_crosswarp_tree}/lib/libcrosswarp.so"

@@ -10,6 +10,7 @@
 #include <CLI/Formatter.hpp>
 
 #include <algorithm>
+#include <sstream>
 
 namespace cw::tools {
 namespace {
@@ -75,6 +76,31 @@ private:
   std::string synopsis_;
 };
 
+/// What may follow `typed`, the words before the one that is being completed. An option's form
+/// names its choices, if it has any, as "a|b|c[suffix]".
+std::vector<std::string> choicesAfter(const CLI::App& app, std::span<char*> typed, bool isOption) {
+  const std::vector<const CLI::App*> commands = app.get_subcommands(
+      [&](const CLI::App* each) { return typed.empty() || each->check_name(typed[0]); });
+  if (commands.empty() || std::ranges::count(typed, std::string_view("--")) != 0)
+    return {};
+  const CLI::App& command = typed.empty() ? app : *commands[0];
+  const CLI::Option* last = typed.empty() ? nullptr : command.get_option_no_throw(typed.back());
+  std::vector<std::string> choices;
+  if (last && last->get_option_text().find('|') != std::string::npos) {
+    std::istringstream form(last->get_option_text().substr(0, last->get_option_text().find('[')));
+    for (std::string choice; std::getline(form, choice, '|');)
+      choices.push_back(choice);
+  } else if (isOption) {
+    for (const CLI::Option* option : command.get_options())
+      if (option->nonpositional())
+        choices.push_back(option->get_name());
+  } else if (typed.empty()) {
+    for (const CLI::App* each : commands)
+      choices.push_back(each->get_name());
+  }
+  return choices;
+}
+
 class CommandLine {
 public:
   CommandLine() {
@@ -82,7 +108,8 @@ public:
     app_.footer(settingsHelp());
     app_.set_version_flag("--version", "crosswarp " CROSSWARP_VERSION);
     app_.require_subcommand(0, 1);
-    addCommand("devices", "List the devices, best first", "", "").callback(listDevices);
+    addCommand("devices", "List the devices, best first, and say why any is missing", "", "")
+        .callback(listDevices);
     addRun();
     addCompile();
     addExec();
@@ -93,6 +120,14 @@ public:
   int run(std::span<char*> words) {
     // What follows "--" is another program's command line, which CLI11 would reinterpret.
     const std::string_view name = words.empty() ? "" : words[0];
+    if (name == "__complete" && words.size() > 1) { // For the scripts in cmake/package.
+      const std::string_view begun = words.back();
+      for (const std::string& choice :
+           choicesAfter(app_, words.subspan(1, words.size() - 2), begun.starts_with('-')))
+        if (choice.starts_with(begun))
+          fmt::print("{}\n", choice);
+      return kSuccess;
+    }
     const bool startsProgram = name == "exec" || name == "trace" || name == "check";
     if (name == "run")
       exec_.command.assign(words.begin(), words.end());
@@ -149,7 +184,7 @@ private:
   }
 
   static void addDevice(CLI::App& command, std::string& device) {
-    addValue(command, "--device", "D", device, "cpu, vulkan or cuda, with an optional :N");
+    addValue(command, "--device", "cpu|vulkan|cuda[:N]", device, "The device to run on");
   }
 
   void addRun() {
@@ -212,7 +247,7 @@ private:
     addSource(command, compile_.source, "Only this kernel; by default, all");
     addValue(command, "--target", "cpu|vulkan|cuda", compile_.target,
              "The back end; without one, stop at verified kernel IR");
-    addValue(command, "--emit", "ir|asm|spirv|ptx", compile_.emit,
+    addValue(command, "--emit", "ir|library|asm|spirv|ptx", compile_.emit,
              "What to write; by default, the target's own code");
     addValue(command, "-o", "OUT", compile_.output, "Write to OUT, not to standard output");
     command.callback([this] { compileKernels(compile_); });
@@ -220,7 +255,7 @@ private:
 
   void addExec() {
     CLI::App& command =
-        addCommand("exec", "Run a program with Crosswarp as its only OpenCL platform",
+        addCommand("exec", "Run a program with Crosswarp as its OpenCL, EGL and nvcc",
                    "[--device D] -- PROGRAM [ARGS]...", kExecHelp);
     addDevice(command, exec_.device);
     command.callback([this] { execProgram(exec_); });

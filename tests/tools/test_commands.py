@@ -52,6 +52,16 @@ def test_a_wrong_setting_is_named(name, value):
     assert name in crosswarp("devices", status=2, **{name: value}).stderr
 
 
+def test_a_missing_device_is_explained():
+    result = crosswarp(
+        "devices", CROSSWARP_DEVICE="", VK_ICD_FILENAMES="/dev/null", CUDA_VISIBLE_DEVICES=""
+    )
+    assert [line.split()[0] for line in result.stdout.splitlines()] == ["cpu"]
+    assert re.search(r"no cuda device: .+\n  It needs .*NVIDIA's driver", result.stderr)
+    assert re.search(r"no vulkan device: .+\n  It needs .*mesa-vulkan-drivers", result.stderr)
+    assert "hidden" in crosswarp("devices", CROSSWARP_DEVICE="cpu").stderr
+
+
 def test_the_cpu_honours_the_affinity_mask():
     core = str(min(os.sched_getaffinity(0)))
     listing = call("taskset", "-c", core, CROSSWARP, "devices", CROSSWARP_DEVICE="cpu").stdout
