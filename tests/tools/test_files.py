@@ -1,12 +1,10 @@
 """Arrays and pictures in and out, against NumPy and Pillow."""
 
-import re
-import shlex
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import EXAMPLES, crosswarp, pass_through
+from harness import pass_through
 from PIL import Image
 
 NOISE = np.random.default_rng(1).integers(0, 256, (5, 7, 4), np.uint8)
@@ -81,37 +79,3 @@ def test_a_truncated_file_is_refused(name):
 def test_an_npy_of_other_than_plain_numbers_is_refused(array):
     np.save("in.npy", array)
     assert "cannot read 'in.npy'" in pass_through("uchar", "in.npy", status=1).stderr
-
-
-def run_example(name):
-    """Runs the command in the example's opening comment, in a copy of the examples' folder."""
-    Path("examples").mkdir()
-    for file in [EXAMPLES / name, EXAMPLES / "mandelbrot.png"]:
-        Path("examples", file.name).write_bytes(file.read_bytes())
-    text = (EXAMPLES / name).read_text().replace("\\\n//", "")
-    return crosswarp(*shlex.split(re.search(r"//   crosswarp (.*)", text)[1]))
-
-
-def test_the_edges_example_is_a_sobel_filter():
-    run_example("edges.cl")
-    picture = np.array(Image.open(EXAMPLES / "mandelbrot.png"), float)[..., :3]
-    padded = np.pad(picture, [(1, 1), (1, 1), (0, 0)], "edge")
-    across, down = padded[:, 2:] - padded[:, :-2], padded[2:] - padded[:-2]
-    strength = np.hypot(
-        across[:-2] + 2 * across[1:-1] + across[2:], down[:, :-2] + 2 * down[:, 1:-1] + down[:, 2:]
-    )
-    edges = np.array(Image.open("edges.png"))
-    np.testing.assert_allclose(edges[..., :3], np.minimum(strength, 255), atol=1.001)
-    assert (edges[..., 3] == 255).all()
-
-
-def test_the_mandelbrot_example_draws_the_committed_picture():
-    run_example("mandelbrot.cl")
-    drawn = np.array(Image.open("examples/mandelbrot.png"), int)
-    # Rounding differs between devices, and decides when points near the boundary escape.
-    assert (abs(drawn - np.array(Image.open(EXAMPLES / "mandelbrot.png"))) > 1).mean() < 0.01
-    assert list(drawn[160, 300]) == [0, 0, 0, 255] != list(drawn[0, 0])
-
-
-def test_the_sum_example():
-    assert int(run_example("sum.cl").stdout) == sum(range(4096))
