@@ -9,6 +9,7 @@ add_subdirectory(backend/spirv)
 
 add_subdirectory(runtime)
 add_subdirectory(pipeline)
+add_subdirectory(api/common)
 add_subdirectory(api/cpp)
 add_subdirectory(api/cuda)
 add_subdirectory(api/halide)

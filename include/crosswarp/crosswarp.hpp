@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <initializer_list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -85,11 +86,14 @@ public:
   /// Builds OpenCL C. `options` are those of clBuildProgram, such as "-D N=4".
   Program(const Device& device, std::string_view source, std::string_view options = {});
 
-  /// The file's extension gives its language.
+  /// The file's extension gives its language: .cl, .cu, .metal, .metallib, .comp, .glsl or .spv.
   static Program fromFile(const Device& device, const std::filesystem::path& file,
                           std::string_view options = {});
 
-  [[nodiscard]] Kernel kernel(std::string_view name) const;
+  /// `name` may be a template's instance, "f<float,4>". `constants` are Metal's function constants
+  /// or a shader's specialisation constants.
+  [[nodiscard]] Kernel kernel(std::string_view name,
+                              const std::map<std::string, double>& constants = {}) const;
 
   /// The compiler's warnings.
   [[nodiscard]] std::string log() const;

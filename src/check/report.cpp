@@ -1,5 +1,6 @@
 #include "check/report.hpp"
 
+#include "check/collect.hpp"
 #include "check/log.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -99,6 +100,8 @@ std::string report(const Finding& finding) {
     appendToLog(json::Object{{"suppressed", finding.count}});
     return {};
   }
+  if (!finding.isNote)
+    offerFault(finding, describe);
   const std::string key = keyOf(finding);
   json::Object entry{{"key", json::fixUTF8(key)}, {"count", finding.count}};
   std::string text;

@@ -31,6 +31,15 @@ AddressTable& addressTable() {
   return table;
 }
 
+class BorrowedMemory final : public Memory {
+public:
+  explicit BorrowedMemory(std::uint64_t address) : address_(address) {}
+  [[nodiscard]] std::uint64_t address() const override { return address_; }
+
+private:
+  std::uint64_t address_;
+};
+
 /// Copies on a stream that belongs to no queue, and waits.
 void transfer(Device& device, CopyWork::Side from, CopyWork::Side to, std::uint64_t size) {
   struct Channel {
@@ -76,6 +85,8 @@ std::shared_ptr<Allocation> Allocation::create(std::uint64_t size, const BufferO
     allocation->borrowsHostMemory_ = true;
     allocation->addCopy(nullptr, borrowHostMemory(options.hostMemory));
   }
+  if (options.deviceMemory != 0)
+    allocation->addCopy(options.device, std::make_unique<BorrowedMemory>(options.deviceMemory));
   if (options.device) {
     requireRoom(*options.device, size);
     if (options.sharing != Sharing::None && !options.device->usesHostMemory()) {

@@ -25,6 +25,9 @@ struct BufferOptions {
   Sharing sharing = Sharing::None;
   /// Kernels must not write to it. Only the checker enforces that.
   bool isReadOnly = false;
+  /// With a cuda `device`: the caller's memory on it, which gives the contents and is used in
+  /// place. It must outlive the allocation.
+  std::uint64_t deviceMemory = 0;
 };
 
 /// Copies share the allocation, which lives until the last of them and the last command that uses

@@ -13,20 +13,6 @@ namespace {
 /// Far beyond any device's work-group memory, and small enough that sums cannot overflow.
 constexpr std::uint64_t kLocalBytesCeiling = std::uint64_t{1} << 48;
 
-const ir::KernelInfo& chooseKernel(const ir::Program& code, std::string_view name) {
-  if (name.empty() && code.kernels.size() == 1)
-    return code.kernels.front();
-  if (const ir::KernelInfo* kernel = code.findKernel(name))
-    return *kernel;
-  if (code.kernels.empty())
-    throw Error(ErrorKind::InvalidArgument, "the program has no kernels");
-  std::string message = name.empty() ? "the program has several kernels, so name one of:"
-                                     : fmt::format("the program has no kernel '{}'; it has:", name);
-  for (const ir::KernelInfo& kernel : code.kernels)
-    message += "\n  " + kernel.signature;
-  throw Error(ErrorKind::InvalidArgument, message);
-}
-
 const char* describe(ir::ArgumentKind kind) {
   switch (kind) {
   case ir::ArgumentKind::Value:
@@ -44,6 +30,20 @@ const char* describe(ir::ArgumentKind kind) {
 }
 
 } // namespace
+
+const ir::KernelInfo& chooseKernel(const ir::Program& code, std::string_view name) {
+  if (name.empty() && code.kernels.size() == 1)
+    return code.kernels.front();
+  if (const ir::KernelInfo* kernel = code.findKernel(name))
+    return *kernel;
+  if (code.kernels.empty())
+    throw Error(ErrorKind::InvalidArgument, "the program has no kernels");
+  std::string message = name.empty() ? "the program has several kernels, so name one of:"
+                                     : fmt::format("the program has no kernel '{}'; it has:", name);
+  for (const ir::KernelInfo& kernel : code.kernels)
+    message += "\n  " + kernel.signature;
+  throw Error(ErrorKind::InvalidArgument, message);
+}
 
 Kernel::Kernel(Program program, std::string_view name)
     : program_(std::move(program)), info_(&chooseKernel(*program_.code(), name)),

@@ -13,12 +13,15 @@ constexpr std::uint64_t alignLocal(std::uint64_t offset) {
   return (offset + ir::kLocalAlignment - 1) / ir::kLocalAlignment * ir::kLocalAlignment;
 }
 
+/// Throws ErrorKind::InvalidArgument, listing the program's kernels, if it has none of that name.
+/// An empty name means the only one.
+const ir::KernelInfo& chooseKernel(const ir::Program& code, std::string_view name);
+
 /// A kernel and the arguments for its next launch. A launch takes a snapshot, and a copy has
 /// arguments of its own. Arguments are numbered as in KernelInfo.
 class Kernel {
 public:
-  /// Throws ErrorKind::InvalidArgument, listing the program's kernels, if it has none of that name.
-  /// An empty name means the only one.
+  /// `name` is as for chooseKernel().
   Kernel(Program program, std::string_view name);
 
   [[nodiscard]] const Program& program() const { return program_; }

@@ -1,6 +1,7 @@
 #include "tools/arguments.hpp"
 
-#include "tools/images.hpp"
+#include "api/common/images.hpp"
+#include "api/common/source.hpp"
 #include "tools/usage.hpp"
 #include "tools/values.hpp"
 
@@ -10,6 +11,7 @@
 namespace cw::tools {
 namespace {
 
+using api::takesNumbers;
 using Kind = ir::DataType::Kind;
 
 /// Something that needs a NAME=VALUE of its own: an argument, or one field of it.
@@ -31,15 +33,6 @@ void addFields(const Slot& whole, const std::map<std::string, std::string>& give
     addFields({field.name.empty() ? whole.name : whole.name + '.' + field.name, &field.type,
                whole.offset + field.offset},
               given, slots);
-}
-
-/// One element in constant memory, or behind a reference, may be given as if it were passed by
-/// value.
-bool takesNumbers(const ir::ArgumentInfo& argument) {
-  return argument.kind == ir::ArgumentKind::Value ||
-         (argument.kind == ir::ArgumentKind::Buffer &&
-          (argument.space == ir::AddressSpace::Constant || argument.typeName.ends_with('&')) &&
-          argument.type.size > 0);
 }
 
 /// A picture becomes RGBA.
@@ -118,12 +111,13 @@ private:
       kernel_.setImage(index, parseAs(argument, argument.name, [&](const std::string& value) {
                          const BoundBuffer& bound = buffers_[argument.name] =
                              upload(argument, parseTexels(value, argument.name));
-                         return imageOf(bound.type, bound.buffer, argument.typeName);
+                         return api::imageOf(*bound.type.scalar, bound.type.shape, bound.buffer,
+                                             argument.typeName);
                        }));
       return;
     case ir::ArgumentKind::Sampler:
       if (values_.contains(argument.name))
-        kernel_.setSampler(index, parseAs(argument, argument.name, parseSampler));
+        kernel_.setSampler(index, parseAs(argument, argument.name, api::parseSampler));
     }
   }
 

@@ -2,18 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <limits>
 
 namespace cw::tools {
-namespace {
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
-} // namespace
 
 std::uint64_t ArrayType::bytes() const {
   std::uint64_t product = scalar->size;
@@ -27,20 +18,10 @@ std::string ArrayType::text() const {
   return fmt::format("{}[{}]", scalar->name, fmt::join(shape, ","));
 }
 
-std::vector<std::string_view> splitAtCommas(std::string_view text) {
-  std::vector<std::string_view> parts;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    parts.push_back(trimmed(text.substr(start, end - start)));
-    start = end + 1;
-  }
-  return parts;
-}
-
 std::optional<Shape> parseShape(std::string_view text) {
   const ScalarType& extentType = scalarType(ir::ScalarKind::U64);
   Shape shape;
-  for (const std::string_view part : splitAtCommas(text))
+  for (const std::string_view part : api::splitAtCommas(text))
     if (!extentType.parse(part, reinterpret_cast<std::byte*>(&shape.emplace_back())))
       return std::nullopt;
   return shape;

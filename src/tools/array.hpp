@@ -1,7 +1,7 @@
 #pragma once
 
+#include "api/common/scalar_types.hpp"
 #include "support/bytes.hpp"
-#include "tools/scalar_types.hpp"
 
 #include <cstdint>
 #include <cstdio>
@@ -11,6 +11,10 @@
 #include <vector>
 
 namespace cw::tools {
+
+using api::findScalarType;
+using api::ScalarType;
+using api::scalarType;
 
 using Shape = std::vector<std::uint64_t>;
 
@@ -30,9 +34,6 @@ struct Array {
   ArrayType type;
   Bytes elements;
 };
-
-/// The parts between commas, without the spaces around them.
-std::vector<std::string_view> splitAtCommas(std::string_view text);
 
 /// Whole numbers with commas between them, or nothing if `text` is anything else.
 std::optional<Shape> parseShape(std::string_view text);

@@ -4,7 +4,6 @@
 #include "frontend/metal/metal.hpp"
 #include "support/files.hpp"
 #include "support/settings.hpp"
-#include "tools/metal.hpp"
 #include "tools/source.hpp"
 #include "tools/usage.hpp"
 
@@ -93,8 +92,7 @@ void compileKernels(const CompileOptions& options) {
   const bool isMetal = program->kind == ir::ProgramKind::Library;
   const bool isOneKernel = !options.source.kernel.empty() || !options.source.constants.empty();
   if (isMetal && isOneKernel && emitter.emit != "library")
-    program =
-        specialiseMetal(*program, chosenKernel(*program, options.source), options.source.constants);
+    program = specialiseMetal(*program, options.source);
   else if (!options.source.constants.empty() &&
            (isMetal || program->kernels.empty() || program->kernels[0].constants.empty()))
     wrongUsage("--constant has no effect on what is written here");

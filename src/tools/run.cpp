@@ -2,7 +2,6 @@
 #include "tools/arguments.hpp"
 #include "tools/array_files.hpp"
 #include "tools/command_line.hpp"
-#include "tools/metal.hpp"
 #include "tools/source.hpp"
 #include "tools/usage.hpp"
 
@@ -126,8 +125,7 @@ void runKernel(const RunOptions& options) {
   runtime::Device& device = runtime::findDevice(options.device);
   auto code = compileSource(options.source);
   if (code->kind == ir::ProgramKind::Library) {
-    code = specialiseMetal(*code, chosenKernel(*code, options.source), options.source.constants,
-                           options.arguments);
+    code = specialiseMetal(*code, options.source, options.arguments);
     for (const ir::ConstantInfo& missing : code->kernels[0].constants)
       rejectForKernel(code->kernels[0],
                       fmt::format("the kernel needs --constant {}=VALUE", missing.name));

@@ -1,8 +1,11 @@
 #include "tools/source.hpp"
 
-#include "frontend/frontend.hpp"
-#include "support/files.hpp"
+#include "api/common/source.hpp"
+#include "tools/arguments.hpp"
 #include "tools/usage.hpp"
+#include "tools/values.hpp"
+
+#include <algorithm>
 
 namespace cw::tools {
 namespace {
@@ -14,31 +17,27 @@ std::string signatures(const ir::Program& program) {
   return text;
 }
 
+api::Constants constantsOf(const SourceOptions& options) {
+  api::Constants constants;
+  for (const std::string& text : options.constants) {
+    auto [name, value] = parseAssignment(text, "--constant NAME=VALUE");
+    constants[name] = std::move(value);
+  }
+  return constants;
+}
+
 } // namespace
 
 std::shared_ptr<const ir::Program> compileSource(const SourceOptions& options) {
-  if (options.file.ends_with(".metallib"))
-    return std::make_shared<ir::Program>(ir::deserialise(readFile(options.file)));
-  frontend::Source source{.dialect = frontend::dialectOf(options.file), .name = options.file};
-  source.text = asText(readFile(options.file));
-  // No flag picks a version, so the newest is taken. It accepts 1.2's programs too.
-  if (source.dialect == frontend::Dialect::OpenCl)
-    source.options = {"-cl-std=CL3.0", "-cl-uniform-work-group-size"};
+  frontend::Source source = api::readSource(options.file);
   if (options.debug)
     source.options.emplace_back("-g");
-  const bool isMetal = source.dialect == frontend::Dialect::Metal;
-  if ((source.dialect == frontend::Dialect::Cuda || isMetal) && options.kernel.ends_with('>'))
-    source.options.push_back("--instance=" + options.kernel);
   for (const std::string& macro : options.macros)
     source.options.insert(source.options.end(), {"-D", macro});
   for (const std::string& folder : options.includeFolders)
     source.options.insert(source.options.end(), {"-I", folder});
-  if (source.dialect == frontend::Dialect::Glsl || source.dialect == frontend::Dialect::Spirv)
-    for (const std::string& constant : options.constants)
-      source.options.insert(source.options.end(), {"--constant", constant});
-
   const frontend::Compiled compiled =
-      frontend::compile(source, isMetal ? ir::ProgramKind::Library : ir::ProgramKind::Executable);
+      api::compileSource(std::move(source), options.kernel, constantsOf(options));
   std::fputs(compiled.log.c_str(), stderr);
   return compiled.program;
 }
@@ -62,6 +61,22 @@ const ir::KernelInfo& chosenKernel(const ir::Program& program, const SourceOptio
     wrongUsage("'{}' has {} kernels; choose one with --kernel:{}", options.file, kernels.size(),
                signatures(program));
   return kernels.front();
+}
+
+std::shared_ptr<const ir::Program> specialiseMetal(const ir::Program& library,
+                                                   const SourceOptions& options,
+                                                   std::span<const std::string> arguments) {
+  const ir::KernelInfo& kernel = chosenKernel(library, options);
+  const api::Constants constants = constantsOf(options);
+  for (const auto& [name, value] : constants)
+    if (!api::findConstant(library, name))
+      fmt::print(stderr, "crosswarp: warning: no kernel uses a function constant '{}'\n", name);
+  return api::specialiseMetal(library, kernel, constants, [&](const ir::ArgumentInfo& argument) {
+    return std::ranges::any_of(arguments, [&](const std::string& text) {
+      return (text.starts_with(argument.name + '=') || text.starts_with(argument.name + '.')) &&
+             !looksLikeArray(text.substr(text.find('=') + 1));
+    });
+  });
 }
 
 } // namespace cw::tools

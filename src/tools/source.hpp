@@ -19,4 +19,10 @@ std::span<const ir::KernelInfo> chosenKernels(const ir::Program& program,
 /// The same, where there must be exactly one.
 const ir::KernelInfo& chosenKernel(const ir::Program& program, const SourceOptions& options);
 
+/// An executable of the chosen kernel of a Metal library. `arguments` are NAME=VALUE. One in
+/// constant memory is passed by value unless it is given as an array.
+std::shared_ptr<const ir::Program> specialiseMetal(const ir::Program& library,
+                                                   const SourceOptions& options,
+                                                   std::span<const std::string> arguments = {});
+
 } // namespace cw::tools

@@ -30,7 +30,7 @@ std::optional<Shaped> parseShaped(std::string_view value) {
 
 std::string scalarNames() {
   std::vector<std::string_view> names;
-  for (const ScalarType& type : scalarTypes())
+  for (const ScalarType& type : api::scalarTypes())
     names.push_back(type.name);
   return fmt::format("{}", fmt::join(names, ", "));
 }
@@ -97,16 +97,6 @@ void checkElements(const std::string& value, const ArrayType& type, const ir::Da
                type.bytes(), element.size);
 }
 
-/// The type and the offset of each number in it.
-void listNumbers(const ir::DataType& type, std::uint64_t offset,
-                 std::vector<std::pair<const ScalarType*, std::uint64_t>>& places) {
-  const ScalarType& scalar = scalarType(type.scalar);
-  for (std::uint64_t index = 0; type.kind == Kind::Numbers && index < type.count; ++index)
-    places.emplace_back(&scalar, offset + (index * scalar.size));
-  for (const ir::Field& field : type.fields)
-    listNumbers(field.type, offset + field.offset, places);
-}
-
 } // namespace
 
 bool isPaddedArray(const ir::DataType& type) {
@@ -120,21 +110,9 @@ void parseNumbers(std::string_view value, const ir::DataType& type, std::span<st
   if (type.kind != Kind::Numbers && type.kind != Kind::Struct)
     wrongUsage("numbers cannot stand for that; give the whole argument's bytes, as in u8[N] or a "
                ".npy file");
-
-  std::vector<std::pair<const ScalarType*, std::uint64_t>> places;
-  listNumbers(type, 0, places);
-  const std::vector<std::string_view> numbers = splitAtCommas(value);
   if (looksLikeArray(std::string(value)))
     wrongUsage("'{}' is not a number", value);
-  if (numbers.size() != places.size())
-    wrongUsage("'{}' is not {}", value,
-               places.size() == 1
-                   ? "one number"
-                   : fmt::format("{} numbers with commas between them", places.size()));
-  for (std::size_t index = 0; index < numbers.size(); ++index)
-    if (const auto [scalar, offset] = places[index];
-        !scalar->parse(numbers[index], &result[offset]))
-      wrongUsage("'{}' is not a number that {} can hold", numbers[index], scalar->name);
+  api::parseScalars(value, type, result);
 }
 
 std::uint64_t parseLocal(std::string_view value) {

@@ -153,6 +153,34 @@ TEST_P(CppApi, BuildsAFileWithItsHeadersAndOptions) {
   EXPECT_THAT([&] { Program::fromFile(device, "absent.cl"); }, failsWith("absent.cl"));
 }
 
+TEST_P(CppApi, RunsMetalWithFunctionConstantsAndEitherFormOfAReference) {
+  const cw::test::TemporaryFolder folder;
+  const Program metal = Program::fromFile(device, folder.write("k.metal", R"(
+    constant int offset [[function_constant(0)]];
+    kernel void scale(device float* data, constant float& factor, uint i [[thread_position_in_grid]]) {
+      data[i] = data[i] * factor + offset;
+    })"));
+  const Kernel kernel = metal.kernel("scale", {{"offset", 10}});
+  queue.launch(kernel, 4, floats, 2);
+  queue.launch(kernel, 2, floats, Buffer<float>(device, {0.5F}));
+  EXPECT_THAT(queue.read(floats), ElementsAre(16, 17, 16, 18));
+  EXPECT_THAT([&] { return metal.kernel("scale"); }, failsWith("needs a value for 'offset'"));
+  EXPECT_THAT([&] { return metal.kernel("scale", {{"offset", 0.5}}); }, failsWith("'0.5'"));
+  EXPECT_THAT([&] { return program.kernel("scale", {{"n", 1}}); }, failsWith("no constant 'n'"));
+}
+
+TEST_P(CppApi, RunsAShaderWithAUniformBlockAndASpecialisationConstant) {
+  const cw::test::TemporaryFolder folder;
+  const Program shader = Program::fromFile(device, folder.write("k.comp", R"(#version 450
+    layout(local_size_x = 4) in;
+    layout(constant_id = 0) const float extra = 0;
+    layout(binding = 0) buffer Data { float data[]; };
+    layout(binding = 1) uniform Line { int base; float factor; };
+    void main() { uint i = gl_GlobalInvocationID.x; data[i] = base + factor * data[i] + extra; })"));
+  queue.launch(shader.kernel("main", {{"extra", 0.5}}), 4, floats, Line{10, 2});
+  EXPECT_THAT(queue.read(floats), ElementsAre(12.5, 14.5, 16.5, 18.5));
+}
+
 TEST(CppFaults, ReachAQueueThatWaitedForTheCommand) {
   const Device cpu("cpu");
   Queue first(cpu);

@@ -2,6 +2,7 @@
 #include "common/errors.hpp"
 #include "common/runner.hpp"
 #include "fake_driver.hpp"
+#include "runtime/cuda/neighbours.hpp"
 
 namespace cw::test {
 namespace {
@@ -36,6 +37,7 @@ TEST(Discovery, EachGpuGetsItsOwnCodeAndNoContextUntilItIsUsed) {
   const auto& devices = driver.findDevices().devices;
   ASSERT_EQ(devices.size(), 2U);
   EXPECT_EQ(devices[1]->properties().name(), "cuda:1 (C)");
+  EXPECT_EQ(runtime::cuda::ordinalOf(*devices[1]), 2);
   Runner first(*devices[0]);
   Runner second(*devices[1]);
   const runtime::Program program = first.build("kernel void f() {}");
@@ -80,6 +82,22 @@ TEST_F(Fake, ALaunchAndAWaitNeedNoEvent) {
     gpu.queue().launch(kernel, grid(64))->wait();
   EXPECT_EQ(driver.count("cuLaunchKernel"), 1000);
   EXPECT_LT(driver.count("cuEventRecord"), 100); // A few launches are timed.
+}
+
+TEST_F(Fake, AnotherLibrarysMemoryIsUsedInPlaceAfterItsWork) {
+  using runtime::cuda::Streams;
+  std::vector theirs{0, 0, 0};
+  const auto address = reinterpret_cast<std::uintptr_t>(theirs.data());
+  const Buffer borrowed(12, {.device = &gpu.device(), .deviceMemory = address});
+  EXPECT_EQ(borrowed.address(gpu.device()), address);
+  for (const Streams streams : {Streams::Default, Streams::All}) {
+    driver.neighboursWork.emplace_back([&] { ++theirs[1]; });
+    runtime::cuda::awaitNeighbours(gpu.device(), streams);
+    EXPECT_EQ(gpu.download<int>(borrowed), (std::vector{0, streams == Streams::All ? 2 : 1, 0}));
+  }
+  gpu.queue().fill(borrowed, Bytes(1, std::byte{255}))->wait();
+  EXPECT_EQ(theirs, (std::vector{-1, -1, -1}));
+  EXPECT_EQ(driver.count("cuMemAlloc_v2"), 0);
 }
 
 TEST_F(Fake, RaggedAndTallGridsAreCut) {

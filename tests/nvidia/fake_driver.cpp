@@ -1,6 +1,7 @@
 #include "fake_driver.hpp"
 
 #include "common/runner.hpp"
+#include "runtime/cuda/neighbours.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,6 +10,7 @@
 #include <cstring>
 #include <deque>
 #include <mutex>
+#include <utility>
 
 namespace cw::runtime::cuda {
 
@@ -60,6 +62,13 @@ Result runUpTo(StreamHandle stream, std::uint64_t position) {
     stream->pending.front()();
     stream->pending.pop_front();
   }
+  return fake().fault;
+}
+
+Result runNeighboursWork() {
+  EXPECT_NE(currentContext, nullptr);
+  for (const auto& action : std::exchange(fake().neighboursWork, {}))
+    action();
   return fake().fault;
 }
 
@@ -170,7 +179,10 @@ void describeWork(Bodies& b) {
   b.streamQuery = [](StreamHandle stream) {
     return stream->pending.empty() ? fake().fault : Result::NotReady;
   };
+  b.ctxSynchronize = runNeighboursWork;
   b.streamSynchronize = [](StreamHandle stream) {
+    if (reinterpret_cast<std::uintptr_t>(stream) == kDefaultStream)
+      return runNeighboursWork();
     return runUpTo(stream, stream->done + stream->pending.size());
   };
   b.streamWriteValue32 = [](StreamHandle stream, Address word, std::uint32_t value, unsigned) {

@@ -25,6 +25,9 @@ struct FakeDriver {
   runtime::cuda::Result fault{};
   std::string code; ///< The PTX that it was last given.
 
+  /// What another library has put on the default stream.
+  std::vector<std::function<void()>> neighboursWork;
+
   [[nodiscard]] int count(const std::string& symbol);
 
   /// Makes this the driver that is called from now on. The devices live until the process ends.

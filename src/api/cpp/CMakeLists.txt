@@ -1,1 +1,1 @@
-cw_component(USES runtime frontend ir support)
+cw_component(USES api/common runtime frontend ir support)

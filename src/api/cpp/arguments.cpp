@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace crosswarp::detail {
@@ -49,7 +50,14 @@ public:
       : kernel_(kernel), index_(index), parameter_(kernel.info().arguments[index]) {}
 
   void operator()(LocalMemory memory) const { kernel_.setLocal(index_, memory.bytes); }
-  void operator()(cw::ByteView bytes) const { kernel_.setValue(index_, bytes); }
+  void operator()(cw::ByteView bytes) const {
+    if (parameter_.kind != ArgumentKind::Buffer || !cw::api::takesNumbers(parameter_))
+      kernel_.setValue(index_, bytes);
+    else if (bytes.size() == parameter_.type.size && !parameter_.written)
+      kernel_.setBuffer(index_, cw::runtime::Buffer(bytes.size(), {.contents = bytes.data()}));
+    else
+      reject(fmt::format("a value of {} bytes", bytes.size()));
+  }
 
   void operator()(const UntypedBuffer& buffer) const {
     const auto& [core, element] = Access::state(buffer);
@@ -68,7 +76,7 @@ public:
     requires std::is_arithmetic_v<Number>
   void operator()(Number number) const {
     const DataType& type = parameter_.type;
-    if (parameter_.kind != ArgumentKind::Value || type.kind != DataType::Kind::Numbers ||
+    if (!cw::api::takesNumbers(parameter_) || type.kind != DataType::Kind::Numbers ||
         type.count != 1)
       reject("one number");
     using enum ScalarKind;
@@ -101,7 +109,7 @@ private:
         if (!std::in_range<To>(number))
           reject(fmt::format("{}, which is out of its range", number));
       const auto value = static_cast<To>(number);
-      kernel_.setValue(index_, std::as_bytes(std::span(&value, 1)));
+      (*this)(cw::ByteView(std::as_bytes(std::span(&value, 1))));
     }
   }
 
@@ -115,10 +123,20 @@ private:
   const cw::ir::ArgumentInfo& parameter_;
 };
 
+/// A Metal kernel takes `constant T&` by value, unless a launch gives it a buffer for one.
+cw::runtime::Kernel formFor(const KernelState& kernel, std::span<const Argument> arguments) {
+  const cw::ir::KernelInfo& info = kernel.core.info();
+  for (std::size_t index = 0; index < std::min(arguments.size(), info.arguments.size()); ++index)
+    if (info.arguments[index].kind == ArgumentKind::Value && info.arguments[index].isConst &&
+        std::holds_alternative<UntypedBuffer>(Access::value(arguments[index])))
+      return kernel.program.kernel(info.name, kernel.constants, cw::api::References::AsBuffers);
+  return kernel.core;
+}
+
 } // namespace
 
 cw::runtime::Kernel bind(const Kernel& kernel, std::span<const Argument> arguments) {
-  cw::runtime::Kernel bound = Access::state(kernel).core;
+  cw::runtime::Kernel bound = formFor(Access::state(kernel), arguments);
   const cw::ir::KernelInfo& info = bound.info();
   if (arguments.size() != info.arguments.size())
     throw Error(fmt::format("kernel '{}' takes {} argument{}, not {}\n  {}", info.name,

@@ -1,6 +1,8 @@
 #include "api/cpp/state.hpp"
-#include "frontend/frontend.hpp"
-#include "support/files.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
 
 namespace crosswarp {
 namespace {
@@ -9,9 +11,8 @@ using detail::Access;
 
 Program build(const Device& device, cw::frontend::Source source, std::string_view options) {
   source.options = cw::frontend::splitOptions(options);
-  auto [code, log] = cw::frontend::compile(source);
   return Access::make<Program>(
-      detail::ProgramState{{std::move(code), Access::state(device).core}, std::move(log)});
+      detail::ProgramState{{std::move(source), Access::state(device).core}});
 }
 
 } // namespace
@@ -22,22 +23,23 @@ Program::Program(const Device& device, std::string_view source, std::string_view
 
 Program Program::fromFile(const Device& device, const std::filesystem::path& file,
                           std::string_view options) {
+  return detail::translating([&] { return build(device, cw::api::readSource(file), options); });
+}
+
+Kernel Program::kernel(std::string_view name,
+                       const std::map<std::string, double>& constants) const {
+  cw::api::Constants texts;
+  for (const auto& [constant, value] : constants)
+    texts[constant] =
+        value == std::trunc(value) ? fmt::format("{:.0f}", value) : fmt::format("{}", value);
+  const cw::api::Program& program = Access::state(*this).core;
   return detail::translating([&] {
-    return build(device,
-                 {.dialect = cw::frontend::dialectOf(file),
-                  .text = std::string(cw::asText(cw::readFile(file))),
-                  .name = file},
-                 options);
+    return Access::make<Kernel>(detail::KernelState{program.kernel(name, texts), program, texts});
   });
 }
 
-Kernel Program::kernel(std::string_view name) const {
-  return detail::translating(
-      [&] { return Access::make<Kernel>(detail::KernelState{{Access::state(*this).core, name}}); });
-}
-
 std::string Program::log() const {
-  return Access::state(*this).log;
+  return Access::state(*this).core.log();
 }
 
 std::string Kernel::name() const {

@@ -1,6 +1,7 @@
 // What the C++ API's handles refer to, and its one boundary for errors.
 #pragma once
 
+#include "api/common/program.hpp"
 #include "runtime/queue.hpp"
 
 #include <crosswarp/crosswarp.hpp>
@@ -15,12 +16,13 @@ struct DeviceState {
 };
 
 struct ProgramState {
-  cw::runtime::Program core;
-  std::string log;
+  cw::api::Program core;
 };
 
 struct KernelState {
   cw::runtime::Kernel core; ///< With no arguments set.
+  cw::api::Program program;
+  cw::api::Constants constants;
 };
 
 struct BufferState {

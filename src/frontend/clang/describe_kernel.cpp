@@ -139,6 +139,10 @@ DataType describeType(QualType qualified, const ASTContext& ast) {
       if (!field->isBitField())
         described.fields.push_back({field->getNameAsString(), ast.getFieldOffset(field) / 8,
                                     describeType(field->getType(), ast)});
+    // CUDA's small floats hold their bits in an integer.
+    const StringRef name = type->getAsRecordDecl()->getName();
+    if ((name == "__half" || name == "__nv_bfloat16") && described.fields.size() == 1)
+      described.fields[0].type.scalar = name == "__half" ? ScalarKind::F16 : ScalarKind::BF16;
   } else if (const std::optional<ScalarKind> scalar = scalarKindOf(type, ast)) {
     described.kind = DataType::Kind::Numbers;
     described.scalar = *scalar;

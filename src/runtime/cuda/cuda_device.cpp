@@ -3,6 +3,7 @@
 
 #include "runtime/cuda/cuda_kernel.hpp"
 #include "runtime/cuda/cuda_stream.hpp"
+#include "runtime/cuda/neighbours.hpp"
 #include "support/trace.hpp"
 
 #include <dlfcn.h>
@@ -19,6 +20,7 @@ constexpr std::string_view kDescribing = "describe a GPU";
 /// One GPU as the driver numbers it.
 struct Card {
   std::shared_ptr<const Driver> driver;
+  int ordinal = 0;
   int handle = 0;
 
   [[nodiscard]] unsigned attribute(DeviceAttribute which) const {
@@ -102,7 +104,8 @@ public:
 
   std::unique_ptr<Stream> createStream() override { return makeStream(gpu()); }
 
-private:
+  [[nodiscard]] int ordinal() const { return card_.ordinal; }
+
   Gpu& gpu() {
     const std::scoped_lock lock(mutex_);
     if (!gpu_)
@@ -110,6 +113,7 @@ private:
     return *gpu_;
   }
 
+private:
   Card card_;
   ptx::Target target_;
   std::mutex mutex_;
@@ -118,6 +122,20 @@ private:
 
 } // namespace
 
+int ordinalOf(const Device& device) {
+  return static_cast<const CudaDevice&>(device).ordinal();
+}
+
+void awaitNeighbours(Device& device, Streams streams) {
+  const Context& context = static_cast<CudaDevice&>(device).gpu().context;
+  const Context::Scope scope(context);
+  const Driver& driver = context.driver;
+  driver.check(streams == Streams::All
+                   ? driver.ctxSynchronize()
+                   : driver.streamSynchronize(reinterpret_cast<StreamHandle>(kDefaultStream)),
+               "wait for another library's work on the GPU");
+}
+
 FoundDevices findDevices(const Driver::Lookup& lookup) {
   FoundDevices found{.whyNone = "NVIDIA's driver finds no GPU"};
   try {
@@ -125,8 +143,8 @@ FoundDevices findDevices(const Driver::Lookup& lookup) {
     const Driver& driver = *card.driver;
     int count = 0;
     driver.check(driver.deviceGetCount(&count), "count the GPUs");
-    for (int ordinal = 0; ordinal < count; ++ordinal) {
-      driver.check(driver.deviceGet(&card.handle, ordinal), kDescribing);
+    for (; card.ordinal < count; ++card.ordinal) {
+      driver.check(driver.deviceGet(&card.handle, card.ordinal), kDescribing);
       if (const std::optional<ptx::Target> target = ptx::findTarget(card.capability()))
         found.devices.push_back(std::make_unique<CudaDevice>(card, found.devices.size(), *target));
       else

@@ -1,18 +1,20 @@
-#include "tools/images.hpp"
+#include "api/common/images.hpp"
 
-#include "tools/usage.hpp"
+#include "support/error.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <cctype>
 
-namespace cw::tools {
+namespace cw::api {
 namespace {
 
 ir::Encoding encodingOf(const ScalarType& scalar, bool asIntegers) {
   using enum ir::Encoding;
   if (scalar.size > 4 || scalar.kind == ir::ScalarKind::BF16 || scalar.kind == ir::ScalarKind::Bool)
-    wrongUsage("an image cannot hold {}", scalar.name);
+    throw Error(ErrorKind::InvalidArgument, fmt::format("an image cannot hold {}", scalar.name));
   if (scalar.name.starts_with('f'))
     return Float;
   if (asIntegers || scalar.size == 4)
@@ -22,7 +24,8 @@ ir::Encoding encodingOf(const ScalarType& scalar, bool asIntegers) {
 
 } // namespace
 
-runtime::Image imageOf(const ArrayType& type, const runtime::Buffer& buffer, std::string typeName) {
+runtime::Image imageOf(const ScalarType& scalar, std::vector<std::uint64_t> shape,
+                       const runtime::Buffer& buffer, std::string typeName) {
   std::ranges::transform(typeName, typeName.begin(),
                          [](unsigned char c) { return std::tolower(c); });
   const auto says = [&](auto... words) {
@@ -32,19 +35,20 @@ runtime::Image imageOf(const ArrayType& type, const runtime::Buffer& buffer, std
   const bool isLayered = says("array", "cube");
   const std::size_t rank = dimensions + isLayered;
 
-  Shape shape = type.shape;
   if (shape.size() == rank)
     shape.push_back(1);
   if (shape.size() != rank + 1 || std::ranges::min(shape) == 0 || shape.back() > 4 ||
       shape.back() == 3)
-    wrongUsage("{} is not {} sizes and then 1, 2 or 4 channels", type.text(), rank);
+    throw Error(ErrorKind::InvalidArgument,
+                fmt::format("{}[{}] is not {} sizes and then 1, 2 or 4 channels", scalar.name,
+                            fmt::join(shape, ","), rank));
   runtime::Texels size{1, 1, isLayered ? shape.front() : 1};
   for (std::size_t i = 0; i < dimensions; ++i)
     size[i] = shape[rank - 1 - i];
   const ir::ImageFormat format{
       static_cast<ir::Channels>(shape.back() - 1),
-      static_cast<ir::Fields>(std::countr_zero(type.scalar->size)),
-      encodingOf(*type.scalar, says("int", "short", "uimage", "iimage", "usampler", "isampler"))};
+      static_cast<ir::Fields>(std::countr_zero(scalar.size)),
+      encodingOf(scalar, says("int", "short", "uimage", "iimage", "usampler", "isampler"))};
   return {format, std::vector<runtime::ImageLevel>{{buffer, size}}};
 }
 
@@ -62,10 +66,11 @@ runtime::Sampler parseSampler(const std::string& value) {
     else if (word == "normalised")
       sampler.normalised = true;
     else if (word != "nearest")
-      wrongUsage("'{}' is not one of nearest, linear, normalised, {}", word,
-                 fmt::join(kAddressing, ", "));
+      throw Error(ErrorKind::InvalidArgument,
+                  fmt::format("'{}' is not one of nearest, linear, normalised, {}", word,
+                              fmt::join(kAddressing, ", ")));
   }
   return sampler;
 }
 
-} // namespace cw::tools
+} // namespace cw::api

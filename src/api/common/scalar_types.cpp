@@ -1,4 +1,6 @@
-#include "tools/scalar_types.hpp"
+#include "api/common/scalar_types.hpp"
+
+#include "support/error.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +15,7 @@
 #include <optional>
 #include <random>
 
-namespace cw::tools {
+namespace cw::api {
 namespace {
 
 /// The upper half of a float.
@@ -139,6 +141,22 @@ constexpr std::array kScalarTypes{
     describe<float>(F32, "f32", "f4"),         describe<double>(F64, "f64", "f8"),
 };
 
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+/// The type and the offset of each number in it.
+void listNumbers(const ir::DataType& type, std::uint64_t offset,
+                 std::vector<std::pair<const ScalarType*, std::uint64_t>>& places) {
+  const ScalarType& scalar = scalarType(type.scalar);
+  for (std::uint64_t index = 0; type.kind == ir::DataType::Kind::Numbers && index < type.count;
+       ++index)
+    places.emplace_back(&scalar, offset + (index * scalar.size));
+  for (const ir::Field& field : type.fields)
+    listNumbers(field.type, offset + field.offset, places);
+}
+
 } // namespace
 
 std::span<const ScalarType> scalarTypes() {
@@ -154,4 +172,31 @@ const ScalarType* findScalarType(std::string_view ScalarType::* field, std::stri
   return found == kScalarTypes.end() ? nullptr : found;
 }
 
-} // namespace cw::tools
+std::vector<std::string_view> splitAtCommas(std::string_view text) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    parts.push_back(trimmed(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return parts;
+}
+
+void parseScalars(std::string_view text, const ir::DataType& type, std::span<std::byte> result) {
+  std::vector<std::pair<const ScalarType*, std::uint64_t>> places;
+  listNumbers(type, 0, places);
+  const std::vector<std::string_view> numbers = splitAtCommas(text);
+  if (numbers.size() != places.size())
+    throw Error(ErrorKind::InvalidArgument,
+                fmt::format("'{}' is not {}", text,
+                            places.size() == 1 ? "one number"
+                                               : fmt::format("{} numbers with commas between them",
+                                                             places.size())));
+  for (std::size_t index = 0; index < numbers.size(); ++index)
+    if (const auto [scalar, offset] = places[index];
+        !scalar->parse(numbers[index], &result[offset]))
+      throw Error(ErrorKind::InvalidArgument, fmt::format("'{}' is not a number that {} can hold",
+                                                          numbers[index], scalar->name));
+}
+
+} // namespace cw::api

@@ -1,4 +1,4 @@
-// What the command line does with each kind of scalar, listed once.
+// How each kind of scalar is named, read and written, listed once.
 #pragma once
 
 #include "ir/kernel_info.hpp"
@@ -8,8 +8,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
-namespace cw::tools {
+namespace cw::api {
 
 struct ScalarType {
   ir::ScalarKind kind;
@@ -34,4 +35,11 @@ const ScalarType& scalarType(ir::ScalarKind kind);
 /// The type whose `field` is `value`, or null.
 const ScalarType* findScalarType(std::string_view ScalarType::* field, std::string_view value);
 
-} // namespace cw::tools
+/// The parts between commas, without the spaces around them.
+std::vector<std::string_view> splitAtCommas(std::string_view text);
+
+/// `3`, `0.5` or `1,2,3,4`: stores exactly as many scalars as `type` and its fields have. Throws
+/// ErrorKind::InvalidArgument.
+void parseScalars(std::string_view text, const ir::DataType& type, std::span<std::byte> result);
+
+} // namespace cw::api

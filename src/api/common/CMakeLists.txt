@@ -1,0 +1,1 @@
+cw_component(USES runtime frontend frontend/metal ir support)

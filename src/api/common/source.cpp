@@ -1,0 +1,94 @@
+#include "api/common/source.hpp"
+
+#include "api/common/scalar_types.hpp"
+#include "frontend/metal/metal.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cw::api {
+namespace {
+
+using frontend::Dialect;
+
+bool isBinaryLibrary(std::string_view name) {
+  return name.ends_with(".metallib");
+}
+
+std::vector<std::string> optionsFor(Dialect dialect, std::string_view kernel,
+                                    const Constants& constants) {
+  std::vector<std::string> options;
+  if ((dialect == Dialect::Cuda || dialect == Dialect::Metal) && kernel.ends_with('>'))
+    options.push_back(fmt::format("--instance={}", kernel));
+  if (dialect == Dialect::Glsl || dialect == Dialect::Spirv)
+    for (const auto& [name, value] : constants)
+      options.insert(options.end(), {"--constant", name + '=' + value});
+  return options;
+}
+
+} // namespace
+
+frontend::Source readSource(const std::filesystem::path& file) {
+  return {.dialect = isBinaryLibrary(file.native()) ? Dialect::Metal : frontend::dialectOf(file),
+          .text = std::string(asText(readFile(file))),
+          .name = file};
+}
+
+bool needsOwnCompilation(const frontend::Source& source, std::string_view kernel,
+                         const Constants& constants) {
+  return !optionsFor(source.dialect, kernel, constants).empty();
+}
+
+frontend::Compiled compileSource(frontend::Source source, std::string_view kernel,
+                                 const Constants& constants) {
+  if (isBinaryLibrary(source.name))
+    return {std::make_shared<ir::Program>(ir::deserialise(asBytes(source.text)))};
+  // Unless a version is asked for, the newest is taken. It accepts 1.2's programs too.
+  const auto isVersion = [](const std::string& option) { return option.starts_with("-cl-std="); };
+  if (source.dialect == Dialect::OpenCl && std::ranges::none_of(source.options, isVersion))
+    source.options.insert(source.options.begin(), {"-cl-std=CL3.0", "-cl-uniform-work-group-size"});
+  std::ranges::move(optionsFor(source.dialect, kernel, constants),
+                    std::back_inserter(source.options));
+  return frontend::compile(source, source.dialect == Dialect::Metal ? ir::ProgramKind::Library
+                                                                    : ir::ProgramKind::Executable);
+}
+
+const ir::ConstantInfo* findConstant(const ir::Program& code, const std::string& name) {
+  for (const ir::KernelInfo& kernel : code.kernels)
+    for (const ir::ConstantInfo& constant : kernel.constants)
+      if (constant.name == name || std::to_string(constant.id) == name)
+        return &constant;
+  return nullptr;
+}
+
+std::shared_ptr<const ir::Program>
+specialiseMetal(const ir::Program& library, const ir::KernelInfo& kernel,
+                const Constants& constants,
+                const std::function<bool(const ir::ArgumentInfo&)>& hasBytes) {
+  frontend::metal::Specialisation specialisation;
+  for (const auto& [name, value] : constants) {
+    try {
+      if (const ir::ConstantInfo* constant = findConstant(library, name))
+        parseScalars(value, constant->type,
+                     specialisation.constants[constant->id] = Bytes(constant->type.size));
+    } catch (const Error& error) {
+      throw Error(error.kind(), fmt::format("function constant '{}': {}", name, error.what()));
+    }
+  }
+  for (const ir::ArgumentInfo& argument : kernel.arguments)
+    if (argument.isConst && hasBytes(argument))
+      specialisation.values.insert(argument.name);
+  return frontend::metal::specialise(library, kernel, specialisation);
+}
+
+bool takesNumbers(const ir::ArgumentInfo& argument) {
+  return argument.kind == ir::ArgumentKind::Value ||
+         (argument.kind == ir::ArgumentKind::Buffer &&
+          (argument.space == ir::AddressSpace::Constant || argument.typeName.ends_with('&')) &&
+          argument.type.size > 0);
+}
+
+} // namespace cw::api

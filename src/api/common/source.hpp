@@ -1,0 +1,40 @@
+// What differs between the languages on the way from a source to one kernel. The command line, the
+// C++ API and Python all go through here.
+#pragma once
+
+#include "frontend/frontend.hpp"
+
+#include <functional>
+
+namespace cw::api {
+
+/// Function or specialisation constants, by name or number. A value is `3`, `true` or `1,2,3,4`.
+using Constants = std::map<std::string, std::string>;
+
+/// The file's extension gives its dialect. It may also be a .metallib.
+frontend::Source readSource(const std::filesystem::path& file);
+
+/// Whether compileSource() gives something else with these two than without.
+bool needsOwnCompilation(const frontend::Source& source, std::string_view kernel,
+                         const Constants& constants);
+
+/// Compiles all of `source`, with `kernel` if that is a template's instance, and with a shader's
+/// constants. Metal gives a Library, for specialiseMetal(), and the others an Executable.
+frontend::Compiled compileSource(frontend::Source source, std::string_view kernel = {},
+                                 const Constants& constants = {});
+
+/// Any kernel's will do: a host sets the same constants for a whole family of kernels.
+const ir::ConstantInfo* findConstant(const ir::Program& code, const std::string& name);
+
+/// An Executable of one kernel of a Metal library. It ignores constants that no kernel uses, and
+/// lists those that it lacks. `hasBytes` says which read-only arguments may be passed by value.
+std::shared_ptr<const ir::Program>
+specialiseMetal(const ir::Program& library, const ir::KernelInfo& kernel,
+                const Constants& constants,
+                const std::function<bool(const ir::ArgumentInfo&)>& hasBytes);
+
+/// One element in constant memory, or behind a reference, may be given as if it were passed by
+/// value.
+bool takesNumbers(const ir::ArgumentInfo& argument);
+
+} // namespace cw::api
