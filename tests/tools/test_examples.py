@@ -51,8 +51,10 @@ def test_saxpy_in_each_language(language, device):
     assert run_example(f"saxpy.{language}", "--device", device).stdout == "0 3 6 9\n"
 
 
-def test_saxpy_as_a_cuda_program():
-    call(NVCC, EXAMPLES / "saxpy.cu", "-o", "saxpy")
+@pytest.mark.parametrize("flags", [[], ["-nostdlibinc"]], ids=["as usual", "with no system header"])
+def test_saxpy_as_a_cuda_program(flags):
+    call(NVCC, *flags, "-c", EXAMPLES / "saxpy.cu")
+    call(NVCC, "saxpy.o", "-o", "saxpy")
     assert call("./saxpy").stdout == "0 3 6 9\n"
 
 

@@ -76,8 +76,13 @@ IntrusiveRefCntPtr<vfs::FileSystem> withoutNvidiaHeaders(IntrusiveRefCntPtr<vfs:
 
 std::string explainMissingHeader(const std::string& diagnostics) {
   const auto [header, rest] = StringRef(diagnostics).split("fatal error: '").second.split('\'');
-  const Library* library = rest.starts_with(" file not found") ? libraryOf(header) : nullptr;
-  return library ? fmt::format("note: Crosswarp does not provide {}\n", library->name) : "";
+  if (!rest.starts_with(" file not found"))
+    return "";
+  if (const Library* library = libraryOf(header))
+    return fmt::format("note: Crosswarp does not provide {}\n", library->name);
+  return sys::fs::exists("/usr/include/c++")
+             ? ""
+             : "note: the standard C and C++ headers come with g++, which is not installed\n";
 }
 
 } // namespace cw::frontend::cuda

@@ -14,6 +14,16 @@ template <class T> __CW_D bool isfinite(T x) { return __builtin_isfinite(x); }
 template <class T> __CW_D bool signbit(T x) { return __builtin_signbit(x); }
 /* clang-format on */
 
+/* So that a file's host code parses. */
+extern "C" {
+int printf(const char* format, ...);
+void* malloc(size_t bytes) noexcept;
+void free(void* pointer) noexcept;
+void* memcpy(void* to, const void* from, size_t bytes) noexcept;
+void* memset(void* to, int value, size_t bytes) noexcept;
+void exit(int status) noexcept;
+}
+
 #define INFINITY __builtin_inff()
 #define NAN __builtin_nanf("")
 #define assert(holds) ((holds) ? void() : __assert_fail(#holds, __FILE__, __LINE__, __func__))
