@@ -1,5 +1,6 @@
 // Compiled code kept between runs. The cache is disposable, so nothing here ever fails: a damaged
-// entry is a miss, and a folder that cannot be written holds nothing new.
+// entry is a miss, and a folder that cannot be written holds nothing new. It holds code that will
+// run, so a folder or an entry that other users can write is not used.
 #pragma once
 
 #include "support/bytes.hpp"
@@ -23,9 +24,6 @@ public:
   void put(std::string_view key, ByteView value) const;
 
 private:
-  void account(std::uint64_t bytes) const;
-  [[nodiscard]] std::uint64_t evict() const;
-
   std::string folder_;
   std::uint64_t limitBytes_;
 };

@@ -16,9 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+[[noreturn]] void fail(const char* verb, const fs::path& file, const std::string& cause) {
+  throw Error(ErrorKind::Io, std::string("cannot ") + verb + " '" + file.string() + "': " + cause);
+}
+
 [[noreturn]] void fail(const char* verb, const fs::path& file, int code) {
-  throw Error(ErrorKind::Io, std::string("cannot ") + verb + " '" + file.string() +
-                                 "': " + std::generic_category().message(code));
+  fail(verb, file, std::generic_category().message(code));
 }
 
 } // namespace
@@ -39,11 +42,17 @@ bool FileDescriptor::write(ByteView bytes) const {
   return true;
 }
 
-Bytes readFile(const fs::path& file) {
+Bytes readFile(const fs::path& file, std::uint64_t limitBytes) {
   const FileDescriptor input(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (!input || ::fstat(input.get(), &status) != 0)
     fail("read", file, errno);
+  const auto checkSize = [&](std::uint64_t size) {
+    if (size > limitBytes)
+      fail("read", file,
+           "it is larger than the limit of " + std::to_string(limitBytes >> 20) + " MiB");
+  };
+  checkSize(status.st_size);
 
   // The size is only a hint: pipes and the files of /proc report none.
   Bytes contents(std::max<std::size_t>(status.st_size + 1, 4096));
@@ -53,11 +62,16 @@ Bytes readFile(const fs::path& file) {
       size += count;
     else if (errno != EINTR)
       fail("read", file, errno);
+    checkSize(size);
     if (size == contents.size())
-      contents.resize(2 * size);
+      contents.resize(std::min(2 * size, limitBytes) + 1);
   }
   contents.resize(size);
   return contents;
+}
+
+std::string temporaryName() {
+  return ".crosswarp-" + std::to_string(::gettid()) + '-' + std::to_string(std::random_device()());
 }
 
 void writeFileAtomically(const fs::path& file, ByteView contents) {
@@ -74,8 +88,7 @@ void writeFileAtomically(const fs::path& file, ByteView contents) {
   const fs::path target = exists ? fs::canonical(file, error) : file; // A link stays a link.
   if (error)
     fail("write", file, error.value());
-  const fs::path temporary = target.parent_path() / (".crosswarp-" + std::to_string(::gettid()) +
-                                                     '-' + std::to_string(std::random_device()()));
+  const fs::path temporary = target.parent_path() / temporaryName();
   const FileDescriptor output(
       ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!output)

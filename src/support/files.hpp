@@ -3,15 +3,20 @@
 
 #include "support/bytes.hpp"
 
+#include <cstdint>
 #include <filesystem>
 
 namespace cw {
 
-Bytes readFile(const std::filesystem::path& file);
+/// It is a failure for the file to hold more than `limitBytes`.
+Bytes readFile(const std::filesystem::path& file, std::uint64_t limitBytes = UINT64_MAX);
 
 /// Readers see the old contents or the new, never a part, and a failure leaves the old. Something
 /// that cannot be replaced, such as a pipe or a terminal, is written in place.
 void writeFileAtomically(const std::filesystem::path& file, ByteView contents);
+
+/// A new name, which begins ".crosswarp-", for a file that is renamed once it is complete.
+std::string temporaryName();
 
 /// Owns a POSIX file descriptor, or none if it is negative.
 class FileDescriptor {

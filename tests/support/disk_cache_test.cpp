@@ -129,9 +129,9 @@ TEST_F(Cache, ARelativeFolderStaysWhereItWas) {
 
 TEST_F(Cache, ManyProcessesNeverSeeAWrongValue) {
   std::list<Child> children;
-  for (int process = 0; process < 6; ++process)
+  for (int process = 0; process < 16; ++process)
     children.emplace_back([&] {
-      for (int step = 0; step < 200; ++step) {
+      for (int step = 0; step < 100; ++step) {
         const int n = (step * 7 + process) % 60;
         if (const std::optional<Bytes> found = cache.get(std::to_string(n)))
           ASSERT_EQ(found, valueNumber(n));
