@@ -19,6 +19,8 @@ target_link_libraries(crosswarp PRIVATE llvm_static ${CMAKE_DL_LIBS})
 target_link_options(crosswarp PRIVATE
   "LINKER:--version-script=${core_exports}" LINKER:-Bsymbolic-functions LINKER:--no-undefined
   LINKER:--build-id=fast LINKER:-z,pack-relative-relocs
+  # The core is also a program, the compiler's helper process: see src/ir/helper_main.cpp.
+  -l:Scrt1.o LINKER:--entry=_start
   # The core's threads may outlive main(): it is never unloaded and runs no static destructor.
   LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit)
 

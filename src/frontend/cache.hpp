@@ -8,11 +8,19 @@
 
 namespace cw::frontend {
 
+struct CacheEntry {
+  FileStates files; ///< It holds for as long as these do.
+  Compiled compiled;
+};
+
 std::string cacheKey(const Source& source, ir::ProgramKind kind);
+
+/// None if `bytes` are not an entry.
+std::optional<CacheEntry> decodeEntry(ByteView bytes);
 
 /// The stored result, unless a file that it depends on has changed.
 std::optional<Compiled> findCached(const std::string& key);
 
-void storeCached(const std::string& key, const Compiled& compiled, const FileStates& files);
+void storeCached(const std::string& key, const CacheEntry& entry);
 
 } // namespace cw::frontend

@@ -8,9 +8,11 @@
 #include "frontend/metal/translate.hpp"
 #include "frontend/opencl/translate.hpp"
 #include "frontend/quote_source.hpp"
-#include "ir/compile_thread.hpp"
+#include "ir/isolated.hpp"
 #include "support/error.hpp"
+#include "support/limits.hpp"
 #include "support/source_texts.hpp"
+#include "support/text.hpp"
 #include "support/trace.hpp"
 
 #include <fmt/format.h>
@@ -19,40 +21,32 @@
 namespace cw::frontend {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+struct Translation {
+  CacheEntry entry;
+  bool readsClock = false;
+};
 
 /// `makeProgram` lowers what was parsed.
 template <class MakeProgram>
-Compiled lowerAndStore(const Source& source, const Parsed& parsed, const std::string& key,
-                       const MakeProgram& makeProgram) {
-  Compiled compiled{.log = parsed.warnings};
+Translation lower(const Source& source, const Parsed& parsed, const MakeProgram& makeProgram) {
   try {
     const trace::Span span(trace::Chain::Compile, "lower", source.name);
-    compiled.program = std::make_shared<ir::Program>(makeProgram());
+    return {{parsed.files, {std::make_shared<ir::Program>(makeProgram()), parsed.warnings}},
+            parsed.readsClock};
   } catch (const Error& error) {
-    throw Error(error.kind(), compiled.log + quoteSource(error.what(), source));
+    throw Error(error.kind(), parsed.warnings + quoteSource(error.what(), source));
   }
-  if (!parsed.readsClock)
-    storeCached(key, compiled, parsed.files);
-  return compiled;
 }
 
-Compiled compileShader(const Source& source, const std::string& key) {
-  FileStates files;
-  Compiled compiled = glsl::translate(source, files);
-  storeCached(key, compiled, files);
-  return compiled;
-}
-
-Compiled compileWithClang(const Source& source, ir::ProgramKind kind, const std::string& key) {
+Translation compileWithClang(const Source& source, ir::ProgramKind kind) {
   llvm::LLVMContext context;
   if (source.dialect == Dialect::Metal) {
     metal::Library library = metal::parse(source, context);
-    return lowerAndStore(source, library, key, [&] { return metal::lower(library); });
+    return lower(source, library, [&] { return metal::lower(library); });
   }
   const bool isCuda = source.dialect == Dialect::Cuda;
   Parsed parsed = (isCuda ? cuda::parse : opencl::parse)(source, context);
-  return lowerAndStore(source, parsed, key, [&] {
+  return lower(source, parsed, [&] {
     if (isCuda)
       cuda::lower(parsed, kind);
     else
@@ -66,12 +60,21 @@ Compiled readKernelIr(const Source& source, ir::ProgramKind kind) {
     throw Error(ErrorKind::InvalidArgument,
                 fmt::format("kernel IR takes no options, but got '{}'", source.options.front()));
   const trace::Span span(trace::Chain::Compile, "parse", source.name);
-  std::string_view text = source.text;
-  if (text.starts_with(kByteOrderMark))
-    text.remove_prefix(kByteOrderMark.size());
-  auto program = std::make_shared<ir::Program>(ir::parseProgram(text, source.name));
+  auto program = std::make_shared<ir::Program>(
+      ir::parseProgram(withoutByteOrderMark(source.text), source.name));
   program->kind = kind;
   return {program};
+}
+
+Translation translate(const Source& source, const ir::ProgramKind& kind) {
+  CacheEntry entry;
+  if (source.dialect == Dialect::KernelIr)
+    entry.compiled = readKernelIr(source, kind);
+  else if (source.dialect == Dialect::Glsl || source.dialect == Dialect::Spirv)
+    entry.compiled = glsl::translate(source, entry.files);
+  else
+    return compileWithClang(source, kind);
+  return {entry};
 }
 
 } // namespace
@@ -98,8 +101,12 @@ Dialect dialectOf(const std::filesystem::path& file) {
 }
 
 Compiled compile(const Source& source, ir::ProgramKind kind) {
-  if (source.dialect == Dialect::KernelIr)
-    return readKernelIr(source, kind);
+  checkSourceSize(source.name, source.text.size());
+  if (source.text.starts_with("\xFF\xFE") || source.text.starts_with("\xFE\xFF"))
+    throw Error(ErrorKind::InvalidSource,
+                source.name + ": error: it is UTF-16; save it as UTF-8\n");
+  for (const auto& [name, text] : source.headers)
+    checkSourceSize(name, text.size());
   if (source.dialect == Dialect::Metal && kind != ir::ProgramKind::Library) {
     const Compiled library = compile(source, ir::ProgramKind::Library);
     return {metal::specialiseAll(*library.program), library.log};
@@ -114,13 +121,11 @@ Compiled compile(const Source& source, ir::ProgramKind kind) {
       return std::move(*cached);
     }
   }
-  Compiled compiled;
-  if (source.dialect == Dialect::Glsl || source.dialect == Dialect::Spirv)
-    compiled = compileShader(source, key);
-  else
-    ir::runOnCompileThread([&] { compiled = compileWithClang(source, kind, key); });
-  rememberSource(compiled.program->digest, source.name, source.text);
-  return compiled;
+  const auto [entry, readsClock] = ir::Isolated<translate>::run(source.name, source, kind);
+  if (!readsClock)
+    storeCached(key, entry);
+  rememberSource(entry.compiled.program->digest, source.name, source.text);
+  return entry.compiled;
 }
 
 } // namespace cw::frontend

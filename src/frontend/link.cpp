@@ -1,6 +1,6 @@
 #include "frontend/finish.hpp"
 #include "frontend/frontend.hpp"
-#include "ir/compile_thread.hpp"
+#include "ir/isolated.hpp"
 #include "ir/specialise.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
@@ -23,29 +23,30 @@ void recordDiagnostic(const DiagnosticInfo* diagnostic, void* log) {
   stream << '\n';
 }
 
+using SharedProgram = std::shared_ptr<const ir::Program>;
+
+SharedProgram linkModules(const std::vector<SharedProgram>& inputs, const ir::ProgramKind& kind) {
+  const trace::Span span(trace::Chain::Compile, "link");
+  std::string log;
+  LLVMContext context;
+  context.setDiagnosticHandlerCallBack(recordDiagnostic, &log);
+  const std::unique_ptr<Module> module = ir::loadProgram(context, *inputs.front());
+  std::vector<ir::KernelInfo> kernels = inputs.front()->kernels;
+  Linker linker(*module);
+  for (const SharedProgram& input : drop_begin(inputs)) {
+    if (linker.linkInModule(ir::loadProgram(context, *input)))
+      throw Error(ErrorKind::InvalidSource, log);
+    append_range(kernels, input->kernels);
+  }
+  return std::make_shared<ir::Program>(finish(*module, std::move(kernels), kind));
+}
+
 } // namespace
 
-std::shared_ptr<const ir::Program> link(std::span<const std::shared_ptr<const ir::Program>> inputs,
-                                        ir::ProgramKind kind) {
+SharedProgram link(std::span<const SharedProgram> inputs, ir::ProgramKind kind) {
   if (inputs.empty())
     throw Error(ErrorKind::InvalidArgument, "there is nothing to link");
-  const trace::Span span(trace::Chain::Compile, "link");
-  auto program = std::make_shared<ir::Program>();
-  ir::runOnCompileThread([&] {
-    std::string log;
-    LLVMContext context;
-    context.setDiagnosticHandlerCallBack(recordDiagnostic, &log);
-    const std::unique_ptr<Module> module = ir::loadProgram(context, *inputs.front());
-    std::vector<ir::KernelInfo> kernels = inputs.front()->kernels;
-    Linker linker(*module);
-    for (const auto& input : inputs.subspan(1)) {
-      if (linker.linkInModule(ir::loadProgram(context, *input)))
-        throw Error(ErrorKind::InvalidSource, log);
-      append_range(kernels, input->kernels);
-    }
-    *program = finish(*module, std::move(kernels), kind);
-  });
-  return program;
+  return ir::Isolated<linkModules>::runOnce("<link>", {inputs.begin(), inputs.end()}, kind);
 }
 
 } // namespace cw::frontend

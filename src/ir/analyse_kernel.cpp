@@ -13,6 +13,11 @@ namespace cw::ir {
 using namespace llvm;
 namespace {
 
+/// Stops far past every limit, so that a sum of huge arrays cannot wrap round to a small one.
+std::uint64_t addSizes(std::uint64_t total, std::uint64_t more) {
+  return std::min(total + more, std::uint64_t{1} << 62);
+}
+
 constexpr unsigned kLocal = static_cast<unsigned>(AddressSpace::Local);
 
 /// The functions and variables that `kernel` can reach, and the constants on the way.
@@ -110,9 +115,9 @@ void noteInstruction(const Instruction& instruction, KernelInfo& info) {
   if (const std::optional<Op> op = operationOf(instruction))
     noteOperation(*op, info);
   if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
-    info.privateBytes += variable->getAllocationSize(instruction.getDataLayout())
-                             .value_or(TypeSize::getZero())
-                             .getFixedValue();
+    info.privateBytes = addSizes(
+        info.privateBytes,
+        variable->getAllocationSize(instruction.getDataLayout()).value_or(TypeSize::getZero()));
   if (instruction.isAtomic() || instruction.isVolatile()) {
     const Value* pointer = instruction.getNumOperands() == 0
                                ? nullptr
@@ -200,8 +205,9 @@ void analyseKernel(const Function& kernel, KernelInfo& info) {
     const auto* variable = dyn_cast<GlobalVariable>(reached);
     if (variable && variable->getAddressSpace() == kLocal) {
       const DataLayout& layout = kernel.getDataLayout();
-      info.staticLocalBytes = alignTo(info.staticLocalBytes, layout.getPreferredAlign(variable)) +
-                              layout.getTypeAllocSize(variable->getValueType());
+      info.staticLocalBytes =
+          addSizes(alignTo(info.staticLocalBytes, layout.getPreferredAlign(variable)),
+                   layout.getTypeAllocSize(variable->getValueType()));
       info.observesGroups = true;
     }
   }

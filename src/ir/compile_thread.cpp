@@ -1,7 +1,5 @@
 #include "ir/compile_thread.hpp"
 
-#include "support/error.hpp"
-
 #include <llvm/Support/ErrorHandling.h>
 #include <pthread.h>
 
@@ -13,9 +11,6 @@
 namespace cw::ir {
 namespace {
 
-/// Address space only: pages are committed as they are touched.
-constexpr std::size_t kStackBytes = std::size_t{1} << 30;
-
 struct Job {
   const std::function<void()>* work = nullptr;
   std::exception_ptr error;
@@ -24,14 +19,10 @@ struct Job {
 
 thread_local Job* currentJob = nullptr; // NOLINT(*-non-const-global-variables)
 
-/// LLVM is built without exceptions and would exit if this returned. What the compilation had
-/// allocated is leaked.
+/// LLVM would exit if this returned.
 void onFatalError(void* /*data*/, const char* reason, bool /*crashReport*/) {
-  if (!currentJob)
-    return;
-  currentJob->error = std::make_exception_ptr(
-      Error(ErrorKind::Internal, std::string("the compiler failed: ") + reason));
-  std::longjmp(currentJob->escape, 1); // NOLINT(*-err52-cpp,*-setjmp-longjmp)
+  if (currentJob)
+    abandonCompilation({ErrorKind::Internal, std::string("the compiler failed: ") + reason});
 }
 
 void* runJob(void* argument) {
@@ -48,6 +39,15 @@ void* runJob(void* argument) {
 
 } // namespace
 
+bool isOnCompileThread() {
+  return currentJob != nullptr;
+}
+
+void abandonCompilation(const Error& error) {
+  currentJob->error = std::make_exception_ptr(error);
+  std::longjmp(currentJob->escape, 1); // NOLINT(*-err52-cpp,*-setjmp-longjmp)
+}
+
 void runOnCompileThread(const std::function<void()>& work) {
   if (currentJob) {
     work();
@@ -59,7 +59,7 @@ void runOnCompileThread(const std::function<void()>& work) {
   Job job{.work = &work};
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_attr_setstacksize(&attributes, kCompileStackBytes);
   pthread_t thread{};
   const int status = pthread_create(&thread, &attributes, runJob, &job);
   pthread_attr_destroy(&attributes);

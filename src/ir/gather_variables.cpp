@@ -122,6 +122,9 @@ Offsets layOut(ArrayRef<Constant*> variables, VariableBlock& block) {
       const std::uint64_t size = layout.getTypeAllocSize(variable.getValueType());
       block.variables.push_back({variable.getName().str(), offset, size});
       block.size = offset + std::max<std::uint64_t>(size, 1);
+      if (block.size > std::uint64_t{1} << 40) // Before a sum can wrap round.
+        throw Error(ErrorKind::InvalidSource,
+                    "error: the program's variables take more than 1 TiB");
     }
   }
   return offsets;

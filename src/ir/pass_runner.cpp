@@ -59,6 +59,10 @@ void verifyEveryPass() {
   verifying() = true;
 }
 
+bool verifiesEveryPass() {
+  return verifying();
+}
+
 PassRunner::PassRunner(Module& module, StringRef subject, TargetMachine* machine)
     : module_(module), subject_(subject), machine_(machine) {}
 

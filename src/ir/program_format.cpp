@@ -3,16 +3,15 @@
 //   8 bytes    "CROSSWRP"
 //   4 bytes    the format's version, little-endian
 //   64 bytes   the digest of the rest
-//   the rest   the fields below, in order: integers as 8 little-endian bytes, a list or a string as
-//              its length and then its elements, an optional as a flag and then its value
+//   the rest   the fields below, in order, as support/archive.hpp writes them
 #include "ir/program.hpp"
+#include "support/archive.hpp"
 #include "support/digest.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>
 
 #include <cstring>
-#include <utility>
 
 namespace cw::ir {
 namespace {
@@ -27,118 +26,40 @@ constexpr std::size_t kHeaderBytes = kDigestOffset + 64;
 }
 
 /// The fields of each record, for both directions.
-template <class Archive, class Record>
-void fieldsOf(Archive& archive, Record& r) {
-  using Type = std::remove_const_t<Record>;
-  if constexpr (std::is_same_v<Type, DataType>)
-    archive(r.kind, r.scalar, r.count, r.size, r.alignment, r.fields);
-  else if constexpr (std::is_same_v<Type, Field>)
-    archive(r.name, r.offset, r.type);
-  else if constexpr (std::is_same_v<Type, ArgumentInfo>)
-    archive(r.name, r.typeName, r.kind, r.space, r.type, r.binding, r.offset, r.size, r.isConst,
-            r.isRestrict, r.isVolatile, r.read, r.written, r.escapes, r.aliases, r.initial,
-            r.sizeArgument);
-  else if constexpr (std::is_same_v<Type, ConstantInfo>)
-    archive(r.name, r.id, r.type);
-  else if constexpr (std::is_same_v<Type, GroupSize>)
-    archive(r[0], r[1], r[2]);
-  else if constexpr (std::is_same_v<Type, KernelInfo>)
-    archive(r.name, r.signature, r.attributes, r.arguments, r.constants, r.argumentBlockSize,
-            r.staticLocalBytes, r.privateBytes, r.requiredGroupSize, r.requiredSubgroupSize,
-            r.allowsRaggedGroups, r.observesGroups, r.usesBarriers, r.usesSubgroups, r.communicates,
-            r.prints, r.touchesUnknownMemory, r.takesVariables);
-  else if constexpr (std::is_same_v<Type, Variable>)
-    archive(r.name, r.offset, r.size);
-  else if constexpr (std::is_same_v<Type, VariableBlock>)
-    archive(r.variables, r.size, r.contents, r.pointers);
-  else
-    archive(r.kind, r.kernels, r.digest, r.bitcode, r.variables);
-}
-
-template <class T>
-concept ByteString = std::is_same_v<T, std::string> || std::is_same_v<T, Bytes>;
-
-class Writer {
-public:
-  template <class... T>
-  void operator()(const T&... values) {
-    (write(values), ...);
+struct StoredFields {
+  template <class Archive, class Record>
+  static void visit(Archive& archive, Record& r) {
+    using Type = std::remove_const_t<Record>;
+    if constexpr (std::is_same_v<Type, DataType>)
+      archive(r.kind, r.scalar, r.count, r.size, r.alignment, r.fields);
+    else if constexpr (std::is_same_v<Type, Field>)
+      archive(r.name, r.offset, r.type);
+    else if constexpr (std::is_same_v<Type, ArgumentInfo>)
+      archive(r.name, r.typeName, r.kind, r.space, r.type, r.binding, r.offset, r.size, r.isConst,
+              r.isRestrict, r.isVolatile, r.read, r.written, r.escapes, r.aliases, r.initial,
+              r.sizeArgument);
+    else if constexpr (std::is_same_v<Type, ConstantInfo>)
+      archive(r.name, r.id, r.type);
+    else if constexpr (std::is_same_v<Type, GroupSize>)
+      archive(r[0], r[1], r[2]);
+    else if constexpr (std::is_same_v<Type, KernelInfo>)
+      archive(r.name, r.signature, r.attributes, r.arguments, r.constants, r.argumentBlockSize,
+              r.staticLocalBytes, r.privateBytes, r.requiredGroupSize, r.requiredSubgroupSize,
+              r.allowsRaggedGroups, r.observesGroups, r.usesBarriers, r.usesSubgroups,
+              r.communicates, r.prints, r.touchesUnknownMemory, r.takesVariables);
+    else if constexpr (std::is_same_v<Type, Variable>)
+      archive(r.name, r.offset, r.size);
+    else if constexpr (std::is_same_v<Type, VariableBlock>)
+      archive(r.variables, r.size, r.contents, r.pointers);
+    else
+      archive(r.kind, r.kernels, r.digest, r.bitcode, r.variables);
   }
-
-  Bytes bytes;
-
-private:
-  void append(ByteView more) { bytes.insert(bytes.end(), more.begin(), more.end()); }
-
-  template <class T>
-  void write(const T& value) {
-    if constexpr (std::is_scalar_v<T>) {
-      const auto number = static_cast<std::uint64_t>(value);
-      append(std::as_bytes(std::span(&number, 1)));
-    } else if constexpr (ByteString<T>) {
-      write(value.size());
-      append(std::as_bytes(std::span(value)));
-    } else if constexpr (requires { value.has_value(); }) {
-      write(value.has_value());
-      if (value)
-        write(*value);
-    } else if constexpr (requires { value.capacity(); }) {
-      write(value.size());
-      for (const auto& element : value)
-        write(element);
-    } else {
-      fieldsOf(*this, value);
-    }
-  }
-};
-
-class Reader {
-public:
-  explicit Reader(ByteView bytes) : rest_(bytes) {}
-  template <class... T>
-  void operator()(T&... values) {
-    (read(values), ...);
-  }
-
-private:
-  ByteView take(std::uint64_t count) {
-    if (count > rest_.size())
-      damaged();
-    return std::exchange(rest_, rest_.subspan(count)).first(count);
-  }
-
-  std::uint64_t number() {
-    std::uint64_t value = 0;
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
-    return value;
-  }
-
-  template <class T>
-  void read(T& value) {
-    if constexpr (std::is_scalar_v<T>) {
-      value = static_cast<T>(number());
-    } else if constexpr (ByteString<T>) {
-      const ByteView bytes = take(number());
-      const auto* first = reinterpret_cast<const T::value_type*>(bytes.data());
-      value.assign(first, first + bytes.size());
-    } else if constexpr (requires { value.has_value(); }) {
-      if (number() != 0)
-        read(value.emplace());
-    } else if constexpr (requires { value.capacity(); }) {
-      for (std::uint64_t left = number(); left > 0; --left)
-        read(value.emplace_back());
-    } else {
-      fieldsOf(*this, value);
-    }
-  }
-
-  ByteView rest_;
 };
 
 } // namespace
 
 Bytes serialise(const Program& program) {
-  Writer writer{.bytes = Bytes(kHeaderBytes)};
+  ArchiveWriter<StoredFields> writer{.bytes = Bytes(kHeaderBytes)};
   writer(program);
   Bytes& bytes = writer.bytes;
   const std::string check = digest(ByteView(bytes).subspan(kHeaderBytes));
@@ -164,7 +85,7 @@ Program deserialise(ByteView bytes) {
   if (version == 0 || !asText(bytes.subspan(kDigestOffset)).starts_with(digest(body)))
     damaged();
   Program program;
-  Reader{body}(program);
+  ArchiveReader<StoredFields>{body}(program);
   return program;
 }
 

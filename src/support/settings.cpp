@@ -15,6 +15,8 @@ constexpr std::array kSettings{
     SettingInfo{"CROSSWARP_CACHE_DIR", "DIR",
                 "Where compiled code is kept. Unset: $XDG_CACHE_HOME/crosswarp.",
                 &Settings::cacheDir},
+    SettingInfo{"CROSSWARP_COMPILE_CAP", "SECONDS[,MIB]|off",
+                "What one step of compiling may take. Unset: 600,8192.", &Settings::compileCap},
     SettingInfo{"CROSSWARP_TRACE", "FILE", "Write a trace that Perfetto opens.", &Settings::trace},
     SettingInfo{"CROSSWARP_CHECK", "1", "Run under the checker, on cpu unless a device is named.",
                 &Settings::check},

@@ -11,6 +11,7 @@ struct Settings {
   std::string device;
   std::string cpu;
   std::string cacheDir; ///< With the default filled in. Empty if the user has no home.
+  std::string compileCap;
   std::string trace;
   std::string check;
   std::string suppress;

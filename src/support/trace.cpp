@@ -3,6 +3,7 @@
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/settings.hpp"
+#include "support/trace_relay.hpp"
 
 #include <fcntl.h>
 #include <llvm/Support/Errno.h>
@@ -169,6 +170,15 @@ Recorder* recorder() {
   return instance;
 }
 
+std::atomic<std::vector<FinishedSpan>*> divertedSpans;
+
+void recordOnThisThread(Chain chain, const char* step, std::int64_t start, std::int64_t end,
+                        const Notes& notes) {
+  const std::string name = chain == Chain::Compile ? "compile" : "submit";
+  recorder()->record(chain, name + " chain, thread " + std::to_string(::gettid()), step, start, end,
+                     notes);
+}
+
 [[gnu::destructor]] void flushAtExit() {
   if (Recorder* active = activeRecorder)
     active->flush();
@@ -177,7 +187,7 @@ Recorder* recorder() {
 } // namespace
 
 bool enabled() {
-  return recorder() != nullptr;
+  return recorder() != nullptr || divertedSpans != nullptr;
 }
 
 std::int64_t now() {
@@ -195,10 +205,10 @@ Span::Span(Chain chain, const char* step, std::string_view subject) : chain_(cha
 Span::~Span() {
   if (startNanoseconds_ == 0)
     return;
-  const std::int64_t end = now();
-  const char* chain = chain_ == Chain::Compile ? "compile" : "submit";
-  recorder()->record(chain_, std::string(chain) + " chain, thread " + std::to_string(::gettid()),
-                     step_, startNanoseconds_, end, notes_);
+  if (std::vector<FinishedSpan>* spans = divertedSpans)
+    spans->push_back({chain_, step_, startNanoseconds_, now(), {notes_.begin(), notes_.end()}});
+  else
+    recordOnThisThread(chain_, step_, startNanoseconds_, now(), notes_);
 }
 
 void Span::note(const char* key, std::string_view value) {
@@ -210,6 +220,19 @@ void recordDeviceSpan(std::string_view track, const char* step, std::int64_t sta
                       std::int64_t end, const Notes& notes) {
   if (enabled())
     recorder()->record(Chain::Submit, std::string(track), step, start, end, notes);
+}
+
+void divertSpans(std::vector<FinishedSpan>* spans) {
+  divertedSpans = spans;
+}
+
+void replay(const std::vector<FinishedSpan>& spans) {
+  for (const FinishedSpan& span : spans) {
+    Notes notes;
+    for (const auto& [key, value] : span.notes)
+      notes.emplace_back(key.c_str(), value);
+    recordOnThisThread(span.chain, span.step.c_str(), span.start, span.end, notes);
+  }
 }
 
 void collectFromChildren(const std::string& file) {

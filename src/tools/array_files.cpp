@@ -1,5 +1,6 @@
 #include "tools/array_files.hpp"
 
+#include "runtime/cpu/host.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "tools/npy.hpp"
@@ -39,7 +40,8 @@ bool namesArrayFile(const std::string& file) {
 }
 
 Array loadArray(const std::string& file, PixelRequest request) {
-  const Bytes contents = readFile(file);
+  // The file, its elements and the buffer may all be in memory at once.
+  const Bytes contents = readFile(file, runtime::host().memoryBytes / 3);
   try {
     if (contents.empty())
       throw Error(ErrorKind::InvalidBinary, "it is empty");

@@ -29,6 +29,7 @@ Array decodeJpeg(ByteView file, PixelRequest request) {
                             &colours));
   if (width <= 0 || height <= 0)
     throw Error(ErrorKind::InvalidBinary, "it holds no picture");
+  checkPictureSize(height, width);
   if (colours == TJCS_CMYK || colours == TJCS_YCCK)
     throw Error(ErrorKind::InvalidBinary, "it is a CMYK picture; save it as RGB");
 
@@ -39,7 +40,7 @@ Array decodeJpeg(ByteView file, PixelRequest request) {
   // To libjpeg a truncated file is only worth a warning, and it makes up the rest.
   check(tjDecompress2(decoder.get(), bytes, file.size(),
                       reinterpret_cast<unsigned char*>(pixels.data()), width, 0, height, format,
-                      TJFLAG_STOPONWARNING | TJFLAG_ACCURATEDCT));
+                      TJFLAG_STOPONWARNING | TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS));
   return {type, std::move(pixels)};
 }
 

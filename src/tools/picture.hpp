@@ -2,6 +2,7 @@
 // are as the file stores them: no gamma, colour profile or orientation is applied.
 #pragma once
 
+#include "support/error.hpp"
 #include "tools/array.hpp"
 
 namespace cw::tools {
@@ -23,6 +24,15 @@ bool isJpeg(ByteView file);
 bool fitsPng(const ArrayType& type);
 
 Bytes encodePng(const ArrayType& type, ByteView elements);
+
+/// A small file can claim any size, so this comes before the memory is taken.
+inline void checkPictureSize(std::uint64_t height, std::uint64_t width) {
+  constexpr std::uint64_t kMaxPixels = std::uint64_t{1} << 28;
+  if (height * width > kMaxPixels)
+    throw Error(ErrorKind::InvalidBinary,
+                "it is " + std::to_string(width) + " by " + std::to_string(height) +
+                    " pixels, and the limit is " + std::to_string(kMaxPixels) + " in all");
+}
 
 /// A picture's shape, which has no third dimension if there is one channel.
 inline Shape pictureShape(std::uint64_t height, std::uint64_t width, std::uint64_t channels) {

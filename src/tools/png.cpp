@@ -93,6 +93,7 @@ Array decodePng(ByteView file, PixelRequest request) {
     png_set_read_fn(png, &file, readBytes);
     png_read_info(png, info);
     const std::uint64_t height = png_get_image_height(png, info);
+    checkPictureSize(height, png_get_image_width(png, info));
     if (png_get_rowbytes(png, info) > file.size() * kBestCompression / height)
       png_error(png, "it is truncated");
 

@@ -4,6 +4,7 @@
 #include "frontend/metal/metal.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/limits.hpp"
 
 #include <fmt/format.h>
 
@@ -32,8 +33,11 @@ std::vector<std::string> optionsFor(Dialect dialect, std::string_view kernel,
 } // namespace
 
 frontend::Source readSource(const std::filesystem::path& file) {
-  return {.dialect = isBinaryLibrary(file.native()) ? Dialect::Metal : frontend::dialectOf(file),
-          .text = std::string(asText(readFile(file))),
+  constexpr std::uint64_t kMaxLibraryBytes = std::uint64_t{1} << 30;
+  const bool isLibrary = isBinaryLibrary(file.native());
+  return {.dialect = isLibrary ? Dialect::Metal : frontend::dialectOf(file),
+          .text =
+              std::string(asText(readFile(file, isLibrary ? kMaxLibraryBytes : kMaxSourceBytes))),
           .name = file};
 }
 

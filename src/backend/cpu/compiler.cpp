@@ -3,7 +3,7 @@
 
 #include "backend/cpu/passes.hpp"
 #include "backend/cpu/vector/vectorise.hpp"
-#include "ir/compile_thread.hpp"
+#include "ir/isolated.hpp"
 #include "ir/pass_runner.hpp"
 #include "ir/specialise.hpp"
 #include "support/trace.hpp"
@@ -130,25 +130,27 @@ Variant compileForVectors(const Request& request) {
   return variant;
 }
 
-Variant compileVariant(const Request& request) {
+Variant compileVariant(const ir::Program& program, const ir::KernelInfo& kernel,
+                       const ir::LaunchFacts& facts, const Target& target, const CodeForm& form) {
+  const Request request{program, kernel, facts, target, form};
   Variant variant;
-  ir::runOnCompileThread([&] {
-    if (!request.target.reference)
-      variant = compileForVectors(request);
-    if (variant.code.empty()) {
-      std::string declined = std::move(variant.declined);
-      variant = compileForReference(request);
-      variant.declined = std::move(declined);
-    }
-  });
+  if (!target.reference)
+    variant = compileForVectors(request);
+  if (variant.code.empty()) {
+    std::string declined = std::move(variant.declined);
+    variant = compileForReference(request);
+    variant.declined = std::move(declined);
+  }
   return variant;
 }
+
+using Compiler = ir::Isolated<compileVariant>;
 
 } // namespace
 
 Bytes compile(const ir::Program& program, const ir::KernelInfo& kernel,
               const ir::LaunchFacts& facts, const Target& target) {
-  Variant variant = compileVariant({program, kernel, facts, target, CodeForm::Object});
+  Variant variant = Compiler::run(kernel.name, program, kernel, facts, target, CodeForm::Object);
   variant.header.declinedLength = variant.declined.size();
   const std::string_view header = asText(std::as_bytes(std::span(&variant.header, 1)));
   return copyOf(asBytes(std::string(header) + variant.declined + variant.code));
@@ -156,7 +158,7 @@ Bytes compile(const ir::Program& program, const ir::KernelInfo& kernel,
 
 std::string compileToAssembly(const ir::Program& program, const ir::KernelInfo& kernel,
                               const ir::LaunchFacts& facts, const Target& target) {
-  return compileVariant({program, kernel, facts, target, CodeForm::Assembly}).code;
+  return Compiler::run(kernel.name, program, kernel, facts, target, CodeForm::Assembly).code;
 }
 
 } // namespace cw::cpu

@@ -2,8 +2,8 @@
 #include "backend/ptx/compiler.hpp"
 
 #include "backend/ptx/passes.hpp"
-#include "ir/compile_thread.hpp"
 #include "ir/guard_divisions.hpp"
+#include "ir/isolated.hpp"
 #include "ir/math_library.hpp"
 #include "ir/pass_runner.hpp"
 #include "ir/specialise.hpp"
@@ -79,6 +79,28 @@ Lowered lower(LLVMContext& context, TargetMachine& machine, const ir::Program& p
   return result;
 }
 
+Variant compileVariant(const ir::Program& program, const ir::KernelInfo& kernel,
+                       const ir::LaunchFacts& facts, const Target& target) {
+  LLVMContext context;
+  const auto machine = createMachine(target);
+  const Lowered lowered = lower(context, *machine, program, kernel, facts);
+  const trace::Span span(trace::Chain::Compile, "code generation", kernel.name);
+  return {lowered.needs, generateCode(*lowered.module, *machine)};
+}
+
+std::string compileKernels(const ir::Program& program, const std::vector<ir::KernelInfo>& kernels) {
+  LLVMContext context;
+  const auto machine = createMachine({});
+  Module all("kernels", context);
+  adopt(all, *machine);
+  for (const ir::KernelInfo& kernel : kernels) {
+    checkSupported(kernel);
+    if (Linker::linkModules(all, lower(context, *machine, program, kernel, {}).module))
+      internalError("cannot put " + kernel.name + " in one module with the other kernels");
+  }
+  return generateCode(all, *machine);
+}
+
 } // namespace
 
 std::optional<Target> findTarget(unsigned computeCapability) {
@@ -106,14 +128,7 @@ void checkSupported(const ir::KernelInfo& kernel) {
 
 Variant compile(const ir::Program& program, const ir::KernelInfo& kernel,
                 const ir::LaunchFacts& facts, const Target& target) {
-  Variant variant;
-  ir::runOnCompileThread([&] {
-    LLVMContext context;
-    const auto machine = createMachine(target);
-    const Lowered lowered = lower(context, *machine, program, kernel, facts);
-    const trace::Span span(trace::Chain::Compile, "code generation", kernel.name);
-    variant = {lowered.needs, generateCode(*lowered.module, *machine)};
-  });
+  Variant variant = ir::Isolated<compileVariant>::run(kernel.name, program, kernel, facts, target);
   const ir::GroupSize group = facts.groupSize.value_or(
       kernel.requiredGroupSize.value_or(ir::GroupSize{kMaxGroupSize, 1, 1}));
   variant.threads = group[0] * group[1] * group[2];
@@ -129,20 +144,7 @@ std::string Variant::unboundedText() const {
 }
 
 std::string compileTogether(const ir::Program& program, std::span<const ir::KernelInfo> kernels) {
-  std::string text;
-  ir::runOnCompileThread([&] {
-    LLVMContext context;
-    const auto machine = createMachine({});
-    Module all("kernels", context);
-    adopt(all, *machine);
-    for (const ir::KernelInfo& kernel : kernels) {
-      checkSupported(kernel);
-      if (Linker::linkModules(all, lower(context, *machine, program, kernel, {}).module))
-        internalError("cannot put " + kernel.name + " in one module with the other kernels");
-    }
-    text = generateCode(all, *machine);
-  });
-  return text;
+  return ir::Isolated<compileKernels>::run("<kernels>", program, {kernels.begin(), kernels.end()});
 }
 
 } // namespace cw::ptx

@@ -4,8 +4,8 @@
 #include "backend/spirv/module_writer.hpp"
 #include "backend/spirv/passes.hpp"
 #include "ir/block_order.hpp"
-#include "ir/compile_thread.hpp"
 #include "ir/guard_divisions.hpp"
+#include "ir/isolated.hpp"
 #include "ir/math_library.hpp"
 #include "ir/pass_runner.hpp"
 #include "ir/specialise.hpp"
@@ -123,26 +123,37 @@ Shader addKernel(ModuleWriter& writer, const ir::Program& program, const ir::Ker
   return std::move(job.shader);
 }
 
+Shader compileVariant(const ir::Program& program, const ir::KernelInfo& kernel,
+                      const ir::LaunchFacts& facts, const Target& target) {
+  ModuleWriter writer;
+  Shader shader = addKernel(writer, program, kernel, facts, target);
+  shader.code = writer.finish();
+  return shader;
+}
+
+std::vector<std::uint32_t> compileKernels(const ir::Program& program,
+                                          const std::vector<ir::KernelInfo>& kernels,
+                                          const Target& target) {
+  ModuleWriter writer;
+  for (const ir::KernelInfo& kernel : kernels) {
+    checkSupported(program, kernel, target);
+    addKernel(writer, program, kernel, {}, target);
+  }
+  return writer.finish();
+}
+
 } // namespace
 
 Shader compile(const ir::Program& program, const ir::KernelInfo& kernel,
                const ir::LaunchFacts& facts, const Target& target) {
-  ModuleWriter writer;
-  Shader shader;
-  ir::runOnCompileThread([&] { shader = addKernel(writer, program, kernel, facts, target); });
-  shader.code = writer.finish();
-  return shader;
+  return ir::Isolated<compileVariant>::run(kernel.name, program, kernel, facts, target);
 }
 
 std::vector<std::uint32_t> compileModule(const ir::Program& program,
                                          std::span<const ir::KernelInfo> kernels,
                                          const Target& target) {
-  ModuleWriter writer;
-  for (const ir::KernelInfo& kernel : kernels) {
-    checkSupported(program, kernel, target);
-    ir::runOnCompileThread([&] { addKernel(writer, program, kernel, {}, target); });
-  }
-  return writer.finish();
+  return ir::Isolated<compileKernels>::run("<kernels>", program, {kernels.begin(), kernels.end()},
+                                           target);
 }
 
 } // namespace cw::spirv

@@ -1,6 +1,7 @@
 #include "frontend/clang/driver.hpp"
 
 #include "frontend/clang/describe_kernel.hpp"
+#include "frontend/clang/macro_limit.hpp"
 #include "ir/contract.hpp"
 #include "support/error.hpp"
 
@@ -88,6 +89,7 @@ private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
                                                  StringRef file) override {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(parsed_.readsClock));
+    limitMacros(compiler.getPreprocessor());
     std::unique_ptr<CodeGenerator> generator = CreateLLVMCodeGen(compiler, file, context_);
     auto collector = std::make_unique<Collector>(job_, *generator, parsed_);
     std::vector<std::unique_ptr<ASTConsumer>> consumers;

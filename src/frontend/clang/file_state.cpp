@@ -1,6 +1,7 @@
 #include "frontend/clang/file_state.hpp"
 
 #include "support/digest.hpp"
+#include "support/limits.hpp"
 
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -8,6 +9,9 @@
 namespace cw::frontend {
 using namespace llvm;
 namespace {
+
+constexpr const char* kTooLarge = "too large";
+constexpr const char* kSpecial = "pipe or device";
 
 /// The state is taken before Clang reads the file, so an edit in between makes the entry stale.
 class RecordingFileSystem final : public vfs::ProxyFileSystem {
@@ -22,6 +26,11 @@ public:
 
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine& path) override {
     record(path.str());
+    const std::string& state = states_[path.str()];
+    if (state == kTooLarge)
+      return std::errc::file_too_large;
+    if (state == kSpecial && path.str() != "/dev/null") // It might never open, or never end.
+      return std::errc::operation_not_supported;
     return ProxyFileSystem::openFileForRead(path);
   }
 
@@ -37,11 +46,15 @@ private:
 } // namespace
 
 std::string fileState(const std::string& path) {
-  const sys::fs::file_type type = sys::fs::get_file_type(path);
-  if (type == sys::fs::file_type::directory_file)
-    return "folder";
-  if (type != sys::fs::file_type::regular_file)
+  sys::fs::file_status status;
+  if (sys::fs::status(path, status))
     return "no file";
+  if (is_directory(status))
+    return "folder";
+  if (!is_regular_file(status))
+    return kSpecial;
+  if (status.getSize() > kMaxSourceBytes)
+    return kTooLarge;
   const auto contents = MemoryBuffer::getFile(path, false, false, /*IsVolatile=*/true);
   return contents ? digest(asBytes((*contents)->getBuffer())) : "unreadable";
 }

@@ -3,9 +3,8 @@
 #include "frontend/cuda/translate.hpp"
 #include "frontend/finish.hpp"
 #include "ir/compile_thread.hpp"
+#include "ir/isolated.hpp"
 #include "ir/specialise.hpp"
-#include "support/digest.hpp"
-#include "support/disk_cache.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
 
@@ -15,6 +14,36 @@
 #include <llvm/IR/Module.h>
 
 namespace cw::frontend::cuda {
+namespace {
+
+using SharedProgram = std::shared_ptr<const ir::Program>;
+
+std::pair<ir::Program, std::string> translateDevice(const std::string& file,
+                                                    const Options& options) {
+  llvm::LLVMContext context;
+  Parsed parsed = parseDevice(file, std::nullopt, options, context);
+  const auto kind = options.relocatable ? ir::ProgramKind::Object : ir::ProgramKind::Executable;
+  const trace::Span span(trace::Chain::Compile, "lower", file);
+  lower(parsed, kind, options);
+  return {finish(*parsed.module, std::move(parsed.kernels), kind), parsed.warnings};
+}
+
+SharedProgram linkAndComplete(const std::vector<SharedProgram>& objects) {
+  const SharedProgram library = link(objects, ir::ProgramKind::Library);
+  std::vector<ir::KernelInfo> kernels; // Several files may have instantiated one template.
+  llvm::StringSet<> seen;
+  for (const ir::KernelInfo& kernel : library->kernels)
+    if (seen.insert(kernel.name).second)
+      kernels.push_back(kernel);
+  const trace::Span span(trace::Chain::Compile, "lower");
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = ir::loadProgram(context, *library);
+  complete(*module, kernels);
+  return std::make_shared<ir::Program>(
+      finish(*module, std::move(kernels), ir::ProgramKind::Executable));
+}
+
+} // namespace
 
 std::filesystem::path toolkit() {
   Dl_info core{};
@@ -49,15 +78,7 @@ Parsed parse(const Source& source, llvm::LLVMContext& context) {
 
 std::string compileDevice(const std::string& file, const Options& options, ir::Program& program) {
   std::string warnings;
-  ir::runOnCompileThread([&] {
-    llvm::LLVMContext context;
-    Parsed parsed = parseDevice(file, std::nullopt, options, context);
-    const auto kind = options.relocatable ? ir::ProgramKind::Object : ir::ProgramKind::Executable;
-    const trace::Span span(trace::Chain::Compile, "lower", file);
-    lower(parsed, kind, options);
-    program = finish(*parsed.module, std::move(parsed.kernels), kind);
-    warnings = parsed.warnings;
-  });
+  std::tie(program, warnings) = ir::Isolated<translateDevice>::run(file, file, options);
   return warnings;
 }
 
@@ -72,30 +93,8 @@ std::string compileHost(const std::string& file, const Options& options,
   return warnings;
 }
 
-std::shared_ptr<const ir::Program>
-linkDevice(std::span<const std::shared_ptr<const ir::Program>> objects) {
-  std::string key = "cuda link";
-  for (const auto& object : objects)
-    key = digest({key, asText(ir::serialise(*object))});
-  if (const std::optional<Bytes> cached = diskCache().get(key))
-    return std::make_shared<ir::Program>(ir::deserialise(*cached));
-
-  const std::shared_ptr<const ir::Program> library = link(objects, ir::ProgramKind::Library);
-  std::vector<ir::KernelInfo> kernels; // Several files may have instantiated one template.
-  llvm::StringSet<> seen;
-  for (const ir::KernelInfo& kernel : library->kernels)
-    if (seen.insert(kernel.name).second)
-      kernels.push_back(kernel);
-  auto program = std::make_shared<ir::Program>();
-  ir::runOnCompileThread([&] {
-    const trace::Span span(trace::Chain::Compile, "lower");
-    llvm::LLVMContext context;
-    const std::unique_ptr<llvm::Module> module = ir::loadProgram(context, *library);
-    complete(*module, kernels);
-    *program = finish(*module, std::move(kernels), ir::ProgramKind::Executable);
-  });
-  diskCache().put(key, ir::serialise(*program));
-  return program;
+SharedProgram linkDevice(std::span<const SharedProgram> objects) {
+  return ir::Isolated<linkAndComplete>::runOnce("<link>", {objects.begin(), objects.end()});
 }
 
 std::optional<std::string> attributeOf(const ir::KernelInfo& kernel, std::string_view name) {

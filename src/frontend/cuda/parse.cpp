@@ -1,6 +1,7 @@
 // Clang's two passes over a CUDA file. Its driver works out their arguments, since it knows where
 // the system's headers are and what GCC's options mean.
 #include "frontend/clang/describe_kernel.hpp"
+#include "frontend/clang/macro_limit.hpp"
 #include "frontend/cuda/file_systems.hpp"
 #include "frontend/cuda/translate.hpp"
 #include "support/digest.hpp"
@@ -70,6 +71,7 @@ public:
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
                                                  StringRef file) override {
+    limitMacros(compiler.getPreprocessor());
     std::unique_ptr<CodeGenerator> generator = CreateLLVMCodeGen(compiler, file, context_);
     generator_ = generator.get();
     return generator;

@@ -3,43 +3,34 @@
 #include "frontend/glsl/glslang.hpp"
 #include "frontend/glsl/translate.hpp"
 #include "frontend/quote_source.hpp"
-#include "support/digest.hpp"
-#include "support/disk_cache.hpp"
+#include "ir/isolated.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
-#include "support/trace.hpp"
+#include "support/limits.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
-#include <cstring>
-
 namespace cw::frontend::glsl {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// An entry is the log, a NUL and the module. Failures are not kept.
-Result cached(const Job& job) {
-  std::string key = fmt::format("glsl {} {}", static_cast<int>(job.stage), job.links);
-  for (const Unit& unit : job.units)
-    key = digest({key, unit.name, unit.text});
-  if (const std::optional<Bytes> entry = diskCache().get(key)) {
-    const trace::Span hit(trace::Chain::Compile, "cache hit", job.units.front().name);
-    const std::string_view text = asText(*entry);
-    Result result{true, std::string(text.substr(0, text.find('\0')))};
-    const ByteView module = ByteView(*entry).subspan(result.log.size() + 1);
-    result.words.resize(module.size() / 4);
-    std::ranges::copy(module, std::as_writable_bytes(std::span(result.words)).begin());
-    return result;
+Result compileUnits(const Stage& stage, const std::vector<Unit>& units, const bool& links) {
+  return runGlslang({.stage = stage, .units = units, .links = links});
+}
+
+Result compileIsolated(Stage stage, const std::vector<Unit>& units, bool links) {
+  try {
+    for (const Unit& unit : units)
+      checkSourceSize(unit.name, unit.text.size());
+    return ir::Isolated<compileUnits>::runOnce(units.front().name, stage, units, links);
+  } catch (const Error& error) {
+    return {.log = error.what()};
   }
-  Result result = runGlslang(job);
-  if (result.succeeded)
-    diskCache().put(key, asBytes(result.log + '\0' +
-                                 std::string(asText(std::as_bytes(std::span(result.words))))));
-  return result;
 }
 
 unsigned firstErrorLine(const std::string& log) {
@@ -75,10 +66,8 @@ std::optional<Unit> findInclude(const Source& source, std::vector<fs::path> fold
     const std::string path = (folder / name).string();
     files[path] = fileState(path);
     if (std::error_code ignored; fs::is_regular_file(path, ignored)) {
-      llvm::StringRef text;
-      const Bytes bytes = readFile(path);
-      (text = asText(bytes)).consume_front("\xEF\xBB\xBF");
-      return Unit{path, text.str()};
+      const Bytes bytes = readFile(path, kMaxSourceBytes);
+      return Unit{path, std::string(withoutByteOrderMark(asText(bytes)))};
     }
   }
   return std::nullopt;
@@ -87,11 +76,11 @@ std::optional<Unit> findInclude(const Source& source, std::vector<fs::path> fold
 } // namespace
 
 Result check(Stage stage, const Unit& unit) {
-  return cached({.stage = stage, .units = {&unit, 1}, .links = false});
+  return compileIsolated(stage, {unit}, /*links=*/false);
 }
 
 Result link(Stage stage, std::span<const Unit> units) {
-  return cached({.stage = stage, .units = units});
+  return compileIsolated(stage, {units.begin(), units.end()}, /*links=*/true);
 }
 
 Compiled translate(const Source& source, FileStates& files) {

@@ -3,6 +3,7 @@
 #include "frontend/glsl/glslang.hpp"
 
 #include "ir/compile_thread.hpp"
+#include "support/text.hpp"
 #include "support/trace.hpp"
 
 #include <glslang/MachineIndependent/localintermediate.h>
@@ -94,8 +95,7 @@ bool needsLaterVersion(const Job& job, StringRef text) {
 
 /// Extensions that glslang knows only by another name, or only as part of a later version.
 std::string withKnownExtensions(StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
-  std::string renamed = text.str();
+  std::string renamed(withoutByteOrderMark(text));
   for (const auto& [given, known] :
        {std::pair<StringRef, StringRef>{"GL_NV_shader_atomic_float", "GL_EXT_shader_atomic_float"},
         {"GL_ARB_arrays_of_arrays", "GL_ARB_compute_shader"}})

@@ -4,8 +4,8 @@
 #include "frontend/clang/normalise.hpp"
 #include "frontend/metal/metal.hpp"
 #include "frontend/metal/translate.hpp"
-#include "ir/compile_thread.hpp"
 #include "ir/contract.hpp"
+#include "ir/isolated.hpp"
 #include "ir/pass_runner.hpp"
 #include "support/digest.hpp"
 #include "support/disk_cache.hpp"
@@ -80,6 +80,18 @@ ir::Program complete(Module& module, std::vector<ir::KernelInfo> kernels,
   return ir::makeProgram(module, std::move(kernels), ir::ProgramKind::Executable);
 }
 
+ir::Program completeOne(const Bytes& bitcode, const ir::KernelInfo& kernel,
+                        const Specialisation& specialisation) {
+  LLVMContext context;
+  const ir::Program library{.bitcode = bitcode};
+  return complete(*ir::extractKernel(context, library, kernel), {kernel}, specialisation);
+}
+
+ir::Program completeAll(const ir::Program& library) {
+  LLVMContext context;
+  return complete(*ir::loadProgram(context, library), library.kernels, {});
+}
+
 template <class Make>
 std::shared_ptr<const ir::Program> throughCache(const ir::Program& library, const std::string& key,
                                                 const Make& make) {
@@ -87,10 +99,7 @@ std::shared_ptr<const ir::Program> throughCache(const ir::Program& library, cons
   if (const std::optional<Bytes> entry = diskCache().get(key)) {
     *program = ir::deserialise(*entry);
   } else {
-    ir::runOnCompileThread([&] {
-      LLVMContext context;
-      *program = make(context);
-    });
+    *program = make();
     diskCache().put(key, ir::serialise(*program));
   }
   if (const std::optional<SourceText> source = rememberedSource(library.digest))
@@ -105,21 +114,15 @@ std::shared_ptr<const ir::Program> specialise(const ir::Program& library,
                                               const Specialisation& specialisation) {
   const trace::Span span(trace::Chain::Compile, "function", kernel.name);
   // Bindings and types are not in the bitcode.
-  std::string key = digest({"metal", library.digest, asText(ir::serialise({.kernels = {kernel}}))});
-  for (const auto& [index, value] : specialisation.constants)
-    key = digest({key, std::to_string(index), asText(value)});
-  for (const std::string& name : specialisation.values)
-    key = digest({key, name});
-  return throughCache(library, key, [&](LLVMContext& context) {
-    return complete(*ir::extractKernel(context, library, kernel), {kernel}, specialisation);
+  const std::string key = digest({"metal", library.digest, asText(pack(kernel, specialisation))});
+  return throughCache(library, key, [&] {
+    return ir::Isolated<completeOne>::run(kernel.name, library.bitcode, kernel, specialisation);
   });
 }
 
 std::shared_ptr<const ir::Program> specialiseAll(const ir::Program& library) {
   return throughCache(library, digest({"metal", asText(ir::serialise(library))}),
-                      [&](LLVMContext& context) {
-                        return complete(*ir::loadProgram(context, library), library.kernels, {});
-                      });
+                      [&] { return ir::Isolated<completeAll>::run("<library>", library); });
 }
 
 std::vector<std::uint64_t> numbersOfAttribute(const ir::KernelInfo& kernel, std::string_view name) {

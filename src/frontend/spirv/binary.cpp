@@ -1,6 +1,8 @@
 #include "frontend/spirv/binary.hpp"
 
+#include "ir/isolated.hpp"
 #include "support/error.hpp"
+#include "support/limits.hpp"
 
 #include <fmt/format.h>
 #include <spirv-tools/libspirv.hpp>
@@ -78,6 +80,20 @@ Words forValidator(const Words& words, std::span<const Inst> all) {
 bool updatesAtomically(Op op) {
   return (op >= OpAtomicExchange && op <= OpAtomicXor) || op == OpAtomicFAddEXT ||
          op == OpAtomicFMinEXT || op == OpAtomicFMaxEXT || op == OpAtomicFlagTestAndSet;
+}
+
+std::optional<std::string> findProblem(const Words& words) {
+  std::string problem;
+  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
+  tools.SetMessageConsumer(
+      [&](spv_message_level_t, const char*, const spv_position_t&, const char* message) {
+        problem = problem.empty() ? message : problem;
+      });
+  spvtools::ValidatorOptions options;
+  options.SetSkipBlockLayout(true); // Any layout will do.
+  if (tools.Validate(words.data(), words.size(), options))
+    return std::nullopt;
+  return problem;
 }
 
 } // namespace
@@ -239,6 +255,7 @@ Id Binary::onlyValueOf(Id variable) const {
 }
 
 Words validate(ByteView bytes, const std::string& name) {
+  checkSourceSize(name, bytes.size());
   Words words(bytes.size() / 4);
   std::ranges::copy(bytes.first(4 * words.size()),
                     std::as_writable_bytes(std::span(words)).begin());
@@ -256,17 +273,8 @@ Words validate(ByteView bytes, const std::string& name) {
   if (all.back().op != OpFunctionEnd && !isForLinking)
     reject(name, "it is truncated: it does not end with a function");
 
-  std::string problem;
-  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
-  tools.SetMessageConsumer(
-      [&](spv_message_level_t, const char*, const spv_position_t&, const char* message) {
-        problem = problem.empty() ? message : problem;
-      });
-  spvtools::ValidatorOptions options;
-  options.SetSkipBlockLayout(true); // Any layout will do.
-  if (const Words shown = forValidator(words, all);
-      !tools.Validate(shown.data(), shown.size(), options))
-    reject(name, problem);
+  if (const auto problem = ir::Isolated<findProblem>::runOnce(name, forValidator(words, all)))
+    reject(name, *problem);
   return words;
 }
 

@@ -3,8 +3,8 @@
 
 #include "frontend/finish.hpp"
 #include "frontend/opencl/built_ins.hpp"
+#include "frontend/spirv/isolated_reader.hpp"
 #include "frontend/spirv/translation.hpp"
-#include "ir/compile_thread.hpp"
 #include "ir/contract.hpp"
 #include "ir/pass_runner.hpp"
 #include "support/error.hpp"
@@ -165,7 +165,11 @@ void checkConstants(const Options& options, std::span<const ir::ConstantInfo> co
     require(std::to_string(id));
 }
 
-Shader readOnCompileThread(const Binary& binary, const Options& options) {
+} // namespace
+
+Shader readOnCompileThread(const Words& words, const Options& options) {
+  const trace::Span span(trace::Chain::Compile, "read SPIR-V", options.name);
+  const Binary binary(words);
   llvm::LLVMContext context;
   llvm::Module module("shader", context);
   module.setTargetTriple(llvm::Triple(ir::kTriple));
@@ -231,16 +235,6 @@ Shader readOnCompileThread(const Binary& binary, const Options& options) {
   passes.run("accuracy", [&] { llvm::for_each(module, relaxAccuracy); });
   passes.run("fuse", [&] { llvm::for_each(module, fuseMultiplyAdds); });
   shader.program = std::make_shared<ir::Program>(finish(module, std::move(kernels), options.kind));
-  return shader;
-}
-
-} // namespace
-
-Shader read(const Words& words, const Options& options) {
-  const trace::Span span(trace::Chain::Compile, "read SPIR-V", options.name);
-  const Binary binary(words);
-  Shader shader;
-  ir::runOnCompileThread([&] { shader = readOnCompileThread(binary, options); });
   return shader;
 }
 

@@ -5,7 +5,10 @@
 #include "support/error.hpp"
 #include "support/trace.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
+#include <memory>
 #include <optional>
 
 namespace cw::runtime {
@@ -208,6 +211,9 @@ void ThreadPool::work(unsigned thread) {
 
 ThreadPool& cpuThreads() {
   static ThreadPool instance(host().threads);
+  // A forked process has none of the workers, so it starts afresh.
+  [[maybe_unused]] static const int kHandler =
+      ::pthread_atfork(nullptr, nullptr, [] { std::construct_at(&instance, instance.threads()); });
   return instance;
 }
 

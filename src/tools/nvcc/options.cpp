@@ -2,6 +2,7 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 #include <fmt/format.h>
 
@@ -11,6 +12,9 @@ namespace cw::nvcc {
 namespace {
 
 using Value = const std::string&;
+
+constexpr unsigned kMaxFiles = 100;
+constexpr std::uint64_t kMaxFileBytes = 4 << 20;
 
 template <class... Arguments>
 [[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
@@ -167,8 +171,8 @@ const Flag* findFlag(std::string_view name) {
   return found == kFlags.end() ? nullptr : found;
 }
 
-Words expandFiles(const Words& words, unsigned depth = 0) {
-  constexpr unsigned kDeepest = 15;
+/// `filesLeft` is shared by the whole tree of files, since one that names itself twice is shallow.
+Words expandFiles(const Words& words, unsigned& filesLeft) {
   Words expanded;
   for (std::size_t index = 0; index < words.size(); ++index) {
     const std::string& word = words[index];
@@ -180,9 +184,11 @@ Words expandFiles(const Words& words, unsigned depth = 0) {
     else
       expanded.push_back(word);
     for (const std::string& file : split(files, ",")) {
-      if (depth == kDeepest)
-        refuse("options files are nested more than {} deep", kDeepest);
-      append(expanded, expandFiles(split(asText(readFile(file)), " \t\r\n"), depth + 1));
+      if (filesLeft-- == 0)
+        refuse("there are more than {} options files; does '{}' name itself?", kMaxFiles, file);
+      const Bytes contents = readFile(file, kMaxFileBytes);
+      append(expanded,
+             expandFiles(split(withoutByteOrderMark(asText(contents)), " \t\r\n"), filesLeft));
     }
   }
   return expanded;
@@ -199,7 +205,8 @@ Words knownFlags() {
 }
 
 Options parseOptions(Words words) {
-  words = expandFiles(words);
+  unsigned filesLeft = kMaxFiles;
+  words = expandFiles(words, filesLeft);
   Options options;
   for (std::size_t index = 0; index < words.size(); ++index) {
     const std::string& word = words[index];
