@@ -13,7 +13,8 @@ target_compile_definitions(cw_internals INTERFACE "CROSSWARP_VERSION=\"${PROJECT
 target_link_libraries(cw_internals INTERFACE Threads::Threads cw_fmt)
 
 add_library(crosswarp SHARED)
-set(core_exports "${PROJECT_SOURCE_DIR}/cmake/core.map")
+set(core_exports "${PROJECT_BINARY_DIR}/core.map")
+configure_file("${CMAKE_CURRENT_LIST_DIR}/core.map.in" "${core_exports}" @ONLY)
 set_target_properties(crosswarp PROPERTIES SOVERSION 0 LINK_DEPENDS "${core_exports}")
 target_link_libraries(crosswarp PRIVATE llvm_static ${CMAKE_DL_LIBS})
 target_link_options(crosswarp PRIVATE

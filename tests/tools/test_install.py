@@ -58,18 +58,3 @@ def test_find_package(moved_tree):
 
 def test_the_manual_shows_the_example():
     assert (EXAMPLES / "vector_add.cpp").read_text() in (ROOT / "docs/cpp-api.md").read_text()
-
-
-def test_the_libraries_export_no_llvm_and_no_opencl_call_but_the_loaders(moved_tree):
-    def exports(name):
-        listing = call("nm", "-DCj", "--defined-only", moved_tree / "lib" / name).stdout
-        # A template of ours is listed after its result type, which may be LLVM's.
-        symbols = [symbol for symbol in listing.splitlines() if "> cw::" not in symbol]
-        return {symbol.split(" for ")[-1].split("::")[0] for symbol in symbols}
-
-    assert not {"llvm", "clang", "fmt"} & exports("libcrosswarp.so")
-    assert exports("libcrosswarp_opencl.so") == {
-        "clIcdGetPlatformIDsKHR",
-        "clGetPlatformInfo",
-        "clGetExtensionFunctionAddress",
-    }

@@ -36,7 +36,7 @@ struct EventState {
 };
 
 /// The handles' private parts.
-struct Access {
+struct [[gnu::visibility("hidden")]] Access {
   template <class Handle>
   static auto& state(const Handle& handle) {
     if (!handle.state_)
@@ -64,6 +64,7 @@ decltype(auto) translating(const Work& work) {
 }
 
 /// A copy of `kernel` with `arguments` checked against its parameters, and set.
-cw::runtime::Kernel bind(const Kernel& kernel, std::span<const Argument> arguments);
+[[gnu::visibility("hidden")]] cw::runtime::Kernel bind(const Kernel& kernel,
+                                                       std::span<const Argument> arguments);
 
 } // namespace crosswarp::detail
