@@ -53,6 +53,14 @@ def properties(program: int, interface: int, name: str, *wanted: str) -> Any:
     )
 
 
+@pytest.mark.parametrize(("rows", "compiles"), [(32, True), (33, False)])
+def test_a_group_with_too_many_invocations_does_not_compile(rows: int, compiles: bool) -> None:
+    shader = gl.shader(
+        f"#version 450\nlayout(local_size_x = 32, local_size_y = {rows}) in; void main() {{}}"
+    )
+    assert gl.get("GetShaderiv", shader, gl.COMPILE_STATUS) == compiles
+
+
 def test_introspection() -> None:
     program = gl.program(
         HEAD

@@ -12,6 +12,12 @@ const auto& lookUp(const Table& table, typename Table::key_type handle, EGLint c
   return table.at(handle);
 }
 
+template <auto kTable, EGLint kError>
+EGLBoolean destroy(EGLDisplay handle, void* object) {
+  expect((initialised(handle).*kTable).erase(object) != 0, kError);
+  return EGL_TRUE;
+}
+
 EGLContext createContext(EGLDisplay handle, EGLConfig config, EGLContext shareWith,
                          const EGLint* list) {
   Display& all = initialised(handle);
@@ -30,11 +36,6 @@ EGLContext createContext(EGLDisplay handle, EGLConfig config, EGLContext shareWi
           (wanted[EGL_CONTEXT_FLAGS_KHR] & EGL_CONTEXT_OPENGL_DEBUG_BIT_KHR) != 0);
   all.contexts[context.get()] = context;
   return context.get();
-}
-
-EGLBoolean destroyContext(EGLDisplay handle, EGLContext context) {
-  expect(initialised(handle).contexts.erase(context) != 0, EGL_BAD_CONTEXT);
-  return EGL_TRUE;
 }
 
 EGLBoolean queryContext(EGLDisplay handle, EGLContext context, EGLint name, EGLint* to) {
@@ -100,11 +101,6 @@ EGLSurface createPbuffer(EGLDisplay handle, EGLConfig config, const EGLint* list
   return surface.get();
 }
 
-EGLBoolean destroySurface(EGLDisplay handle, EGLSurface surface) {
-  expect(initialised(handle).surfaces.erase(surface) != 0, EGL_BAD_SURFACE);
-  return EGL_TRUE;
-}
-
 EGLBoolean querySurface(EGLDisplay handle, EGLSurface surface, EGLint name, EGLint* to) {
   const Box box =
       Box::of(lookUp(initialised(handle).surfaces, surface, EGL_BAD_SURFACE)->levels[0]);
@@ -138,11 +134,6 @@ EGLSync createSync(EGLDisplay handle, EGLenum type, const EGLAttrib* /*list*/) {
   const runtime::EventPtr event = currentContext()->queue.marker();
   all.fences[event.get()] = event;
   return event.get();
-}
-
-EGLBoolean destroySync(EGLDisplay handle, EGLSync sync) {
-  expect(initialised(handle).fences.erase(sync) != 0, EGL_BAD_PARAMETER);
-  return EGL_TRUE;
 }
 
 EGLint clientWait(EGLDisplay handle, EGLSync sync, EGLint /*flags*/, EGLTime nanoseconds) {
@@ -182,13 +173,13 @@ struct NoWindows<Result(Arguments...)> {
 #define CW_NO_WINDOWS(name) CW_EGL(name, NoWindows<decltype(::name)>::call)
 const Entries kEntries{
     CW_EGL(eglCreateContext, createContext),
-    CW_EGL(eglDestroyContext, destroyContext),
+    CW_EGL(eglDestroyContext, destroy<&Display::contexts, EGL_BAD_CONTEXT>),
     CW_EGL(eglQueryContext, queryContext),
     CW_EGL(eglMakeCurrent, makeCurrent),
     CW_EGL(
         eglReleaseThread, +[] { return makeCurrent(nullptr, nullptr, nullptr, nullptr); }),
     CW_EGL(eglCreatePbufferSurface, createPbuffer),
-    CW_EGL(eglDestroySurface, destroySurface),
+    CW_EGL(eglDestroySurface, destroy<&Display::surfaces, EGL_BAD_SURFACE>),
     CW_EGL(eglQuerySurface, querySurface),
     CW_EGL(eglSwapBuffers, swapBuffers),
     CW_EGL(
@@ -201,7 +192,7 @@ const Entries kEntries{
     CW_EGL(
         eglWaitNative, +[](EGLint) -> EGLBoolean { return EGL_TRUE; }),
     CW_EGL(eglCreateSync, createSync),
-    CW_EGL(eglDestroySync, destroySync),
+    CW_EGL(eglDestroySync, destroy<&Display::fences, EGL_BAD_PARAMETER>),
     CW_EGL(eglClientWaitSync, clientWait),
     CW_EGL(eglWaitSync, serverWait),
     CW_EGL(eglGetSyncAttrib, getSync),

@@ -152,17 +152,14 @@ double& switchOf(Context& c, GLenum name) {
   return c.state[name][0];
 }
 
+#define CW_GETTERS(name, type)                                                                     \
+  CW_GL(glGet##name##v, get<type>), CW_GL(glGet##name##i_v, getAt<type>)
 const Entries kEntries{
-    CW_GL(glGetBooleanv, get<GLboolean>),
-    CW_GL(glGetIntegerv, get<GLint>),
-    CW_GL(glGetInteger64v, get<GLint64>),
-    CW_GL(glGetFloatv, get<GLfloat>),
-    CW_GL(glGetDoublev, get<GLdouble>),
-    CW_GL(glGetBooleani_v, getAt<GLboolean>),
-    CW_GL(glGetIntegeri_v, getAt<GLint>),
-    CW_GL(glGetInteger64i_v, getAt<GLint64>),
-    CW_GL(glGetFloati_v, getAt<GLfloat>),
-    CW_GL(glGetDoublei_v, getAt<GLdouble>),
+    CW_GETTERS(Boolean, GLboolean),
+    CW_GETTERS(Integer, GLint),
+    CW_GETTERS(Integer64, GLint64),
+    CW_GETTERS(Float, GLfloat),
+    CW_GETTERS(Double, GLdouble),
     CW_GL(glGetString, getString),
     CW_GL(glGetStringi, getStringAt),
     CW_GL(

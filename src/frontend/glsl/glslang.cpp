@@ -6,6 +6,7 @@
 #include "support/text.hpp"
 #include "support/trace.hpp"
 
+#include <fmt/format.h>
 #include <glslang/MachineIndependent/localintermediate.h>
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
@@ -18,6 +19,7 @@ namespace cw::frontend::glsl {
 using llvm::StringRef;
 namespace {
 
+constexpr int kMaxInvocations = kMaxGroupSize[0];
 constexpr int kLaterVersion = 450;
 constexpr std::size_t kMaxIncludeDepth = 200;
 
@@ -151,6 +153,16 @@ void generate(const Job& job, glslang::TIntermediate& tree, Result& result) {
   result.log += result.succeeded ? "" : "error: " + messages;
 }
 
+/// glslang limits each dimension, but not their product.
+bool checkGroupSize(const Unit& unit, const glslang::TIntermediate& tree, std::string& log) {
+  const std::uint64_t invocations =
+      std::uint64_t{tree.getLocalSize(0)} * tree.getLocalSize(1) * tree.getLocalSize(2);
+  if (invocations > kMaxInvocations)
+    log += fmt::format("{}: error: the local_size is {} invocations, and at most {} are allowed\n",
+                       unit.name, invocations, kMaxInvocations);
+  return invocations <= kMaxInvocations;
+}
+
 Result run(const Job& job) {
   static const TBuiltInResource kLimits = (glslang::InitializeProcess(), limits());
   const auto stage = static_cast<EShLanguage>(job.stage);
@@ -182,6 +194,8 @@ Result run(const Job& job) {
     Includer includer(job);
     result.succeeded = shader.parse(&kLimits, job.defaultVersion, false, messages, includer);
     result.log += tidy(shader.getInfoLog());
+    result.succeeded =
+        result.succeeded && checkGroupSize(unit, *shader.getIntermediate(), result.log);
     if (!result.succeeded)
       return result;
     program.addShader(&shader);
