@@ -45,6 +45,11 @@ runtime::Image imageOf(const ScalarType& scalar, std::vector<std::uint64_t> shap
   runtime::Texels size{1, 1, isLayered ? shape.front() : 1};
   for (std::size_t i = 0; i < dimensions; ++i)
     size[i] = shape[rank - 1 - i];
+  // One 64-bit integer is kept as two channels.
+  if (says("64") && type.scalar->size == 8 && !type.scalar->name.starts_with('f') &&
+      shape.back() == 1)
+    return {{ir::Channels::RG, ir::Fields::Bits32, ir::Encoding::Uint},
+            std::vector<runtime::ImageLevel>{{buffer, size}}};
   const ir::ImageFormat format{
       static_cast<ir::Channels>(shape.back() - 1),
       static_cast<ir::Fields>(std::countr_zero(scalar.size)),

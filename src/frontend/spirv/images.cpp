@@ -18,8 +18,8 @@ public:
         type_(image_.target ? *image_.target : *image_.type) {
     if (!type_.isOpaque() || !type_.element || !handle_->getType()->isIntegerTy())
       t.refuse("invalid SPIR-V: " + inst.name() + " needs an image");
-    if (type_.element->size == 8)
-      t.refuse("images of 64-bit numbers are not supported");
+    if (isWide() && (type_.element->kind != Kind::Integer || !type_.isStorage))
+      t.refuse("an image of 64-bit numbers must be a storage image of integers");
     std::size_t next = mask + 1;
     for (unsigned bit = 1; mask < inst.size() && bit <= ImageOperandsMinLodMask; bit *= 2)
       if ((inst[mask] & bit) != 0) {
@@ -37,6 +37,9 @@ public:
   void write() {
     const auto [x, y, z] = texel(1);
     Value* given = t_.value(inst_[2]);
+    if (isWide())
+      given =
+          b_.CreateBitCast(t_.component(given, 0), llvm::FixedVectorType::get(b_.getInt32Ty(), 2));
     Value* colour = t_.compose(words(), [&](unsigned index) {
       if (index >= countOf(given->getType()))
         return static_cast<Value*>(b_.getInt32(0));
@@ -113,6 +116,9 @@ private:
       return 1;
     return type_.shape == Shape::Volume ? 3 : 2;
   }
+
+  /// A texel of one 64-bit integer is kept as two channels of 32 bits.
+  [[nodiscard]] bool isWide() const { return type_.element->size == 8; }
 
   llvm::Type* words() { return llvm::FixedVectorType::get(b_.getInt32Ty(), 4); }
   llvm::Type* floats() { return llvm::FixedVectorType::get(b_.getFloatTy(), 4); }
@@ -212,6 +218,12 @@ private:
   Value* result(Value* colour) {
     llvm::Type* type = t_.lower(t_.type(inst_[0]));
     return t_.compose(type, [&](unsigned index) {
+      if (isWide())
+        return index == 0
+                   ? t_.component(
+                         b_.CreateBitCast(colour, llvm::FixedVectorType::get(b_.getInt64Ty(), 2)),
+                         0)
+                   : b_.getInt64(index == 3 ? 1 : 0);
       Value* word = t_.component(colour, index);
       return type->isFPOrFPVectorTy()
                  ? b_.CreateFPCast(b_.CreateBitCast(word, b_.getFloatTy()), type->getScalarType())
