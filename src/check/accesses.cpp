@@ -3,6 +3,7 @@
 #include "check/launch_state.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace cw::check {
 namespace {
@@ -24,10 +25,12 @@ View viewAt(Group& group, std::uint64_t address) {
   if (!block)
     return {};
   Region& region = regionOf(*group.launch, *block);
-  const auto named = std::ranges::find(group.views, &region, &View::region);
-  return {named == group.views.end() ? nullptr : named->root, &region,
-          named == group.views.end() ? block->address : named->origin, block->address,
-          block->address + block->size};
+  View found{nullptr, &region, block->address, block->address, block->address + block->size};
+  for (const View& view : group.views)
+    if (view.region == &region && (holds(view, address, 1) || (!found.root && view.image == 0)))
+      std::tie(found.root, found.origin, found.image) =
+          std::tie(view.root, view.origin, view.image);
+  return found;
 }
 
 bool isOnStack(const LaunchState& launch, std::uint64_t address) {
@@ -45,6 +48,10 @@ std::uint64_t refuse(Kind kind, const Access& access) {
   return (reinterpret_cast<std::uint64_t>(launch.scratch.data()) | (kScratchAlignment - 1)) + 1;
 }
 
+bool rewrites(const Access& access, const void* data) {
+  return data && std::memcmp(data, reinterpret_cast<void*>(access.address), access.size) == 0;
+}
+
 [[gnu::always_inline]] inline std::uint64_t check(const Access& access, const Site& site,
                                                   const void* data) {
   Region* region = access.view.region;
@@ -57,23 +64,27 @@ std::uint64_t refuse(Kind kind, const Access& access) {
   if ((access.address & (site.alignment - 1)) != 0)
     reportAccess(Kind::Misaligned, access);
 
-  const std::uint64_t offset = access.address - region->address;
-  if (offset < region->lowest[site.writes])
-    region->lowest[site.writes] = offset;
-  if (offset + access.size > region->highest[site.writes])
-    region->highest[site.writes] = offset + access.size;
-  if (WrittenBytes& written = region->written(); !written.isComplete()) {
-    if (site.reads && !site.ignoresOldValue &&
-        written.missing(offset, access.size) >= (site.mayHavePadding ? access.size : 1))
-      reportAccess(Kind::Uninitialised, access);
-    if (site.writes)
-      written.mark(offset, access.size);
-  }
-  if (region->shadow && !site.isAtomic && !site.isVolatile) {
-    if (site.writes)
-      access.item.group->launch->idlePolls[region->space] = 0;
-    findRaces(access, /*isAtomic=*/false, data);
-  }
+  const bool isPlain = !site.isAtomic && !site.isVolatile;
+  if (LaunchState& launch = *access.item.group->launch;
+      site.writes && isPlain && launch.idleRounds != 0 && !rewrites(access, data))
+    launch.noteChange();
+  forEachUsedPart(access, site, [&](const Access& part) {
+    const std::uint64_t offset = part.address - region->address;
+    if (WrittenBytes& written = region->written(); !written.isComplete()) {
+      if (site.reads && !site.ignoresOldValue &&
+          written.missing(offset, part.size) >= (site.mayHavePadding ? part.size : 1))
+        reportAccess(Kind::Uninitialised, part);
+      if (site.writes)
+        written.mark(offset, part.size);
+    }
+    if (!isPlain)
+      return;
+    region->touch(site.writes ? Touch::Write : Touch::Read, offset, part.size, part.site);
+    if (region->shadow)
+      findRaces(part, /*isAtomic=*/false, data);
+  });
+  if (!isPlain)
+    access.item.rewrites = rewrites(access, data);
   return access.address;
 }
 
@@ -93,15 +104,15 @@ hooks::Word hooks::access(Item* item, Word site, Word address, Word base, Word s
   const auto at = [&](const View& view) {
     return Access{*item, static_cast<std::uint32_t>(site), address, size, view};
   };
-  if (size == 0)
+  if (size == 0 || group.launch->isOutsideImage)
     return address;
   // Groups that wait for an earlier release must not be ordered by this one by chance.
   if (described.isAtomic && described.writes &&
       (described.releases || item->release.toDevice != 0) && described.scope >= ir::Scope::Device &&
-      !group.launch->turns.giveWay(/*toNewGroups=*/false))
+      !group.launch->turns.giveWay(/*mostLive=*/0))
     group.launch->abandon();
-  if (described.root >= 0)
-    return check(at(group.views[described.root]), described, data);
+  if (described.root >= 0 || described.root == Site::kChosenRoot)
+    return check(at(group.views[described.root >= 0 ? described.root : base]), described, data);
   if (described.root == Site::kPrivateRoot) {
     const View view{.origin = base, .begin = base, .end = base + described.privateBytes};
     return holds(view, address, size) ? address : refuse(Kind::OutOfBounds, at(view));

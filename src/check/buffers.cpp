@@ -12,7 +12,7 @@ constexpr std::uint64_t kQuarantineBytes = std::uint64_t{256} << 20;
 constexpr std::size_t kQuarantineBlocks = 4096;
 
 struct Buffers {
-  std::map<std::uint64_t, Block> byAddress;
+  std::map<std::uint64_t, std::shared_ptr<Block>> byAddress;
   std::unordered_map<const void*, std::uint64_t> addressOf;
   std::unordered_set<const void*> readOnly;
   std::deque<std::pair<std::uint64_t, std::shared_ptr<void>>> quarantine;
@@ -42,13 +42,18 @@ Block* blockAt(std::uint64_t address) {
   auto next = buffers().byAddress.upper_bound(address);
   if (next == buffers().byAddress.begin())
     return nullptr;
-  Block& block = (--next)->second;
+  Block& block = *(--next)->second;
   return address - block.address <= block.size ? &block : nullptr;
+}
+
+std::shared_ptr<Block> keep(const Block& block) {
+  return buffers().byAddress.at(block.address);
 }
 
 void noteAllocated(const void* buffer, std::uint64_t address, std::uint64_t size) {
   const std::scoped_lock lock(commandMutex());
-  buffers().byAddress.insert_or_assign(address, Block{buffer, address, size, WrittenBytes(size)});
+  buffers().byAddress.insert_or_assign(
+      address, std::make_shared<Block>(Block{buffer, address, size, WrittenBytes(size)}));
   buffers().addressOf[buffer] = address;
 }
 
@@ -61,6 +66,14 @@ void noteWritten(const void* buffer, std::uint64_t offset, std::uint64_t size) {
 void noteReadOnly(const void* buffer) {
   const std::scoped_lock lock(commandMutex());
   buffers().readOnly.insert(buffer);
+}
+
+void noteShared(const void* buffer) {
+  const std::scoped_lock lock(commandMutex());
+  if (Block* block = blockOf(buffer)) {
+    block->written.mark(0, block->size);
+    block->isShared = true;
+  }
 }
 
 bool isReadOnly(const Block& block) {
@@ -76,17 +89,17 @@ void noteFreed(const void* buffer, std::shared_ptr<void> memory) {
   all.readOnly.erase(buffer);
   if (!block)
     return;
+  block->buffer = nullptr;
   if (!memory) {
-    all.byAddress.erase(block->address);
+    all.byAddress.erase(all.byAddress.find(block->address));
     return;
   }
-  block->buffer = nullptr;
   block->written.mark(0, block->size);
   all.quarantine.emplace_back(block->address, std::move(memory));
   all.quarantinedBytes += block->size;
   while (all.quarantine.size() > kQuarantineBlocks ||
          (all.quarantine.size() > 1 && all.quarantinedBytes > kQuarantineBytes)) {
-    all.quarantinedBytes -= all.byAddress.extract(all.quarantine.front().first).mapped().size;
+    all.quarantinedBytes -= all.byAddress.extract(all.quarantine.front().first).mapped()->size;
     all.quarantine.pop_front();
   }
 }

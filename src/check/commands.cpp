@@ -1,31 +1,32 @@
 // Finds commands of different queues that use the same memory with nothing to order them.
 #include "check/buffers.hpp"
 #include "check/observer.hpp"
-#include "check/report.hpp"
 
 #include <fmt/format.h>
 
 #include <deque>
 #include <set>
+#include <utility>
 
 namespace cw::check {
 namespace {
 
 /// For each buffer. Older uses are forgotten.
 constexpr std::size_t kRememberedUses = 1024;
+constexpr std::uint64_t kRememberedBitmapBytes = std::uint64_t{16} << 20;
 /// For each queue. Further commands with nothing between them are taken to follow an earlier one.
 constexpr std::uint64_t kMostChains = 256;
 
 struct PastUse {
-  RangeUse use;
+  BufferUse use;
   std::string command;
   std::uint64_t queue;
   std::uint64_t chain;
   std::uint64_t position;
+  const char* eventCalls;
 };
 
 struct Commands {
-  Command* running = nullptr;
   Clock host;
   std::unordered_map<const void*, std::deque<PastUse>> uses;
 };
@@ -41,8 +42,56 @@ std::string nameQueues(std::uint64_t earlier, std::uint64_t later) {
 }
 
 Step describe(const PastUse& past) {
-  return {.what = fmt::format("{} {} {}", past.command, past.use.writes ? "writes" : "reads",
-                              past.use.name.empty() ? "it" : "it as '" + past.use.name + "'")};
+  Step step = past.use.place;
+  step.what = fmt::format("{} {} it{}{}", past.command, writes(past.use.touch) ? "writes" : "reads",
+                          past.use.touch >= Touch::AtomicRead ? " atomically" : "",
+                          past.use.name.empty() ? "" : " as '" + past.use.name + "'");
+  return step;
+}
+
+void reportUnordered(const Command& command, const PastUse& now, const PastUse& past,
+                     ByteSet::Range bytes) {
+  const char* calls = now.eventCalls    ? now.eventCalls
+                      : past.eventCalls ? past.eventCalls
+                                        : "an event wait list, or cudaStreamWaitEvent";
+  report({.kind = Kind::MissingSynchronisation,
+          .message =
+              fmt::format("nothing orders {} that use bytes {} to {} of a buffer",
+                          command.advice ? "two commands"
+                                         : "the commands of " + nameQueues(past.queue, now.queue),
+                          bytes.begin, bytes.end - 1),
+          .steps = {describe(now), describe(past)},
+          .fix = command.advice
+                     ? command.advice
+                     : fmt::format("make the later command wait for the earlier one: {}", calls)});
+}
+
+bool conflicts(Touch left, Touch right) {
+  return (writes(left) || writes(right)) && std::min(left, right) < Touch::AtomicRead;
+}
+
+/// Whether all that conflicts with `other` also conflicts with `touch`.
+bool standsFor(Touch touch, Touch other) {
+  return touch == other || touch == Touch::Write || other == Touch::AtomicRead;
+}
+
+/// A launch that has waited for a flag comes after the command that set it.
+void followAwaited(const Command& command, Clock& clock) {
+  for (const BufferUse& use : command.uses)
+    if (use.touch == Touch::Await)
+      for (const PastUse& past : commands().uses[use.buffer])
+        if (writes(past.use.touch) && use.bytes.overlap(past.use.bytes))
+          join(clock, {{past.chain, past.position}});
+}
+
+void forgetOldest(std::deque<PastUse>& history) {
+  std::uint64_t bitmapBytes = 0;
+  for (const PastUse& past : history)
+    bitmapBytes += past.use.bytes.memoryUsed();
+  for (; history.size() > kRememberedUses ||
+         (history.size() > 2 && bitmapBytes > kRememberedBitmapBytes);
+       history.pop_front())
+    bitmapBytes -= history.front().use.bytes.memoryUsed();
 }
 
 } // namespace
@@ -73,7 +122,8 @@ void QueueOrder::place(Command& command, std::uint64_t position) {
 }
 
 Command*& runningCommand() {
-  return commands().running;
+  thread_local Command* running = nullptr;
+  return running;
 }
 
 const Command*& placeOnThisThread() {
@@ -95,42 +145,41 @@ void forgetCommandsOn(const void* buffer) {
   commands().uses.erase(buffer);
 }
 
-void noteCommand(const Command& command) {
+void noteCommand(Command& command) {
+  const std::scoped_lock lock(commandMutex());
+  for (const BufferUse& use : command.uses)
+    if (const auto [begin, end] = use.bytes.span(); writes(use.touch) && !command.wasCheckedInside)
+      noteWritten(use.buffer, begin, end - begin);
   if (command.clock.empty())
     return;
-  const std::scoped_lock lock(commandMutex());
+  // Other threads may be reading the command's own clock.
+  Clock clock = command.clock;
+  followAwaited(command, clock);
   std::set<std::tuple<const void*, std::uint64_t, std::uint64_t>> reported;
-  for (const RangeUse& use : command.uses) {
-    const PastUse now{use, command.name, command.queue, command.chain,
-                      command.clock.at(command.chain)};
+  for (BufferUse& next : std::exchange(command.uses, {})) {
+    if (next.touch == Touch::Await)
+      continue;
+    next.bytes.compact();
+    PastUse now{std::move(next),
+                command.name,
+                command.queue,
+                command.chain,
+                command.clock.at(command.chain),
+                command.eventCalls};
+    const BufferUse& use = now.use;
     std::deque<PastUse>& history = commands().uses[use.buffer];
     std::erase_if(history, [&](const PastUse& past) {
-      const auto known = command.clock.find(past.chain);
-      if (known != command.clock.end() && known->second >= past.position)
-        return use.begin <= past.use.begin && past.use.end <= use.end &&
-               (use.writes || !past.use.writes);
-      const std::uint64_t begin = std::max(use.begin, past.use.begin);
-      const std::uint64_t end = std::min(use.end, past.use.end);
-      if (begin < end && (use.writes || past.use.writes) &&
-          reported.emplace(use.buffer, past.queue, past.position).second)
-        report(
-            {.kind = Kind::MissingSynchronisation,
-             .message = fmt::format("nothing orders {} that use bytes {} to {} of a buffer",
-                                    command.advice ? "two commands"
-                                                   : "the commands of " +
-                                                         nameQueues(past.queue, command.queue),
-                                    begin, end - 1),
-             .steps = {describe(now), describe(past)},
-             .fix =
-                 command.advice
-                     ? command.advice
-                     : "make the later command wait for an event of the earlier one (an event wait "
-                       "list, cudaStreamWaitEvent, or waitUntilCompleted in Metal)"});
+      const auto known = clock.find(past.chain);
+      if (known != clock.end() && known->second >= past.position)
+        return standsFor(use.touch, past.use.touch) && use.bytes.covers(past.use.bytes);
+      if (conflicts(use.touch, past.use.touch))
+        if (const auto both = use.bytes.overlap(past.use.bytes);
+            both && reported.emplace(use.buffer, past.queue, past.position).second)
+          reportUnordered(command, now, past, *both);
       return false;
     });
-    history.push_back(now);
-    if (history.size() > kRememberedUses)
-      history.pop_front();
+    history.push_back(std::move(now));
+    forgetOldest(history);
   }
 }
 

@@ -14,21 +14,28 @@ struct Vocabulary {
   const char* localMemory;
   const char* localBarrier;
   const char* globalBarrier;
+  const char* imageBarrier;
   const char* subgroupBarrier;
   const char* fence;
   const char* deviceScope;
+  const char* eventCalls;
 };
 
 constexpr std::array<Vocabulary, 4> kVocabularies{{
     {"work-item", "group", "local", "barrier(CLK_LOCAL_MEM_FENCE)", "barrier(CLK_GLOBAL_MEM_FENCE)",
-     "sub_group_barrier()", "mem_fence(CLK_GLOBAL_MEM_FENCE)", "memory_scope_device"},
-    {"thread", "block", "shared", "__syncthreads()", "__syncthreads()", "__syncwarp()",
-     "__threadfence()", "the forms without _block, or cuda::thread_scope_device"},
+     "work_group_barrier(CLK_IMAGE_MEM_FENCE)", "sub_group_barrier()",
+     "mem_fence(CLK_GLOBAL_MEM_FENCE)", "memory_scope_device",
+     "put its event in the wait list, or call clFinish"},
+    {"thread", "block", "shared", "__syncthreads()", "__syncthreads()", "__syncthreads()",
+     "__syncwarp()", "__threadfence()", "the forms without _block, or cuda::thread_scope_device",
+     "cudaEventRecord and cudaStreamWaitEvent, or cudaStreamSynchronize"},
     {"thread", "threadgroup", "threadgroup", "threadgroup_barrier(mem_flags::mem_threadgroup)",
-     "threadgroup_barrier(mem_flags::mem_device)", "simdgroup_barrier()",
-     "atomic_thread_fence(mem_flags::mem_device, memory_order_seq_cst)", "thread_scope_device"},
+     "threadgroup_barrier(mem_flags::mem_device)", "threadgroup_barrier(mem_flags::mem_texture)",
+     "simdgroup_barrier()", "atomic_thread_fence(mem_flags::mem_device, memory_order_seq_cst)",
+     "thread_scope_device", "an event, or waitUntilCompleted"},
     {"invocation", "work group", "shared", "barrier()", "memoryBarrierBuffer(); barrier()",
-     "subgroupBarrier()", "memoryBarrierBuffer()", "gl_ScopeDevice"},
+     "memoryBarrierImage(); barrier()", "subgroupBarrier()", "memoryBarrierBuffer()",
+     "gl_ScopeDevice", "glFenceSync and glWaitSync"},
 }};
 
 const Vocabulary& wordsOf(const LaunchState& launch) {
@@ -73,34 +80,15 @@ Step accessStep(const LaunchState& launch, std::uint32_t site, std::uint32_t ite
                 fmt::format("{}{}", verb, described.isAtomic ? " atomically" : ""));
 }
 
-std::string nameOfPlace(const Access& access) {
-  const LaunchState& launch = *access.item.group->launch;
-  const View& view = access.view;
-  const auto offset = static_cast<std::int64_t>(access.address - view.origin);
-  if (!view.root && view.origin == 0)
-    return fmt::format("address {:#x}", access.address);
-  if (!view.root)
-    return fmt::format("byte {} of a {}", offset, view.region ? "buffer" : "private variable");
-  const ir::KernelInfo& kernel = launch.code.program.kernels[0];
-  if (kernel.takesVariables && view.root->argument + 1 == std::ssize(kernel.arguments))
-    for (const ir::Variable& variable : launch.code.program.variables.variables)
-      if (offset - variable.offset < variable.size)
-        return fmt::format("byte {} of {}", offset - variable.offset, sourceNameOf(variable.name));
-  const auto element = static_cast<std::int64_t>(view.root->elementSize);
-  const std::int64_t within = ((offset % element) + element) % element;
-  if (view.root->size == view.root->elementSize && offset == 0)
-    return view.root->name;
-  return fmt::format("{}{}[{}]", within == 0 ? "" : fmt::format("byte {} of ", within),
-                     view.root->name, (offset - within) / element);
-}
-
 std::string describeExtent(const View& view) {
   if (!view.region && (view.root || view.origin == 0))
     return view.root && view.origin == 0 ? "is reached through a null pointer"
                                          : "is not in any memory that the device has";
   const std::uint64_t bytes = view.end - view.begin;
-  if (!view.root || view.begin != view.origin)
-    return fmt::format("is outside its {} bytes", bytes);
+  const bool isBuffer = view.region && view.region->block && (!view.root || view.root->size == 0);
+  if (!view.root || view.begin != view.origin || view.root->elementSize == 1 ||
+      bytes < 2 * view.root->elementSize)
+    return fmt::format("is outside {} {} bytes", isBuffer ? "the buffer's" : "its", bytes);
   return fmt::format("is outside its {} elements ({} bytes)", bytes / view.root->elementSize,
                      bytes);
 }
@@ -111,8 +99,11 @@ std::pair<std::string, std::string> diagnose(const Access& access, const Record&
   const Group& group = *access.item.group;
   const LaunchState& launch = *group.launch;
   const Vocabulary& words = wordsOf(launch);
-  const bool isLocal = access.view.region->space == ir::kLocalSpaceBit;
-  const char* barrier = isLocal ? words.localBarrier : words.globalBarrier;
+  const std::uint8_t space = access.view.region->space;
+  const auto [memory, barrier] =
+      space == ir::kLocalSpaceBit   ? std::pair(words.localMemory, words.localBarrier)
+      : space == ir::kImageSpaceBit ? std::pair("image", words.imageBarrier)
+                                    : std::pair("global", words.globalBarrier);
   const std::uint32_t other = earlier.item - group.first;
   if (isAtomic && earlier.isAtomic)
     return {"the scope of an atomic operation is too narrow to hold both",
@@ -124,8 +115,7 @@ std::pair<std::string, std::string> diagnose(const Access& access, const Record&
                     "if an atomic flag orders them, put {} before it is set",
                     words.item, words.fence)};
   if (earlier.time < group.barrierTime[0])
-    return {fmt::format("the barrier between them orders execution, but not {} memory",
-                        isLocal ? words.localMemory : "global"),
+    return {fmt::format("the barrier between them orders execution, but not {} memory", memory),
             fmt::format("use {}", barrier)};
   if (earlier.afterFence || access.item.hasFenced || group.items[other].hasFenced)
     return {fmt::format("a memory barrier alone does not make one {} wait for another", words.item),
@@ -136,9 +126,13 @@ std::pair<std::string, std::string> diagnose(const Access& access, const Record&
       sameSubgroup
           ? fmt::format(" (or {}, if they are always in one group of 32)", words.subgroupBarrier)
           : "";
-  if (earlier.site == access.site)
+  // The read and the write of += have one column.
+  const Step& here = launch.code.sites[access.site].place;
+  const Step& there = launch.code.sites[earlier.site].place;
+  if (earlier.site == access.site ||
+      (here.column != 0 && here.column == there.column && here.line == there.line))
     return {fmt::format("within one {}", words.group),
-            fmt::format("let only one {} write it, use an atomic operation, or put {} between the "
+            fmt::format("use an atomic operation, let only one {} write it, or put {} between the "
                         "two writes",
                         words.item, barrier)};
   return {fmt::format("within one {}", words.group),
@@ -147,6 +141,10 @@ std::pair<std::string, std::string> diagnose(const Access& access, const Record&
 }
 
 } // namespace
+
+const char* eventCallsOf(Language language) {
+  return kVocabularies[static_cast<unsigned>(language)].eventCalls;
+}
 
 void reportRace(const Access& access, const Record& earlier, bool isAtomic, bool sameValue) {
   LaunchState& launch = *access.item.group->launch;
@@ -222,23 +220,37 @@ void reportWrongMask(const Item& caller, const Item& other) {
                                                    : "does not make the call");
   finding->steps = {stepAt(launch, caller.site, caller.id, "makes the call")};
   finding->fix = "compute the mask with a ballot of the condition before the branch";
+  if (!attends && other.waiting == Waiting::AtMeeting) {
+    finding->steps.push_back(stepAt(launch, other.site, other.id, "makes this one instead"));
+    finding->fix += ", or move the call out of the branch";
+  }
 }
 
 void reportDeadlock(const Item& item, std::uint32_t site) {
   LaunchState& launch = *item.group->launch;
-  Finding& finding = *launch.add(Kind::Deadlock, site);
+  Finding* finding = launch.add(Kind::Deadlock, site);
+  if (!finding)
+    return;
   const Vocabulary& words = wordsOf(launch);
-  finding.message =
-      fmt::format("deadlock: no {} that is running changes what this one waits for", words.item);
-  finding.steps = {stepAt(launch, site, item.id, "keeps reading here")};
-  const auto blocked = std::ranges::find(item.group->items, Waiting::AtBarrier, &Item::waiting);
-  if (blocked != item.group->items.end())
-    finding.steps.push_back(stepAt(launch, blocked->site, blocked->id, "waits at this barrier"));
-  finding.fix =
-      fmt::format("release the lock or set the flag on every path, before any barrier, and "
-                  "never wait for a later {}, which may not have started (a wait for the "
-                  "host cannot be checked)",
-                  words.group);
+  const Site& described = launch.code.sites[site];
+  finding->message =
+      described.reads
+          ? fmt::format("deadlock: no {} that is running changes what this one waits for",
+                        words.item)
+          : "deadlock: nothing in this loop changes its condition";
+  finding->steps = {
+      stepAt(launch, site, item.id, described.reads ? "keeps reading here" : "goes round here")};
+  for (const auto& [number, group] : launch.groups)
+    if (const auto blocked = std::ranges::find(group.items, Waiting::AtBarrier, &Item::waiting);
+        blocked != group.items.end() && finding->steps.size() == 1)
+      finding->steps.push_back(stepAt(launch, blocked->site, blocked->id, "waits at this barrier"));
+  if (described.isAtomic || described.isVolatile)
+    finding->fix =
+        fmt::format("release the lock or set the flag on every path, before any barrier, "
+                    "and never wait for a later {}, which may not have started",
+                    words.group);
+  else
+    finding->fix = "advance the loop's counter, or read its flag atomically if another sets it";
 }
 
 } // namespace cw::check

@@ -16,10 +16,19 @@ Item* enter(Word group, Word local, Word groupSize, const Word* roots) noexcept;
 void finish(Item* item) noexcept;
 
 /// Returns the address to use: harmless memory if `address` is wrong, or null for such a block.
+/// `base` is what it is derived from, or the index of the Root that was chosen.
 /// `data` is what will be written, or null. Atomic and volatile accesses are completed by `polled`.
 Word access(Item* item, Word site, Word address, Word base, Word size, const void* data) noexcept;
 /// Directly follows an atomic or volatile access, with no switch to another work-item between.
+/// `changed` is only for one that both reads and writes.
 void polled(Item* item, Word site, Word address, Word size, Word changed) noexcept;
+
+/// Around cw.image.read, with its operands.
+void beginTexelRead(Word image, Word sampler, Word dimensions, Word x, Word y, Word z) noexcept;
+void endTexelRead() noexcept;
+
+/// Begins each round of a loop that cannot end unless memory changes.
+void wait(Item* item, Word site) noexcept;
 
 void fence(Item* item, Word site) noexcept;
 void arriveAtBarrier(Item* item, Word site) noexcept;

@@ -3,14 +3,15 @@
 //
 //   store i32 %x, ptr %p      →      %safe = hooks::access(%item, site, %p, %base, 4, &%x)
 //                                    store i32 %x, ptr %safe
+#include "check/describe_access.hpp"
 #include "check/hooks.hpp"
 #include "check/origins.hpp"
+#include "check/roots.hpp"
 #include "ir/compile_thread.hpp"
 #include "ir/operations.hpp"
 #include "ir/pass_runner.hpp"
 #include "ir/specialise.hpp"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -21,8 +22,6 @@ namespace cw::check {
 using namespace llvm;
 using ir::Op;
 namespace {
-
-constexpr std::uint8_t kAllSpaces = ir::kLocalSpaceBit | ir::kGlobalSpaceBit;
 
 /// The operands that are addresses.
 SmallVector<Use*, 2> addressesOf(Instruction& instruction) {
@@ -44,12 +43,6 @@ Value* sizeOf(Instruction& access) {
                           access.getDataLayout().getTypeStoreSize(type));
 }
 
-Value* rootOf(Value* pointer) {
-  SmallVector<const Value*, 4> objects;
-  getUnderlyingObjects(pointer, objects, nullptr, 0);
-  return objects.size() == 1 ? const_cast<Value*>(objects[0]) : pointer;
-}
-
 std::optional<std::uint64_t> privateBytesOf(const Value& root, const DataLayout& layout) {
   if (const auto* variable = dyn_cast<AllocaInst>(&root))
     return variable->getAllocationSize(layout);
@@ -59,67 +52,49 @@ std::optional<std::uint64_t> privateBytesOf(const Value& root, const DataLayout&
              : std::nullopt;
 }
 
-/// The first guess of a compare-and-swap loop may be stale, so it is read as good as atomically.
-bool isFirstGuess(Value& load, unsigned depth = 0) {
-  return depth < 4 && any_of(
-                          load.uses(),
-                          [&](Use& use) {
-                            User* user = use.getUser();
-                            return isa<AtomicCmpXchgInst>(user)
-                                       ? use.getOperandNo() == 1
-                                       : isa<PHINode, BitCastInst, FreezeInst>(user) &&
-                                             isFirstGuess(*user, depth + 1);
-                          });
+Value* word(IRBuilderBase& builder, Value* value) {
+  return value->getType()->isPointerTy() ? builder.CreatePtrToInt(value, builder.getInt64Ty())
+                                         : builder.CreateZExt(value, builder.getInt64Ty());
 }
 
-void describeAccess(Instruction& access, const Use& address, Site& site) {
-  site.isBlock = isa<MemIntrinsic>(access);
-  site.writes = site.isBlock ? address.getOperandNo() == 0 : !isa<LoadInst>(access);
-  site.reads = site.isBlock ? !site.writes : !isa<StoreInst>(access);
-  site.isVolatile = !site.isBlock && access.isVolatile();
-  site.isAtomic = access.isAtomic() || (isa<LoadInst>(access) && isFirstGuess(access));
-  site.spaces = kAllSpaces;
-  site.ignoresOldValue = isa<AtomicRMWInst>(access) && access.use_empty() &&
-                         cast<AtomicRMWInst>(access).getOperation() == AtomicRMWInst::Xchg;
-  site.mayHavePadding = site.isBlock || access.getType()->isVectorTy() ||
-                        (isa<LoadInst>(access) && access.getType()->isAggregateType());
-  const auto note = [&](auto* typed, auto ordering) {
-    site.alignment = typed->getAlign().value();
-    site.releases = isReleaseOrStronger(ordering);
-    if (!access.isAtomic())
-      typed->setAlignment(Align(1));
-  };
-  if (auto* load = dyn_cast<LoadInst>(&access))
-    note(load, AtomicOrdering::NotAtomic);
-  else if (auto* store = dyn_cast<StoreInst>(&access))
-    note(store, store->getOrdering());
-  else if (auto* update = dyn_cast<AtomicRMWInst>(&access))
-    note(update, update->getOrdering());
-  else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access))
-    note(exchange, exchange->getSuccessOrdering());
-  else
-    cast<CallInst>(access).removeParamAttr(address.getOperandNo(), Attribute::Alignment);
+template <class Result, class... Parameters>
+Value* callHook(IRBuilderBase& builder, Result (*hook)(Parameters...) noexcept,
+                std::array<Value*, sizeof...(Parameters)> operands) {
+  for (Value*& operand : operands)
+    operand = word(builder, operand);
+  Type* type = builder.getInt64Ty();
+  Value* address = builder.getInt64(reinterpret_cast<std::uint64_t>(hook));
+  return builder.CreateCall(FunctionType::get(std::is_void_v<Result> ? builder.getVoidTy() : type,
+                                              SmallVector<Type*>(operands.size(), type), false),
+                            builder.CreateIntToPtr(address, builder.getPtrTy()), operands);
 }
 
-ir::Scope scopeOf(const Instruction& instruction) {
-  constexpr std::array<StringLiteral, 4> kNarrower{"singlethread", "subgroup", "workgroup",
-                                                   "device"};
-  const SyncScope::ID scope = getAtomicSyncScopeID(&instruction).value_or(SyncScope::System);
-  return static_cast<ir::Scope>(
-      find(kNarrower, instruction.getContext().getSyncScopeName(scope).value_or("")) -
-      kNarrower.begin());
+/// A read outside an image loads a texel of the edge and discards it, which is no access.
+void bracketTexelReads(Module& module) {
+  Function* read = module.getFunction("devlib.cw.image.read");
+  if (!read)
+    return;
+  for (User* user : read->users()) {
+    auto* call = dyn_cast<CallInst>(user);
+    if (!call)
+      continue;
+    IRBuilder<> builder(call);
+    std::array<Value*, 6> operands{};
+    copy(call->args(), operands.begin());
+    callHook(builder, hooks::beginTexelRead, operands);
+    builder.SetInsertPoint(call->getNextNode());
+    callHook(builder, hooks::endTexelRead, {});
+  }
 }
 
 class Instrumenter {
 public:
   Instrumenter(const ir::Program& program, Function& kernel, const ir::KernelInfo& info,
                CheckedCode& code)
-      : kernel_(kernel), code_(code), sources_(program, kernel), builder_(kernel.getContext()) {
+      : kernel_(kernel), code_(code), sources_(program, kernel), builder_(kernel.getContext()),
+        roots_(program, kernel, info) {
     code.language = sources_.language();
-    for (auto& [value, root] : listRoots(kernel, info)) {
-      roots_.push_back(value);
-      code.roots.push_back(std::move(root));
-    }
+    code.roots = roots_.all();
   }
 
   /// Splitting variables into registers would delete a constant index that is out of range, so
@@ -127,13 +102,16 @@ public:
   void run(bool onlyPrivate) {
     for (Function& function : *kernel_.getParent()) {
       const SmallVector<Instruction*, 0> original(make_pointer_range(instructions(function)));
+      waits_ = onlyPrivate || function.empty() ? Waits() : findWaits(function);
+      for (const Waits::Wait& wait : waits_.loops)
+        watch(wait);
       for (Instruction* instruction : original) {
         if (instruction->hasMetadata(LLVMContext::MD_nosanitize))
           continue;
         builder_.SetInsertPoint(instruction);
         const auto addresses = addressesOf(*instruction);
         if (onlyPrivate && none_of(addresses, [&](Use* address) {
-              return isa<AllocaInst>(rootOf(*address)) && !isSafe(*instruction, *address);
+              return isa<AllocaInst>(roots_.originOf(*address)) && !isSafe(*instruction, *address);
             }))
           continue;
         for (Use* address : addresses)
@@ -161,24 +139,6 @@ private:
            size->getZExtValue() <= *bytes - offset.getZExtValue();
   }
 
-  Value* word(Value* value) {
-    return value->getType()->isPointerTy() ? builder_.CreatePtrToInt(value, builder_.getInt64Ty())
-                                           : builder_.CreateZExt(value, builder_.getInt64Ty());
-  }
-
-  template <class Result, class... Parameters>
-  Value* call(Result (*hook)(Parameters...) noexcept,
-              std::array<Value*, sizeof...(Parameters)> operands) {
-    for (Value*& operand : operands)
-      operand = word(operand);
-    Type* type = builder_.getInt64Ty();
-    Value* address = builder_.getInt64(reinterpret_cast<std::uint64_t>(hook));
-    return builder_.CreateCall(
-        FunctionType::get(std::is_void_v<Result> ? builder_.getVoidTy() : type,
-                          SmallVector<Type*>(operands.size(), type), false),
-        builder_.CreateIntToPtr(address, builder_.getPtrTy()), operands);
-  }
-
   AllocaInst* createVariable(Type* type) {
     BasicBlock& entry = builder_.GetInsertBlock()->getParent()->getEntryBlock();
     return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
@@ -196,7 +156,7 @@ private:
     Value* size = builder_.getInt64(1);
     for (const unsigned dimension : {2, 1, 0}) {
       const auto query = [&](Op op) {
-        return word(ir::createCall(builder_, op, builder_.getInt32(dimension)));
+        return word(builder_, ir::createCall(builder_, op, builder_.getInt32(dimension)));
       };
       Value* extent = query(Op::LocalSize);
       group = builder_.CreateMul(group, query(Op::GroupCount));
@@ -207,18 +167,30 @@ private:
     }
     Value* table = builder_.getInt64(0);
     if (function == &kernel_) {
-      table = createVariable(ArrayType::get(builder_.getInt64Ty(), roots_.size() + 1));
-      for (const auto& [index, root] : enumerate(roots_))
-        markOurs(builder_.CreateStore(
-            word(root), builder_.CreateConstGEP1_64(builder_.getInt64Ty(), table, index)));
+      table = createVariable(ArrayType::get(builder_.getInt64Ty(), roots_.values().size() + 1));
+      for (const auto& [index, root] : enumerate(roots_.values()))
+        markOurs(
+            builder_.CreateStore(word(builder_, root),
+                                 builder_.CreateConstGEP1_64(builder_.getInt64Ty(), table, index)));
     }
-    return item = call(hooks::enter, {group, local, size, table});
+    return item = callHook(builder_, hooks::enter, {group, local, size, table});
   }
 
   Value* addSite(const Instruction& instruction, Site site) {
     site.place = sources_.placeOf(instruction);
     code_.sites.push_back(std::move(site));
     return builder_.getInt64(code_.sites.size() - 1);
+  }
+
+  void watch(const Waits::Wait& wait) {
+    builder_.SetInsertPoint(wait.header->getFirstInsertionPt());
+    const Site site{.reads = wait.place->mayReadFromMemory(),
+                    .isAtomic = wait.place->isAtomic(),
+                    .isVolatile = wait.place->isVolatile()};
+    callHook(builder_, hooks::wait, {item(), addSite(*wait.place, site)});
+    // The executor lets the group's other work-items run at a volatile read.
+    Type* type = builder_.getInt8Ty();
+    markOurs(builder_.CreateLoad(type, createVariable(type), /*isVolatile=*/true));
   }
 
   Value* dataOf(Instruction& access, const Site& site) {
@@ -235,20 +207,22 @@ private:
   }
 
   void guard(Instruction& access, Use& address) {
-    Site site{.scope = scopeOf(access)};
-    describeAccess(access, address, site);
-    Value* root = rootOf(address);
-    const auto* known = find(roots_, root);
+    Site site = describeAccess(address, waits_);
+    Value* root = roots_.originOf(address);
     if (const auto bytes = privateBytesOf(*root, access.getDataLayout())) {
       site.root = Site::kPrivateRoot;
       site.privateBytes = *bytes;
-    } else if (known != roots_.end()) {
-      site.root = static_cast<std::int32_t>(known - roots_.begin());
+    } else if (const std::optional<std::int32_t> index = roots_.indexOf(*root)) {
+      site.root = *index;
+    } else if (Value* chosen = roots_.chosenIndexOf(address)) {
+      site.root = Site::kChosenRoot;
+      root = chosen;
     }
     builder_.SetInsertPoint(&access);
     Value* number = addSite(access, site);
     Value* size = sizeOf(access);
-    Value* safe = call(hooks::access, {item(), number, address, root, size, dataOf(access, site)});
+    Value* safe = callHook(builder_, hooks::access,
+                           {item(), number, address, root, size, dataOf(access, site)});
     address.set(builder_.CreateIntToPtr(safe, address->getType()));
     if (auto* block = dyn_cast<MemIntrinsic>(&access))
       block->setLength(builder_.CreateSelect(builder_.CreateIsNull(safe),
@@ -256,14 +230,14 @@ private:
     if (!site.isAtomic && !site.isVolatile)
       return;
     builder_.SetInsertPoint(access.getNextNode());
-    Value* changed = builder_.getInt1(site.writes);
+    Value* changed = builder_.getFalse();
     if (site.reads && site.writes) {
       Type* bits = builder_.getIntNTy(8 * cast<ConstantInt>(size)->getZExtValue());
       Value* old = isa<AtomicRMWInst>(access) ? &access : builder_.CreateExtractValue(&access, 0);
       old = builder_.CreateBitOrPointerCast(old, bits);
       changed = builder_.CreateICmpNE(old, markOurs(builder_.CreateLoad(bits, address)));
     }
-    call(hooks::polled, {item(), number, safe, size, changed});
+    callHook(builder_, hooks::polled, {item(), number, safe, size, changed});
   }
 
   void synchronise(Instruction& instruction) {
@@ -271,6 +245,7 @@ private:
     const auto operand = [&](unsigned index) {
       return static_cast<std::uint8_t>(ir::constantOperand(cast<CallInst>(instruction), index));
     };
+    // An image that is no argument cannot be told from a buffer.
     const auto ordering = [&](bool releases) {
       return addSite(
           instruction,
@@ -280,24 +255,26 @@ private:
                operand(2) | (operand(2) & ir::kImageSpaceBit ? ir::kGlobalSpaceBit : 0))});
     };
     if (isa<ReturnInst>(instruction) && instruction.getFunction() == &kernel_) {
-      call(hooks::finish, {item()});
+      callHook(builder_, hooks::finish, {item()});
     } else if (const auto* fence = dyn_cast<FenceInst>(&instruction)) {
-      call(hooks::fence,
-           {item(), addSite(instruction, {.releases = isReleaseOrStronger(fence->getOrdering()),
-                                          .scope = scopeOf(instruction),
-                                          .spaces = kAllSpaces})});
+      callHook(builder_, hooks::fence,
+               {item(), addSite(instruction, {.releases = isReleaseOrStronger(fence->getOrdering()),
+                                              .scope = scopeOf(instruction),
+                                              .spaces = kAllSpaces})});
     } else if (op == Op::Fence) {
-      call(hooks::fence, {item(), ordering(static_cast<ir::MemoryOrder>(operand(0)) >=
-                                           ir::MemoryOrder::Release)});
+      callHook(
+          builder_, hooks::fence,
+          {item(), ordering(static_cast<ir::MemoryOrder>(operand(0)) >= ir::MemoryOrder::Release)});
     } else if (op == Op::Barrier) {
-      call(hooks::arriveAtBarrier, {item(), ordering(true)});
+      callHook(builder_, hooks::arriveAtBarrier, {item(), ordering(true)});
       builder_.SetInsertPoint(instruction.getNextNode());
-      call(hooks::leaveBarrier, {item()});
+      callHook(builder_, hooks::leaveBarrier, {item()});
     } else if (op && ir::isSubgroupOperation(*op) && op != Op::SubgroupActiveMask) {
       const Site site{.spaces = op == Op::SubgroupBarrier ? kAllSpaces : std::uint8_t{0}};
-      call(hooks::arriveAtMeeting, {item(), addSite(instruction, site), instruction.getOperand(0)});
+      callHook(builder_, hooks::arriveAtMeeting,
+               {item(), addSite(instruction, site), instruction.getOperand(0)});
       builder_.SetInsertPoint(instruction.getNextNode());
-      call(hooks::leaveMeeting, {item()});
+      callHook(builder_, hooks::leaveMeeting, {item()});
     }
   }
 
@@ -305,7 +282,8 @@ private:
   CheckedCode& code_;
   SourceFinder sources_;
   IRBuilder<> builder_;
-  SmallVector<Value*> roots_;
+  Roots roots_;
+  Waits waits_; ///< Of the function in hand.
   DenseMap<const Function*, Value*> items_;
   DenseMap<std::pair<const Function*, Type*>, AllocaInst*> spills_;
 };
@@ -320,6 +298,7 @@ CheckedCode instrument(const ir::Program& program, const ir::KernelInfo& kernel)
     const std::unique_ptr<Module> module = ir::loadKernel(context, program, kernel);
     Function& function = *module->getFunction(kernel.name);
     ir::PassRunner passes(*module, kernel.name);
+    passes.run("check-texels", [&] { bracketTexelReads(*module); });
     passes.run("inline", [&] { ir::inlineCalls(function); });
     passes.runLlvm("promote", "function(mem2reg)");
     Instrumenter instrumenter(program, function, kernel, code);

@@ -9,15 +9,33 @@
 namespace cw::check {
 namespace {
 
-/// A long launch reports as it goes, since the user may not wait for its end.
 constexpr std::chrono::seconds kReportInterval{2};
 
-LaunchState* running = nullptr; // NOLINT(*-non-const-global-variables)
+thread_local LaunchState* running = nullptr; // NOLINT(*-non-const-global-variables)
+
+View viewOfImage(LaunchState& launch, const Root& root, ir::Handle handle) {
+  View view{.root = &root, .image = handle};
+  Block* block = (handle & ir::kDescriptorMask) == 0 ? nullptr : blockAt(view.descriptor().texels);
+  if (!block)
+    return view;
+  const ir::ImageDescriptor& level = view.descriptor();
+  view.origin = view.begin = level.texels;
+  view.end = level.texels + (level.slicePitch * level.depth);
+  view.region = &regionOf(launch, *block);
+  if (!view.region->root) {
+    view.region->root = &root;
+    view.region->space = ir::kImageSpaceBit;
+  }
+  return view;
+}
 
 View viewOf(Group& group, const Root& root, std::uint64_t address) {
   LaunchState& launch = *group.launch;
+  if (root.isImage)
+    return viewOfImage(launch, root, address);
+  address += root.offset;
   const std::uint64_t size =
-      root.argument < 0 ? root.size : launch.command.argumentBytes[root.argument];
+      root.argument < 0 || root.size != 0 ? root.size : launch.command.argumentBytes[root.argument];
   View view{&root, nullptr, address, address, address + size};
   if (root.space == ir::AddressSpace::Local) {
     view.region = &group.regions.emplace_back(Region{.address = address,
@@ -31,6 +49,7 @@ View viewOf(Group& group, const Root& root, std::uint64_t address) {
     view.region->written().mark(0, size);
   } else if (Block* block = blockAt(address)) {
     Region& region = *(view.region = &regionOf(launch, *block));
+    region.space = ir::kGlobalSpaceBit;
     if (!region.shadow && launch.code.program.kernels[0].arguments[root.argument].written)
       region.shadow.emplace(region.size);
     if (size == 0)
@@ -51,7 +70,7 @@ void start(Group& group, LaunchState& launch, std::uint64_t number, std::uint64_
     group.items.push_back({.group = &group, .id = group.first + local});
   for (const Root& root : launch.code.roots)
     group.views.push_back(viewOf(group, root, roots[group.views.size()]));
-  launch.idlePolls = {};
+  launch.noteChange();
 }
 
 /// Where there is a race, a read before the first write, or an equal value, is only its symptom.
@@ -68,25 +87,41 @@ void publishFindings(LaunchState& launch) {
       report(finding);
     finding.count = 0;
   }
-  if (std::exchange(launch.hasForgotten, false))
+  const auto admit = [&](const char* cause) {
     report({.kernel = launch.code.kernelName,
-            .message = "too many words have over four accesses that could still race, so some were "
-                       "forgotten and a race may be missed",
+            .message = std::string(cause) + ", so some were forgotten and a race may be missed",
             .fix = "check this kernel on a smaller input",
             .isNote = true});
+  };
+  if (std::exchange(launch.hasForgotten, false))
+    admit("too many words have over four accesses that could still race");
+  if (std::exchange(launch.hasAssumedOrder, false))
+    admit("the launch has too many fences");
 }
 
-void listUses(const LaunchState& launch, Command& command) {
+void listUses(LaunchState& launch, Command& command) {
   command.uses.clear();
-  for (const auto& [block, region] : launch.buffers)
-    for (const bool writes : {true, false})
-      if (block->buffer && region.highest[writes] != 0)
-        command.uses.push_back({block->buffer, region.lowest[writes], region.highest[writes],
-                                writes, region.root ? region.root->name : ""});
+  for (auto& [block, region] : launch.buffers)
+    for (const Touch touch :
+         {Touch::Write, Touch::AtomicWrite, Touch::Read, Touch::AtomicRead, Touch::Await})
+      if (auto& [bytes, site] = region.touched[static_cast<unsigned>(touch)];
+          block->buffer && !bytes.empty()) {
+        const Site& first = launch.code.sites[site];
+        const Root* root = first.root >= 0 ? &launch.code.roots[first.root] : region.root;
+        command.uses.push_back(
+            {block->buffer, touch, std::move(bytes), root ? root->name : "", first.place});
+      }
+  command.eventCalls = eventCallsOf(launch.code.language);
   command.wasCheckedInside = true;
 }
 
 } // namespace
+
+void publishIfDue(LaunchState& launch) {
+  if (!launch.findings.empty() &&
+      std::chrono::steady_clock::now() - launch.lastPublished > kReportInterval)
+    publishFindings(launch);
+}
 
 Finding* LaunchState::add(Kind kind, std::uint32_t site, std::uint32_t otherSite) {
   const auto [entry, isNew] = findings.try_emplace({kind, site, otherSite});
@@ -106,11 +141,12 @@ Region& regionOf(LaunchState& launch, Block& block) {
   if (isNew) {
     region = {.address = block.address,
               .size = block.size,
-              .block = &block,
+              .block = keep(block),
               .isReadOnly = isReadOnly(block)};
+    region.touched.resize(static_cast<unsigned>(Touch::Await) + 1);
     if (launch.code.program.kernels[0].touchesUnknownMemory)
       region.shadow.emplace(block.size);
-    launch.overflowAllowance += static_cast<std::int64_t>(block.size + (block.size / 2));
+    launch.allowance += static_cast<std::int64_t>(block.size + (block.size / 2));
   }
   return region;
 }
@@ -130,26 +166,42 @@ void hooks::finish(Item* item) noexcept {
   item->waiting = Waiting::Finished;
   Group& group = *item->group;
   LaunchState& launch = *group.launch;
+  launch.noteChange();
   if (--group.unfinished != 0)
     return;
   launch.newestGroup = nullptr;
   launch.groups.erase(group.first / launch.groupSize());
   if (launch.groups.empty())
     launch.history.truncate(launch.historyInUse);
-  if (!launch.findings.empty() &&
-      std::chrono::steady_clock::now() - launch.lastPublished > kReportInterval)
-    publishFindings(launch);
+  publishIfDue(launch);
+}
+
+void hooks::beginTexelRead(Word image, Word sampler, Word dimensions, Word x, Word y,
+                           Word z) noexcept {
+  const ir::ImageDescriptor& level = View{.image = image}.descriptor();
+  const ir::Sampler how = ir::Sampler::of(sampler);
+  const std::array<Word, 3> at{x, y, z};
+  const std::array size{level.width, level.height, level.depth};
+  for (unsigned axis = 0; axis < dimensions; ++axis)
+    running->isOutsideImage |= how.addressing[axis] == ir::Addressing::Border &&
+                               std::cmp_greater_equal(at[axis], size[axis]);
+}
+
+void hooks::endTexelRead() noexcept {
+  running->isOutsideImage = false;
 }
 
 void checkLaunch(const CheckedCode& code, const ir::Grid& grid, Command& command, void (*abandon)(),
                  const std::function<void(std::uint64_t)>& run) {
   const std::uint64_t groups = grid.groupCount(0) * grid.groupCount(1) * grid.groupCount(2);
-  LaunchState launch{code, grid, command, abandon, Turns(groups, run)};
+  LaunchState launch{code, grid, command, abandon, Turns(groups, [&](std::uint64_t group) {
+                       running = &launch;
+                       run(group);
+                     })};
   if (groups > UINT32_MAX / launch.groupSize())
     throw Error(ErrorKind::Unsupported, "the checker follows at most 2^32 work-items in a launch");
-  running = &launch;
   const std::exception_ptr failure = launch.turns.runAll();
-  running = nullptr;
+  const std::scoped_lock lock(commandMutex());
   publishFindings(launch);
   listUses(launch, command);
   if (failure)

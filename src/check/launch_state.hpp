@@ -4,6 +4,7 @@
 #include "check/buffers.hpp"
 #include "check/launch.hpp"
 #include "check/turns.hpp"
+#include "ir/image_format.hpp"
 
 #include <chrono>
 #include <list>
@@ -14,16 +15,28 @@ namespace cw::check {
 struct Region {
   std::uint64_t address = 0;
   std::uint64_t size = 0;
-  Block* block = nullptr;
+  std::shared_ptr<Block> block;
   const Root* root = nullptr; ///< One that points into it, if any does.
   std::uint8_t space = ir::kGlobalSpaceBit;
   bool isReadOnly = false;
   std::optional<Shadow> shadow; ///< Absent if the launch cannot write here.
   std::optional<WrittenBytes> ownWritten;
 
-  /// The first offset that was read (0) or written (1), and the one after the last.
-  std::array<std::uint64_t, 2> lowest{~0ULL, ~0ULL};
-  std::array<std::uint64_t, 2> highest{};
+  /// Of a buffer, for each Touch: the bytes, and the first site.
+  struct Touched {
+    ByteSet bytes;
+    std::uint32_t site = 0;
+  };
+  std::vector<Touched> touched;
+
+  void touch(Touch how, std::uint64_t offset, std::uint64_t count, std::uint32_t site) {
+    if (!block)
+      return;
+    Touched& those = touched[static_cast<unsigned>(how)];
+    if (those.bytes.empty())
+      those.site = site;
+    those.bytes.add(offset, count);
+  }
 
   WrittenBytes& written() { return block ? block->written : *ownWritten; }
 };
@@ -35,6 +48,11 @@ struct View {
   std::uint64_t origin = 0;
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
+  ir::Handle image = 0; ///< Its first level begins at `origin`.
+
+  [[nodiscard]] const ir::ImageDescriptor& descriptor() const {
+    return *reinterpret_cast<const ir::ImageDescriptor*>(image & ir::kDescriptorMask);
+  }
 };
 
 /// What a fence has made ready for the next atomic write to publish.
@@ -52,12 +70,13 @@ struct Item {
   std::uint32_t id = 0;
   Waiting waiting = Waiting::No;
   bool hasFenced = false; ///< Since its last barrier.
+  bool rewrites = false;  ///< Its last atomic or volatile store was of the value that was there.
   std::uint32_t site = 0; ///< Where it waits.
   std::uint32_t members = 0;
   Knowledge known = 0;
   std::array<Knowledge, 2> lastAcquired{};
   Release release;
-  std::array<std::uint64_t, 4> lastPolled{};
+  std::uint64_t lastTested = 0; ///< The address of a volatile read.
 };
 
 struct LaunchState;
@@ -70,9 +89,8 @@ struct Group {
   std::vector<View> views; ///< For each Root.
   std::list<Region> regions;
 
-  /// The time of the last barrier of any kind (0), and that ordered each space (1 and 2).
-  std::array<Time, 3> barrierTime{};
-  Time barrierAtLastPoll = 0;
+  /// The time of the last barrier of any kind (0), and that ordered each space (by its bit).
+  std::array<Time, ir::kImageSpaceBit + 1> barrierTime{};
   Knowledge known = 0;
   Release release;
   std::unordered_map<std::uint64_t, Knowledge> published; ///< By the address of an atomic.
@@ -80,7 +98,7 @@ struct Group {
 
 /// An access, for a report.
 struct Access {
-  const Item& item;
+  Item& item;
   std::uint32_t site;
   std::uint64_t address;
   std::uint64_t size;
@@ -98,15 +116,25 @@ struct LaunchState {
   std::map<const Block*, Region> buffers;
   Group* newestGroup = nullptr;
   std::vector<std::byte> scratch;
-  /// In bytes, for words that need over four records. Each buffer adds to it.
-  std::int64_t overflowAllowance = std::int64_t{32} << 20;
+  bool isOutsideImage = false; ///< What is read now will be discarded.
+  /// In bytes, for words that need over four records and for the history. Each buffer adds to it.
+  std::int64_t allowance = std::int64_t{32} << 20;
   bool hasForgotten = false; ///< Some record, for want of that allowance.
 
   Time now = 0;
   History history;
-  std::size_t historyInUse = 1; ///< What was made later is known only to the groups that run now.
+  /// What was made later is known only to the groups that run now.
+  std::size_t historyInUse = History::kSizeWhenEmpty;
   std::unordered_map<std::uint64_t, Knowledge> published;
-  std::array<std::uint64_t, 3> idlePolls{}; ///< By address space.
+  Time historyBegins = 0;       ///< What came before is forgotten, for want of the allowance.
+  bool hasAssumedOrder = false; ///< Of an access from then.
+
+  // Rounds of loops that may be waits: all, those since memory changed, and those since a work-item
+  // last showed that it can go on by itself.
+  std::uint64_t rounds = 0;
+  std::uint64_t idleRounds = 0;
+  std::uint64_t stuckRounds = 0;
+  std::chrono::steady_clock::time_point lastHope;
 
   std::map<std::tuple<Kind, std::uint32_t, std::uint32_t>, Finding> findings;
   std::chrono::steady_clock::time_point lastPublished = std::chrono::steady_clock::now();
@@ -115,11 +143,19 @@ struct LaunchState {
     return grid.group[0] * grid.group[1] * grid.group[2];
   }
 
+  void noteChange() { idleRounds = stuckRounds = 0; }
+
   /// Counts a finding about two sites. Returns it if it is the first, to be described.
   Finding* add(Kind kind, std::uint32_t site, std::uint32_t otherSite = 0);
 };
 
 Region& regionOf(LaunchState& launch, Block& block);
+
+/// A long launch reports as it goes, since the user may not wait for its end.
+void publishIfDue(LaunchState& launch);
+
+/// Counts a round of a loop that reads what others may change, and may let them run.
+void goRound(Item& item, std::uint32_t site, bool isEndless);
 
 /// For an access that has passed its checks. It has no region if it is private or was refused.
 View viewOfCheckedAccess(Group& group, const Site& site, std::uint64_t address);
@@ -128,7 +164,25 @@ View viewOfCheckedAccess(Group& group, const Site& site, std::uint64_t address);
 /// null. One that `hasAcquired` a release there comes after the atomic writes that carried it.
 void findRaces(const Access& access, bool isAtomic, const void* data, bool hasAcquired = false);
 
+/// Calls `visit` for each part of an access whose value is used.
+template <class Visit>
+void forEachUsedPart(const Access& access, const Site& site, const Visit& visit) {
+  if (site.componentBytes == 0) {
+    visit(access);
+    return;
+  }
+  Access part = access;
+  part.size = site.componentBytes;
+  for (std::uint32_t rest = site.usedComponents; rest != 0; rest >>= 1, part.address += part.size)
+    if ((rest & 1) != 0)
+      visit(part);
+}
+
+/// "tile[3][5]", "points[7].mass" or "texel (1,2) of picture".
+std::string nameOfPlace(const Access& access);
+
 // The words of the reports, in findings.cpp.
+const char* eventCallsOf(Language language);
 void reportRace(const Access& access, const Record& earlier, bool isAtomic, bool sameValue);
 void reportAccess(Kind kind, const Access& access);
 void reportDivergence(const Item& waiting, const Item& absent);

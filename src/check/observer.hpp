@@ -1,7 +1,11 @@
 // What the runtime tells the checker about memory and commands. Only call these if it is enabled().
 #pragma once
 
+#include "check/byte_set.hpp"
+#include "check/report.hpp"
+
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -10,13 +14,15 @@
 
 namespace cw::check {
 
-/// Checked commands run one at a time, while this is held.
+/// Guards all that the checker knows. A launch holds it, except while it waits.
 std::recursive_mutex& commandMutex();
 
 /// `buffer` names an allocation, and `address` is its copy in host memory.
 void noteAllocated(const void* buffer, std::uint64_t address, std::uint64_t size);
 void noteWritten(const void* buffer, std::uint64_t offset, std::uint64_t size);
 void noteReadOnly(const void* buffer);
+/// The host may write it at any time, unseen.
+void noteShared(const void* buffer);
 /// `memory` is held for a while, so that a stale pointer is not mistaken for a new one.
 void noteFreed(const void* buffer, std::shared_ptr<void> memory);
 
@@ -29,12 +35,24 @@ void join(Clock& clock, const Clock& other);
 Clock hostClock();
 void noteHostWaited(const Clock& clock);
 
-struct RangeUse {
+enum class Touch : std::uint8_t {
+  Read,
+  Write,
+  AtomicRead,
+  AtomicWrite,
+  Await, ///< A launch waited for it to be written.
+};
+
+constexpr bool writes(Touch touch) {
+  return touch == Touch::Write || touch == Touch::AtomicWrite;
+}
+
+struct BufferUse {
   const void* buffer = nullptr;
-  std::uint64_t begin = 0;
-  std::uint64_t end = 0;
-  bool writes = false;
+  Touch touch = Touch::Read;
+  ByteSet bytes;
   std::string name; ///< The kernel's argument, or empty.
+  Step place;       ///< Of the kernel's first such access.
 };
 
 struct Command {
@@ -44,13 +62,17 @@ struct Command {
   bool followsAll = true;  ///< The earlier commands of its queue.
   bool precedesAll = true; ///< The later ones.
   Clock clock;             ///< Includes the command itself.
-  std::vector<RangeUse> uses;
+  std::vector<BufferUse> uses;
   /// Of a launch: how many bytes each pointer argument may reach, or 0 for all of its buffer.
   std::vector<std::uint64_t> argumentBytes;
   bool wasCheckedInside = false; ///< Then `uses` is what it really touched.
   /// The API has given it its place, and says how to order such commands. With no clock, it is the
   /// API's own work and is not checked.
   const char* advice = nullptr;
+  const char* eventCalls = nullptr; ///< Those of the API that goes with the kernel's language.
+  /// A launch calls it now and then while it waits for memory to change. It returns whether the
+  /// host has begun to wait for the launch.
+  std::function<bool()> letHostGoOn;
 };
 
 /// What one queue's commands come after.
@@ -72,10 +94,11 @@ private:
 /// take its chain, clock and advice, and waiting for them orders nothing.
 const Command*& placeOnThisThread();
 
-/// The command that runs now. Whoever holds commandMutex() sets it.
+/// The command that this thread submits or runs now, or null.
 Command*& runningCommand();
 
-/// Reports the earlier commands that `command` conflicts with and is not ordered after.
-void noteCommand(const Command& command);
+/// Reports the earlier commands that `command` conflicts with and is not ordered after, and takes
+/// its uses.
+void noteCommand(Command& command);
 
 } // namespace cw::check

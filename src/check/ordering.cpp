@@ -8,6 +8,7 @@ namespace {
 /// A search that takes longer is worth an index, as when the last group reads every other's result.
 constexpr unsigned kLongSearch = 256;
 constexpr std::size_t kMostIndices = 64;
+constexpr std::size_t kFewStatements = 1 << 20;
 constexpr std::uint32_t kRun = 32;
 
 } // namespace
@@ -57,8 +58,10 @@ bool History::covers(Knowledge known, std::uint32_t item, Time time, std::uint8_
 }
 
 void History::buildIndex(Knowledge known) {
-  if (indices_.size() == kMostIndices)
+  if (indices_.size() == kMostIndices || indexed_ > std::max(2 * size(), kFewStatements)) {
     indices_.clear();
+    indexed_ = 0;
+  }
   Index& index = indices_[known];
   ++searches_;
   work_.assign(1, known);
@@ -70,7 +73,7 @@ void History::buildIndex(Knowledge known) {
       continue;
     node.visited = searches_;
     for (std::uint64_t run = node.first / kRun; run * kRun < std::uint64_t{node.first} + node.count;
-         ++run)
+         ++run, ++indexed_)
       index[run].push_back(next);
     work_.insert(work_.end(), {node.left, node.right});
   }

@@ -15,8 +15,13 @@ using Time = std::uint32_t;
 /// empty.
 using Knowledge = std::uint32_t;
 
+/// Stands for sets that there was no room to keep. It covers nothing by itself.
+inline constexpr Knowledge kForgotten = 1;
+
 class History {
 public:
+  static constexpr std::size_t kSizeWhenEmpty = kForgotten + 1;
+
   /// Adds the accesses to `spaces` that were made before `time` by `count` work-items from `first`,
   /// or by those of them that are in `lanes`.
   Knowledge with(Knowledge known, std::uint32_t first, std::uint32_t count, Time time,
@@ -27,6 +32,8 @@ public:
   bool covers(Knowledge known, std::uint32_t item, Time time, std::uint8_t space);
 
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  /// With room to grow, and for the indices.
+  [[nodiscard]] std::size_t memoryUsed() const { return 2 * sizeof(Node) * size(); }
   /// Forgets the sets made since size() was `size`.
   void truncate(std::size_t size);
 
@@ -52,8 +59,9 @@ private:
   using Index = std::unordered_map<std::uint32_t, std::vector<Knowledge>>;
   void buildIndex(Knowledge known);
 
-  std::vector<Node> nodes_{1};
+  std::vector<Node> nodes_{kSizeWhenEmpty};
   std::unordered_map<Knowledge, Index> indices_;
+  std::size_t indexed_ = 0; ///< The statements that were put in those.
   std::vector<Knowledge> work_;
   std::uint64_t searches_ = 0;
 };

@@ -81,31 +81,4 @@ std::string sourceNameOf(std::string_view symbol) {
   return name.substr(name.find_last_of(".:") + 1).str();
 }
 
-std::vector<std::pair<Value*, Root>> listRoots(Function& kernel, const ir::KernelInfo& info) {
-  std::vector<std::pair<Value*, Root>> roots;
-  for (Argument& argument : kernel.args()) {
-    const ir::ArgumentInfo& described = info.arguments[argument.getArgNo()];
-    if (described.kind == ir::ArgumentKind::Buffer || described.kind == ir::ArgumentKind::Local)
-      roots.emplace_back(&argument,
-                         Root{.name = described.name,
-                              .space = described.space,
-                              .argument = static_cast<std::int32_t>(argument.getArgNo()),
-                              .elementSize = std::max<std::uint64_t>(described.type.size, 1)});
-  }
-  const DataLayout& layout = kernel.getDataLayout();
-  for (GlobalVariable& variable : kernel.getParent()->globals()) {
-    Type* element = variable.getValueType();
-    while (element->isArrayTy())
-      element = element->getArrayElementType();
-    const auto space = static_cast<ir::AddressSpace>(variable.getAddressSpace());
-    roots.emplace_back(
-        &variable,
-        Root{.name = sourceNameOf(variable.getName()),
-             .space = space == ir::AddressSpace::Local ? space : ir::AddressSpace::Constant,
-             .size = layout.getTypeAllocSize(variable.getValueType()),
-             .elementSize = std::max<std::uint64_t>(layout.getTypeAllocSize(element), 1)});
-  }
-  return roots;
-}
-
 } // namespace cw::check

@@ -1,4 +1,4 @@
-// Where an instruction, and the memory that it touches, come from in the user's source.
+// Where an instruction comes from in the user's source.
 #pragma once
 
 #include "check/sites.hpp"
@@ -9,7 +9,6 @@ namespace llvm {
 class DIFile;
 class Function;
 class Instruction;
-class Value;
 } // namespace llvm
 
 namespace cw::check {
@@ -28,9 +27,5 @@ private:
   const llvm::Function& kernel_;
   llvm::StringMap<std::optional<std::string>> texts_;
 };
-
-/// The pointer arguments of `kernel` and then its module's variables, with their values.
-std::vector<std::pair<llvm::Value*, Root>> listRoots(llvm::Function& kernel,
-                                                     const ir::KernelInfo& info);
 
 } // namespace cw::check

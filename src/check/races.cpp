@@ -24,7 +24,7 @@ public:
       if ((earlier.bytes & now.bytes) != 0) {
         const bool ordered = isOrdered(earlier) || (hasAcquired_ && earlier.isAtomic &&
                                                     earlier.writes && !conflicts(earlier, now));
-        const bool races = !ordered && conflicts(earlier, now);
+        const bool races = !ordered && conflicts(earlier, now) && !mayHaveKnown(earlier);
         if (races)
           reportRace(access_, earlier, now.isAtomic, earlier.writes && writesSameValue());
         if ((ordered || races) && standsFor(now, earlier))
@@ -48,7 +48,7 @@ public:
     }
     if (kept == records.size()) {
       std::int64_t unlimited = INT64_MAX; // Work-group memory is small, and goes with its group.
-      records = region_.shadow->grow(cell, region_.block ? launch_.overflowAllowance : unlimited);
+      records = region_.shadow->grow(cell, region_.block ? launch_.allowance : unlimited);
     }
     if (kept == records.size()) { // There is no more room, and a read is the smallest loss.
       launch_.hasForgotten = true;
@@ -68,6 +68,13 @@ private:
       return known != 0 && launch_.history.covers(known, earlier.item, earlier.time, region_.space);
     };
     return knows(item_.known) || knows(group_.known);
+  }
+
+  /// What is forgotten is given the benefit of the doubt.
+  bool mayHaveKnown(const Record& earlier) {
+    const bool may = earlier.time < launch_.historyBegins && (item_.known | group_.known) != 0;
+    launch_.hasAssumedOrder |= may;
+    return may;
   }
 
   /// The narrowest scope that holds both work-items.
@@ -90,7 +97,19 @@ private:
     if (!earlier.writes && !now.writes)
       return false;
     const ir::Scope common = std::min(reach(earlier), reach(now));
-    return common < ir::Scope::Device && common < distance(earlier.item, now.item);
+    return common < ir::Scope::Device && common < distance(earlier.item, now.item) &&
+           !watches(earlier, now) && !watches(now, earlier);
+  }
+
+  /// Older code reads an atomic variable, or a flag that needs no fence, as volatile memory.
+  [[nodiscard]] bool watches(const Record& read, const Record& write) const {
+    const Site& reader = launch_.code.sites[read.site];
+    const Site& writer = launch_.code.sites[write.site];
+    if (read.writes || !reader.isVolatile || reader.isAtomic)
+      return false;
+    if (writer.isAtomic)
+      return reach(write) >= distance(read.item, write.item);
+    return writer.isVolatile && read.isAtomic && (reader.isFlag || !reader.isTested);
   }
 
   /// Whether all that conflicts with `other` also conflicts with `record`.

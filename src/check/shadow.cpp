@@ -1,20 +1,10 @@
 #include "check/shadow.hpp"
 
-#include <algorithm>
+#include "check/byte_set.hpp"
+
 #include <bit>
 
 namespace cw::check {
-namespace {
-
-template <class Visit>
-void forEachWord(std::uint64_t offset, std::uint64_t count, const Visit& visit) {
-  for (const std::uint64_t end = offset + count; offset < end; offset = (offset | 63) + 1) {
-    const std::uint64_t length = std::min(end - offset, 64 - (offset % 64));
-    visit(offset / 64, ~std::uint64_t{0} >> (64 - length) << (offset % 64));
-  }
-}
-
-} // namespace
 
 std::span<Record> Shadow::grow(Cell& cell, std::int64_t& allowance) {
   constexpr std::int64_t kBytesPerList = 48;

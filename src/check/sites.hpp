@@ -14,6 +14,7 @@ enum class Language : std::uint8_t { OpenCl, Cuda, Metal, Glsl };
 struct Site {
   static constexpr std::int32_t kUnknownRoot = -1;
   static constexpr std::int32_t kPrivateRoot = -2;
+  static constexpr std::int32_t kChosenRoot = -3; ///< At run time, as when two buffers swap parts.
 
   Step place;
   bool reads = false;
@@ -24,6 +25,14 @@ struct Site {
   bool isBlock = false; ///< A copy or a fill, which may include padding.
   bool ignoresOldValue = false;
   bool mayHavePadding = false;
+  bool isTested = false;  ///< A volatile read that is compared, as a flag would be.
+  bool isFlag = false;    ///< One that also ends a loop, or has the same address in all work-items.
+  bool endsLoop = false;  ///< What it reads has a part in leaving a loop.
+  bool isAwaited = false; ///< And nothing but memory can end that loop.
+  bool isInWait = false;  ///< It lies in such a loop.
+  /// Of a read whose value is used only in part: a bit for each component that is, and their size.
+  std::uint32_t usedComponents = 0;
+  std::uint32_t componentBytes = 0;
   ir::Scope scope = ir::Scope::System;
   std::uint8_t spaces = 0; ///< Those that it orders.
   std::uint32_t alignment = 1;
@@ -33,13 +42,16 @@ struct Site {
   std::uint64_t privateBytes = 0;
 };
 
-/// A pointer argument or a variable.
+/// A pointer argument, an image argument or a variable.
 struct Root {
   std::string name;
   ir::AddressSpace space = ir::AddressSpace::Global;
   std::int32_t argument = -1;
-  std::uint64_t size = 0; ///< Of a variable.
+  std::uint64_t size = 0;   ///< Of a variable.
+  std::uint64_t offset = 0; ///< Of one in the program's block of variables, which is `argument`.
   std::uint64_t elementSize = 1;
+  std::vector<std::uint64_t> rowLengths; ///< Of an array of arrays, from the outermost.
+  bool isImage = false;
 };
 
 struct CheckedCode {

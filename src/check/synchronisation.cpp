@@ -10,19 +10,47 @@
 namespace cw::check {
 namespace {
 
-/// Reads of the same few places, with no write to their address space between, after which nothing
-/// more is expected.
-constexpr std::uint64_t kHopelessPolls = std::uint64_t{1} << 23;
-constexpr std::uint64_t kPollsPerTurn = 1 << 10;
+constexpr std::array<std::uint8_t, 3> kSpaces{ir::kLocalSpaceBit, ir::kGlobalSpaceBit,
+                                              ir::kImageSpaceBit};
+constexpr std::int64_t kLeastHistoryBytes = std::int64_t{8} << 20;
+constexpr std::size_t kBytesPerPublication = 48;
+
+/// Starts the history afresh if it has outgrown the allowance. No Knowledge may be held elsewhere
+/// than in the launch's state.
+void boundHistory(LaunchState& launch) {
+  const std::size_t bytes =
+      launch.history.memoryUsed() + (kBytesPerPublication * launch.published.size());
+  if (std::cmp_less(bytes, std::max(launch.allowance, kLeastHistoryBytes)))
+    return;
+  const auto forget = [](auto& holder) {
+    for (Knowledge* known : {&holder.known, &holder.release.toGroup, &holder.release.toDevice})
+      *known = std::min(*known, kForgotten);
+  };
+  for (auto& [number, group] : launch.groups) {
+    forget(group);
+    group.published.clear();
+    for (Item& item : group.items) {
+      forget(item);
+      item.lastAcquired = {};
+    }
+  }
+  launch.published.clear();
+  launch.history.truncate(launch.historyInUse = History::kSizeWhenEmpty);
+  launch.historyBegins = ++launch.now;
+}
 
 /// All that has happened before this point in `item`.
 Knowledge pastOf(const Item& item, std::uint8_t spaces) {
   const Group& group = *item.group;
   LaunchState& launch = *group.launch;
   Knowledge past = launch.history.merge(item.known, group.known);
-  for (const std::uint8_t space : {ir::kLocalSpaceBit, ir::kGlobalSpaceBit})
-    past = launch.history.with(past, group.first, group.items.size(), group.barrierTime[space],
-                               space & spaces);
+  std::uint8_t alike = 0; // The spaces that one barrier ordered last need only one statement.
+  for (const std::uint8_t space : kSpaces) {
+    alike |= space & spaces;
+    if (space == kSpaces.back() || group.barrierTime[space] != group.barrierTime[2 * space])
+      past = launch.history.with(past, group.first, group.items.size(), group.barrierTime[space],
+                                 std::exchange(alike, 0));
+  }
   return launch.history.with(past, item.id, 1, ++launch.now, spaces);
 }
 
@@ -50,6 +78,8 @@ bool acquire(Item& item, const Site& site, std::uint64_t address) {
       site.scope >= ir::Scope::Device ? publishedAt(launch.published, address) : 0};
   if (offered != std::exchange(item.lastAcquired, offered))
     item.known = launch.history.merge(item.known, launch.history.merge(offered[0], offered[1]));
+  if (launch.historyBegins != 0)
+    item.known = std::max(item.known, kForgotten);
   return offered[0] != 0 || offered[1] != 0;
 }
 
@@ -76,30 +106,48 @@ void publish(const Item& item, const Site& site, std::uint64_t address) {
   }
 }
 
-void watchForDeadlock(Item& item, std::uint32_t site, std::uint64_t address, std::uint8_t space,
-                      bool changed) {
-  Group& group = *item.group;
-  LaunchState& launch = *group.launch;
-  std::uint64_t& idle = launch.idlePolls[space];
-  const bool isNew = std::ranges::find(item.lastPolled, address) == item.lastPolled.end();
-  if (isNew) {
-    std::shift_right(item.lastPolled.begin(), item.lastPolled.end(), 1);
-    item.lastPolled[0] = address;
+/// Older code makes flags of volatile memory: it tests them, and writes them after a fence.
+bool countsAsAtomic(Item& item, const Site& site, std::uint64_t address) {
+  if (site.isAtomic)
+    return true;
+  if (site.writes)
+    return item.release.toGroup != 0 || item.group->release.toDevice != 0;
+  if (site.isTested)
+    item.lastTested = address;
+  return item.lastTested == address;
+}
+
+/// What the access is to other commands.
+Touch touchOf(const Site& site, bool changed) {
+  if (site.isAwaited && !changed)
+    return Touch::Await;
+  if (site.isAtomic && site.scope >= ir::Scope::Device)
+    return site.writes ? Touch::AtomicWrite : Touch::AtomicRead;
+  return site.writes ? Touch::Write : Touch::Read;
+}
+
+/// What the lanes of a meeting know, they now all know: as when one takes a lock for the rest, and
+/// tells them with a shuffle. A barrier among them also orders what they did, and pools their
+/// fences.
+void share(std::span<Item> lanes, std::uint32_t together, std::uint8_t spaces) {
+  LaunchState& launch = *lanes[0].group->launch;
+  const auto pool = [&](const auto& field) {
+    Knowledge all = 0;
+    for (std::uint32_t rest = together; rest != 0; rest &= rest - 1)
+      all = launch.history.merge(all, field(lanes[std::countr_zero(rest)]));
+    return all;
+  };
+  Knowledge known = pool([](const Item& lane) { return lane.known; });
+  Release release;
+  if (spaces != 0) {
+    known = launch.history.with(known, lanes[0].id, lanes.size(), ++launch.now, spaces, together);
+    release = {pool([](const Item& lane) { return lane.release.toGroup; }),
+               pool([](const Item& lane) { return lane.release.toDevice; })};
   }
-  if (isNew || changed) {
-    idle = 0;
-    return;
-  }
-  // One work-item may poll while its whole group goes round a barrier.
-  const std::uint64_t before = idle;
-  const Time barrier = group.barrierTime[0];
-  idle += std::exchange(group.barrierAtLastPoll, barrier) == barrier ? 1 : group.items.size();
-  if (idle >= kHopelessPolls) {
-    reportDeadlock(item, site);
-    launch.abandon();
-  } else if (idle / kPollsPerTurn != before / kPollsPerTurn &&
-             !launch.turns.giveWay(/*toNewGroups=*/true)) {
-    launch.abandon();
+  for (std::uint32_t rest = together; rest != 0; rest &= rest - 1) {
+    Item& lane = lanes[std::countr_zero(rest)];
+    lane.known = known;
+    lane.release = spaces == 0 ? lane.release : release;
   }
 }
 
@@ -113,23 +161,37 @@ std::span<Item> subgroupOf(const Item& item) {
 
 void hooks::polled(Item* item, Word site, Word address, Word size, Word changed) noexcept {
   Group& group = *item->group;
-  const Site& described = group.launch->code.sites[site];
+  LaunchState& launch = *group.launch;
+  const Site& described = launch.code.sites[site];
   const View view = viewOfCheckedAccess(group, described, address);
   if (!view.region)
     return;
-  // Older code makes flags of volatile memory, with a fence before the write.
-  const bool isAtomic = described.isAtomic || !described.writes || item->release.toGroup != 0 ||
-                        group.release.toDevice != 0;
-  const bool hasAcquired = isAtomic && described.reads && acquire(*item, described, address);
-  if (view.region->shadow)
-    findRaces({*item, static_cast<std::uint32_t>(site), address, size, view}, isAtomic, nullptr,
-              hasAcquired);
+  boundHistory(launch);
+  if (!described.reads)
+    changed = item->rewrites ? 0 : 1;
+  const bool isAtomic = countsAsAtomic(*item, described, address);
+  const bool hasAcquired = described.reads && acquire(*item, described, address);
+  const void* data = described.reads || changed != 0 ? nullptr : reinterpret_cast<void*>(address);
+  const Access whole{*item, static_cast<std::uint32_t>(site), address, size, view};
+  forEachUsedPart(whole, described, [&](const Access& part) {
+    view.region->touch(touchOf(described, changed != 0), part.address - view.region->address,
+                       part.size, part.site);
+    if (view.region->shadow)
+      findRaces(part, isAtomic, data, hasAcquired);
+  });
   if (isAtomic && described.writes)
     publish(*item, described, address);
-  watchForDeadlock(*item, site, address, view.region->space, changed != 0);
+
+  if (changed != 0)
+    launch.noteChange();
+  else if (described.isAwaited || (!described.isInWait && described.endsLoop))
+    goRound(*item, site, /*isEndless=*/described.isAwaited);
+  else if (!described.isInWait)
+    launch.stuckRounds = 0;
 }
 
 void hooks::fence(Item* item, Word site) noexcept {
+  boundHistory(*item->group->launch);
   item->hasFenced = true;
   if (const Site& described = item->group->launch->code.sites[site]; described.releases)
     prepare(item->release, *item, described);
@@ -156,7 +218,7 @@ void hooks::leaveBarrier(Item* item) noexcept {
 
   const Site& site = launch.code.sites[item->site];
   group.barrierTime[0] = ++launch.now;
-  for (const std::uint8_t space : {ir::kLocalSpaceBit, ir::kGlobalSpaceBit})
+  for (const std::uint8_t space : kSpaces)
     if ((site.spaces & space) != 0)
       group.barrierTime[space] = launch.now;
   for (Item& member : group.items) {
@@ -186,6 +248,7 @@ void hooks::leaveMeeting(Item* item) noexcept {
   if (item->waiting != Waiting::AtMeeting)
     return;
   LaunchState& launch = *item->group->launch;
+  boundHistory(launch);
   const std::span<Item> lanes = subgroupOf(*item);
   std::uint32_t present = 0;
   std::uint32_t absent = 0;
@@ -203,19 +266,13 @@ void hooks::leaveMeeting(Item* item) noexcept {
       reportWrongMask(caller, lanes[std::countr_zero(wrong)]);
     const std::uint32_t together = (caller.members & left) | self;
     left &= ~together;
-    Knowledge known = 0;
     for (std::uint32_t rest = together; rest != 0; rest &= rest - 1) {
       Item& member = lanes[std::countr_zero(rest)];
       if (member.members != caller.members)
         reportWrongMask(caller, member);
       member.waiting = Waiting::No;
-      known = spaces == 0 ? 0 : launch.history.merge(known, member.known);
     }
-    if (spaces == 0)
-      continue;
-    known = launch.history.with(known, lanes[0].id, lanes.size(), ++launch.now, spaces, together);
-    for (std::uint32_t rest = together; rest != 0; rest &= rest - 1)
-      lanes[std::countr_zero(rest)].known = known;
+    share(lanes, together, spaces);
   }
 }
 

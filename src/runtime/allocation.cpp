@@ -103,9 +103,10 @@ std::shared_ptr<Allocation> Allocation::create(std::uint64_t size, const BufferO
   if (options.contents && allocation->copies_.empty())
     allocation->indexOfCopy(nullptr);
   if (check::enabled()) {
-    // The host's own writes to shared memory are not seen.
-    if (options.contents || options.sharing != Sharing::None)
+    if (options.contents)
       check::noteWritten(allocation.get(), 0, size);
+    if (options.sharing != Sharing::None || options.hostMemory)
+      check::noteShared(allocation.get());
     if (options.isReadOnly)
       check::noteReadOnly(allocation.get());
   }

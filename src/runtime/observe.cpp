@@ -1,9 +1,26 @@
 #include "runtime/observe.hpp"
 
-#include "check/report.hpp"
 #include "runtime/kernel.hpp"
 
 namespace cw::runtime {
+namespace {
+
+/// A rectangular copy leaves the bytes between its rows alone.
+check::ByteSet bytesOf(const Command& command, const BufferUse& use) {
+  check::ByteSet bytes;
+  const Buffer& buffer = use.buffer;
+  if (const auto* copy = std::get_if<CopyWork>(&command.work.action)) {
+    const auto& [row, slice] = (use.use == Use::Read ? copy->from : copy->to).pitch;
+    for (std::uint64_t z = 0; z < copy->extent.depth; ++z)
+      for (std::uint64_t y = 0; y < copy->extent.height; ++y)
+        bytes.add(buffer.offset() + (z * slice) + (y * row), copy->extent.width);
+  } else {
+    bytes.add(buffer.offset(), buffer.size());
+  }
+  return bytes;
+}
+
+} // namespace
 
 std::shared_ptr<check::Command> observeLaunch(const Kernel& kernel, const Command& command) {
   auto observed = std::make_shared<check::Command>();
@@ -15,26 +32,24 @@ std::shared_ptr<check::Command> observeLaunch(const Kernel& kernel, const Comman
   return observed;
 }
 
-void runObserved(Stream& stream, Command& command) {
+void submitObserved(const Device& device, Stream& stream, Command& command) {
   check::Command& observed = *command.observed;
   const bool isLaunch = std::holds_alternative<LaunchWork>(command.work.action);
   if (!isLaunch)
     observed.name = command.name.empty() ? "a mapping" : "a " + std::string(command.name);
-  for (const auto& [buffer, use] : command.buffers)
-    observed.uses.push_back(
-        {buffer.allocation(), buffer.offset(), buffer.offset() + buffer.size(), use != Use::Read});
+  for (const BufferUse& use : command.buffers)
+    observed.uses.push_back({use.buffer.allocation(),
+                             use.use == Use::Read ? check::Touch::Read : check::Touch::Write,
+                             bytesOf(command, use)});
 
-  const std::scoped_lock lock(check::commandMutex());
-  check::runningCommand() = &observed;
-  stream.submit(command.work);
-  stream.wait(command.work.ticket);
-  if (!observed.wasCheckedInside)
-    for (const check::RangeUse& use : observed.uses)
-      if (use.writes)
-        check::noteWritten(use.buffer, use.begin, use.end - use.begin);
-  check::noteCommand(observed);
+  // The CPU's stream learns more as the command runs, and notes it afterwards.
+  const bool isCpu = device.properties().kind == DeviceKind::Cpu;
   if (isLaunch)
-    check::countLaunch(observed.wasCheckedInside);
+    check::countLaunch(isCpu);
+  if (!isCpu)
+    check::noteCommand(observed);
+  check::runningCommand() = isCpu ? &observed : nullptr;
+  stream.submit(command.work);
 }
 
 } // namespace cw::runtime

@@ -11,7 +11,7 @@ class Kernel;
 /// Describes a launch. Other commands need no description before they are enqueued.
 std::shared_ptr<check::Command> observeLaunch(const Kernel& kernel, const Command& command);
 
-/// Runs `command` to its end, so that the checker sees one command at a time.
-void runObserved(Stream& stream, Command& command);
+/// Submits `command`, and tells the checker what it uses.
+void submitObserved(const Device& device, Stream& stream, Command& command);
 
 } // namespace cw::runtime

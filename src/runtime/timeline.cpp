@@ -188,7 +188,7 @@ void Timeline::submit(Command& command) {
     buffer.allocation()->acquire(device_, buffer.offset(), buffer.size(), use);
   command.work.ticket = lastTicket_ + 1;
   if (command.observed)
-    runObserved(*stream_, command);
+    submitObserved(device_, *stream_, command);
   else
     stream_->submit(command.work);
   ++lastTicket_;

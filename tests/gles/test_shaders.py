@@ -145,6 +145,18 @@ def test_narrow_and_wide_types_atomics_and_references(device: str) -> None:
     assert np.allclose(got[64:128], i + 0.5, atol=0.07) and got[128:] == [64 << 33, 64 + 2 * 12, 32]
 
 
+def test_images_of_64_bit_integers(device: str) -> None:
+    source = f"""{HEAD}#extension GL_EXT_shader_image_int64 : enable
+    layout(local_size_x = 8) in; layout(r64ui) uniform u64image2D depth;
+    void main() {{
+      uint i = gl_LocalInvocationIndex;
+      imageAtomicMax(depth, ivec2(0, 0), uint64_t(i) << 40 | (7 - i));
+      if (i == 0) imageStore(depth, ivec2(1, 0), imageLoad(depth, ivec2(0, 1)) + (1ul << 35));
+    }}"""
+    ran = run(source, "--device", device, "--global", "8", "depth=u64[2,2]:iota", "--print=depth")
+    assert numbers(ran) == [7 << 40, (1 << 35) + 2, 2, 3]
+
+
 def test_subgroups_with_inactive_lanes(device: str) -> None:
     source = f"""{HEAD} layout(local_size_x = 48) in; buffer Out {{ int result[][8]; }};
     void main() {{
@@ -282,7 +294,24 @@ FAULTS = {
         "i",
         "g",
         "race",
-        "between two work groups",
+        "texel (0,0) of picture: between two work groups",
+    ),
+    "wrong memory": (
+        "imageStore(picture, ivec2(g, 0), ivec4(g)); {}; barrier(); "
+        "o[g] = imageLoad(picture, ivec2(g ^ 1, 0)).x;",
+        *("memoryBarrierBuffer()", "memoryBarrierImage()", "race", "use memoryBarrierImage()"),
+    ),
+    "read of the border": (
+        "imageStore(picture, ivec2(g, 0), imageLoad(picture, ivec2(g ^ 1, {})) + g);",
+        *("0", "-1", "race", "of picture"),
+    ),
+    "coherent": (
+        "memoryBarrierBuffer(); c[g] = g; memoryBarrierBuffer(); {} o[g] = c[g ^ 1];",
+        *("", "barrier();", "race", "c[1]"),
+    ),
+    "unused member": (
+        "Pair other = pairs[g ^ 1]; pairs[g].b = other.{} + 1;",
+        *("b", "a", "race", "pairs[0].b"),
     ),
     "same value": ("if ({}) o[0] = 1;", "i == 0", "g == 0", "same-value-write", "o[0]"),
     "divergence": ("if ({} < 64) barrier();", "2 * i", "g", "barrier-divergence", "work group"),
@@ -304,10 +333,12 @@ FAULTS = {
 def test_the_checker(name: str) -> None:
     body, fault, repair, kind, part = FAULTS[name]
     source = f"""{HEAD} layout(local_size_x = 64) in; buffer O {{ int o[]; }};
-    buffer F {{ int flag[]; }};
+    buffer F {{ int flag[]; }}; coherent buffer C {{ int c[]; }};
+    struct Pair {{ int a, b; }}; buffer P {{ Pair pairs[]; }};
     layout(r32i) uniform iimage2D picture; shared int tile[64];
     void main() {{ int i = int(gl_LocalInvocationIndex), g = int(gl_GlobalInvocationID.x);\n"""
-    words = "--check", "--global", "128", "o=i32[128]", "flag=i32[1]", "picture=i32[1,128]"
+    words = ["--check", "--global", "128", "o=i32[128]", "flag=i32[1]", "picture=i32[1,128]"]
+    words += ["c=i32[128]", "pairs=i32[256]"]
     said = run(source + body.format(fault) + "\n}", *words, status=3).stderr
     line = source.count("\n") + 1
     assert f"k.comp:{line}: error" in said and f"[{kind}]" in said and part in said

@@ -1,9 +1,11 @@
 // Usage: faults NAME faulty|repaired
 #include <cooperative_groups.h>
+#include <cuda_fp16.h>
 
 #include <atomic>
 #include <map>
 #include <string>
+#include <thread>
 
 namespace cg = cooperative_groups;
 
@@ -98,7 +100,90 @@ CASE(deadlock) {
   atomicExch(&counter, 0);
 }
 
+// Each warp takes a lock through its first lane.
+CASE(warpLock) {
+  int amount = 0;
+  if (LANE % 32 == 0)
+    while (atomicCAS(&counter, 0, 1) != 0) amount = 1;
+  amount = __shfl_sync(~0u, amount, 0);
+  out[LANE % 32] += amount + 1;
+  __threadfence();
+  if (repaired) __syncwarp();
+  if (LANE % 32 == 0) atomicExch(&counter, 0);
+}
+
+CASE(rows) {
+  __shared__ int square[8][9];
+  square[LANE / 8][LANE % 8] = 1;
+  if (repaired) __syncthreads();
+  out[ITEM] = square[LANE % 8][LANE / 8];
+}
+
+__constant__ int taps[4], more[4];
+
+CASE(variableBounds) { out[ITEM] = taps[LANE % (5 - repaired)] + more[LANE % 4]; }
+
+CASE(halves) {
+  __half* sum = reinterpret_cast<__half*>(out);
+  if (repaired) atomicAdd(sum, __half(1.F));
+  else *sum += __half(1.F);
+}
+
 CASE(bump) { out[ITEM] += 1; }
+
+CASE(count) { repaired ? atomicAdd(out, 1) : atomicAdd_block(out, 1); }
+
+__global__ void bumpEveryOther(int* out, int first) { out[first + 2 * LANE] += 1; }
+
+__global__ void await(volatile int* flag, int* out) {
+  while (*flag == 0) ++out[1];
+  out[0] += 1;
+}
+
+__global__ void awaitIdly(volatile int* flag) {
+  while (*flag == 0) {}
+}
+
+// The kernel goes on only once the host, or a later command, has set its flag.
+int waitForHost(const std::string& name, int* out, bool repaired) {
+  cudaStream_t first, second;
+  cudaStreamCreate(&first);
+  cudaStreamCreate(&second);
+  volatile int* mapped;
+  cudaMallocHost((void**)&mapped, sizeof(int));
+  *mapped = name == "laterCopy";
+  if (name == "laterCopy") {
+    awaitIdly<<<1, 1, 0, first>>>(out);
+    if (repaired) cudaMemcpyAsync(out, (void*)mapped, 4, cudaMemcpyHostToDevice, second);
+    return 0; // The launch is never waited for.
+  }
+  await<<<1, 1, 0, first>>>(mapped, out);
+  bump<<<2, 64, 0, repaired ? first : second>>>(out, repaired);
+  std::thread other([&] { *mapped = 1; });
+  cudaDeviceSynchronize();
+  other.join();
+  int result;
+  cudaMemcpy(&result, out, sizeof result, cudaMemcpyDeviceToHost);
+  return result != 2;
+}
+
+// Two streams use one buffer, with no event between them.
+int shareBuffer(const std::string& name, int* out, bool repaired) {
+  cudaStream_t first, second;
+  cudaStreamCreate(&first);
+  cudaStreamCreate(&second);
+  if (name == "atomics") {
+    count<<<1, 64, 0, first>>>(out, repaired);
+    count<<<1, 64, 0, second>>>(out, repaired);
+    return cudaDeviceSynchronize();
+  }
+  int* host;
+  cudaMallocHost(&host, 256);
+  bumpEveryOther<<<1, 64, 0, first>>>(out, 0);
+  if (name == "interleaved") bumpEveryOther<<<1, 64, 0, second>>>(out, repaired);
+  else cudaMemcpy2DAsync(host, 4, out + repaired, 8, 4, 64, cudaMemcpyDeviceToHost, second);
+  return cudaDeviceSynchronize();
+}
 
 int main(int, char** words) {
   const std::string name = words[1];
@@ -107,6 +192,10 @@ int main(int, char** words) {
   cudaMalloc(&out, 512);
   if (name != "unsetBuffer" || repaired) cudaMemset(out, 0, 512);
   if (name == "freed" && !repaired) cudaFree(out);
+
+  if (name == "laterCopy" || name == "hostFlag") return waitForHost(name, out, repaired);
+  if (name == "atomics" || name == "interleaved" || name == "column")
+    return shareBuffer(name, out, repaired);
 
   if (name == "callback") {
     cudaStream_t first, second;
@@ -142,7 +231,9 @@ int main(int, char** words) {
       {"grid", grid},             {"sameValue", sameValue}, {"divergence", divergence},
       {"mask", mask},             {"bounds", bounds},       {"dynamicBounds", dynamicBounds},
       {"misaligned", misaligned}, {"deadlock", deadlock},   {"unsetShared", unsetShared},
-      {"freed", bump},            {"unsetBuffer", bump}};
+      {"freed", bump},            {"unsetBuffer", bump},    {"warpLock", warpLock},
+      {"rows", rows},             {"variableBounds", variableBounds},
+      {"halves", halves}};
   void* arguments[] = {&out, &repaired};
   if (cudaLaunchCooperativeKernel((void*)kernels.at(name), 2, 64, arguments, 256)) return 1;
   return cudaDeviceSynchronize();

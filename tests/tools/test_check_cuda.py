@@ -17,13 +17,22 @@ CASES = {
     "divergence": ("barrier-divergence", "waits here instead"),
     "mask": ("wrong-mask", "names lane 16"),
     "bounds": ("out-of-bounds", "out[128]"),
+    "variableBounds": ("out-of-bounds", "taps[4]"),
     "dynamicBounds": ("out-of-bounds", "thread 63"),
     "misaligned": ("misaligned", "8 bytes"),
     "unsetShared": ("uninitialised", "tile[63]"),
     "deadlock": ("deadlock", "waits at this barrier"),
     "freed": ("use-after-free", "out[0]"),
     "unsetBuffer": ("uninitialised", "out[0]"),
-    "streams": ("missing-synchronisation", "kernel 'bump'"),
+    "warpLock": ("race", "out["),
+    "halves": ("race", "out[0]"),
+    "rows": ("race", "square[1][0]"),
+    "laterCopy": ("deadlock", "keeps reading here"),
+    "hostFlag": ("missing-synchronisation", "kernel 'await'"),
+    "atomics": ("missing-synchronisation", "kernel 'count'"),
+    "interleaved": ("missing-synchronisation", "bytes 0 to 507"),
+    "column": ("missing-synchronisation", "bytes 0 to 507"),
+    "streams": ("missing-synchronisation", "cudaStreamWaitEvent"),
     "callback": ("missing-synchronisation", "kernel 'bump'"),
     "asyncCopy": ("missing-synchronisation", "reads it"),
 }
@@ -42,5 +51,5 @@ def test_a_fault_is_found_and_its_repair_passes(program, name):
     report = crosswarp("check", "--", program, name, "faulty", status=3).stderr
     assert f"[{kind}]" in report
     assert words in report
-    assert kind == "missing-synchronisation" or "faults.cu:" in report
+    assert "faults.cu:" in report
     assert "no fault" in crosswarp("check", "--", program, name, "repaired").stderr

@@ -61,6 +61,34 @@ CASES = {
         "if (g == 200) {{ *out = 5; {} atomic_inc(flag); }}",
         *("", FENCE, "race", "between two groups"),
     ),
+    "flag that holds its value": (
+        "{} global int* v = flag; int n = g / 64;"
+        "if (i == 0 && n > 0) {{ while (v[n] == 0) {{}} out[n] = v[n]; }}"
+        "if (i == 0) v[n + 1] = n + 1;",
+        *("", "volatile", "race", "flag[1]"),
+    ),
+    "loop with no volatile": (
+        "{} global int* v = flag; if (g == 0) while (*v == 0) {{}} if (g == 200) *v = 1;",
+        *("", "volatile", "race", "flag[0]"),
+    ),
+    "many flags": (
+        "if (i < 16) atomic_xchg(flag + g / 64 * 16 + i, 1);"
+        "for (int all = 0; g == 0 && !all;) {{"
+        "  all = 1; for (int n = 0; n < {}; ++n) all &= atomic_or(flag + n, 0); }}",
+        *(65, 64, "deadlock", "keeps reading here"),
+    ),
+    "endless loop": (
+        "for (int n = i; n < 64; {}) out[g] = 1;",
+        *("", "++n", "deadlock", "nothing in this loop changes its condition"),
+    ),
+    "component": (
+        "global int4* v = (global int4*)out + g / 4; if (g % 4) tile[i] = v->{}; else v->x = g;",
+        *("x", "y", "race", "out[0]"),
+    ),
+    "same volatile value": (
+        "if ({}) *(volatile global int*)out = 1;",
+        *("i == 0", "g == 0", "same-value-write", "out[0]"),
+    ),
     "same value": ("if ({}) *out = 1;", "i == 0", "g == 0", "same-value-write", "out[0]"),
     "return": (f"if ({{}}) return; {LOCAL}", "i > 9", "g > 63", "barrier-divergence", "returned"),
     "two barriers": (
@@ -71,6 +99,16 @@ CASES = {
     "before": ("out[g - {}] = 1;", 1, 0, "out-of-bounds", "out[-1]"),
     "far": ("out[g + {}] = 1;", "(1L << 40)", 0, "out-of-bounds", "out[1099511627776]"),
     "local bounds": ("tile[i + {}] = 1;", 1, 0, "out-of-bounds", "tile[64]"),
+    "swapped arrays": (
+        "local int other[64], *p = tile, *q = other;"
+        "for (int n = 0; n < flag[0] + 2; ++n) {{ p[i + n * {}] = 1; local int* t = p; p = q; q = t; }}",
+        *(1, 0, "out-of-bounds", "other[64]"),
+    ),
+    "unused member": (
+        "typedef struct {{ int a, b[3]; }} S; S s = ((global S*)out)[i];"
+        "tile[i] = s.{}; if (g == 0) out[5] = 1;",
+        *("b[0]", "a", "race", "out[5]"),
+    ),
     "private": ("int a[4]; a[i % {}] = g;", 5, 4, "out-of-bounds", "byte 16 of a private"),
     "private constant": ("int a[4], k = {}; a[k] = g;", 4, 3, "out-of-bounds", "private"),
     "constant": ("out[g] = table[i % {}];", 4, 3, "out-of-bounds", "table[3]"),
@@ -120,6 +158,29 @@ def test_a_word_remembers_more_than_four_accesses():
       out[g] = bytes[i % 4]; {{}} if (i == 63) bytes[3] = 0;"""
     assert "[race]" in check(body.format(""), status=3)
     assert check(body.format(LOCAL), status=0).startswith("crosswarp: checked")
+
+
+def test_a_long_search_that_watches_a_flag_is_no_deadlock():
+    body = """volatile global int* found = flag; int n = 0;
+      while (g == 0 && n < 9000000 && !*found) ++n;
+      out[g] = n;"""
+    assert "no fault" in check(body, status=0)
+
+
+def test_a_report_names_the_member():
+    source = """typedef struct { int id; float4 at; int hits; } Point;
+    kernel void k(global Point* points) { points[1].hits++; }"""
+    report = run(source, "--check", "--global", "2", "points=i32[24]", status=3).stderr
+    assert "data race on points[1].hits:" in report
+
+
+def test_fences_beyond_the_memory_for_them_give_a_note_and_no_false_alarm():
+    source = f"""kernel void k(global int* out, global int* flag) {{
+      out[get_global_id(0)] = 1; {FENCE}
+      if (atomic_inc(flag) == get_global_size(0) - 1) flag[1] = out[0];
+    }}"""
+    words = "--global", "524288", "--local", "256", "out=i32[524288]", "flag=i32[2]"
+    assert "too many fences" in run(source, "--check", *words).stderr
 
 
 def test_the_first_guess_of_a_compare_and_swap_may_be_a_plain_read():

@@ -2,6 +2,7 @@
 #include "backend/cpu/compiler.hpp"
 #include "check/report.hpp"
 #include "runtime/cpu/checked_kernel.hpp"
+#include "runtime/cpu/checked_stream.hpp"
 #include "runtime/cpu/cpu_stream.hpp"
 #include "runtime/cpu/execute.hpp"
 #include "runtime/cpu/host.hpp"
@@ -95,7 +96,9 @@ public:
 
   [[nodiscard]] bool usesHostMemory() const override { return true; }
 
-  std::unique_ptr<Stream> createStream() override { return makeCpuStream(); }
+  std::unique_ptr<Stream> createStream() override {
+    return check::enabled() ? makeCheckedStream() : makeCpuStream();
+  }
 
 private:
   cpu::Target target_;
