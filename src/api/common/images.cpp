@@ -46,8 +46,7 @@ runtime::Image imageOf(const ScalarType& scalar, std::vector<std::uint64_t> shap
   for (std::size_t i = 0; i < dimensions; ++i)
     size[i] = shape[rank - 1 - i];
   // One 64-bit integer is kept as two channels.
-  if (says("64") && type.scalar->size == 8 && !type.scalar->name.starts_with('f') &&
-      shape.back() == 1)
+  if (says("64") && scalar.size == 8 && !scalar.name.starts_with('f') && shape.back() == 1)
     return {{ir::Channels::RG, ir::Fields::Bits32, ir::Encoding::Uint},
             std::vector<runtime::ImageLevel>{{buffer, size}}};
   const ir::ImageFormat format{
