@@ -2,6 +2,8 @@
 
 #include "ir/operations.hpp"
 
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
 
 #include <array>
@@ -43,6 +45,13 @@ std::optional<MathOperation> findMathOperation(StringRef name, bool isDouble, bo
     if (operation.name == name && operation.isFast == isFast)
       return MathOperation{operation.name, operation.signature, isFast, isDouble};
   return std::nullopt;
+}
+
+Intrinsic::ID findMathIntrinsic(StringRef function) {
+  return StringSwitch<Intrinsic::ID>(function)
+#define CW_MATH_INTRINSIC(name, signature, intrinsic) .Case(#name, Intrinsic::intrinsic)
+#include "ir/math_operations.def"
+      .Default(Intrinsic::not_intrinsic);
 }
 
 std::optional<MathOperation> mathOperationNamed(StringRef symbol) {

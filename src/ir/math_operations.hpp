@@ -30,6 +30,9 @@ struct MathOperation {
 std::optional<MathOperation> findMathOperation(llvm::StringRef name, bool isDouble,
                                                bool isFast = false);
 
+/// The id of the intrinsic that the table gives for a function such as "floor", or 0.
+unsigned findMathIntrinsic(llvm::StringRef function);
+
 /// The operation whose symbol() is `symbol`, if there is one.
 std::optional<MathOperation> mathOperationNamed(llvm::StringRef symbol);
 

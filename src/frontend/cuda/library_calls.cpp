@@ -27,13 +27,6 @@ bool isShared(const Value& value) {
                                            static_cast<unsigned>(ir::AddressSpace::Local);
 }
 
-Intrinsic::ID intrinsicNamed(StringRef function) {
-  return StringSwitch<Intrinsic::ID>(function)
-#define CW_MATH_INTRINSIC(name, signature, intrinsic) .Case(#name, Intrinsic::intrinsic)
-#include "ir/math_operations.def"
-      .Default(Intrinsic::not_intrinsic);
-}
-
 class Lowering {
 public:
   Lowering(Instruction& site, bool fastMath) : site_(site), builder_(&site), fastMath_(fastMath) {}
@@ -113,7 +106,7 @@ private:
       return nullptr;
     if (is_contained({"lrint", "llrint", "lround", "llround"}, name))
       return builder_.CreateFPToSI(
-          builder_.CreateUnaryIntrinsic(intrinsicNamed(name.ltrim('l')), operands[0]),
+          builder_.CreateUnaryIntrinsic(ir::findMathIntrinsic(name.ltrim('l')), operands[0]),
           site_.getType());
     name = StringSwitch<StringRef>(name)
                .Case("nearbyint", "rint")
@@ -129,7 +122,7 @@ private:
         site_.getType(), map_to_vector(operands, std::mem_fn(&Value::getType)), false);
     if (operation && operation->type(site_.getContext()) == wanted)
       return builder_.CreateCall(ir::declare(*site_.getModule(), *operation), operands);
-    const Intrinsic::ID intrinsic = intrinsicNamed(name);
+    const Intrinsic::ID intrinsic = ir::findMathIntrinsic(name);
     if (intrinsic && Intrinsic::getType(site_.getContext(), intrinsic, type) == wanted)
       return builder_.CreateIntrinsic(intrinsic, type, operands);
     return nullptr;

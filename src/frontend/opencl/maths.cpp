@@ -27,13 +27,6 @@ constexpr std::array kPairs{
     Pair{"lgamma_r", "lgamma", "lgamma_sign"},
 };
 
-Intrinsic::ID intrinsicNamed(StringRef function) {
-  return StringSwitch<Intrinsic::ID>(function)
-#define CW_MATH_INTRINSIC(name, signature, intrinsic) .Case(#name, Intrinsic::intrinsic)
-#include "ir/math_operations.def"
-      .Default(Intrinsic::not_intrinsic);
-}
-
 /// Whether the fast operation has the relative accuracy that a half_ function must have.
 bool servesHalf(StringRef function) {
   return StringSwitch<bool>(function)
@@ -60,7 +53,7 @@ Value* emit(const BuiltInCall& site, StringRef name, ArrayRef<Value*> operands, 
     operation = ir::findMathOperation(name, type->isDoubleTy());
   if (operation)
     return site.builder.CreateCall(ir::declare(*site.call.getModule(), *operation), operands);
-  if (const Intrinsic::ID intrinsic = intrinsicNamed(name))
+  if (const Intrinsic::ID intrinsic = ir::findMathIntrinsic(name))
     return site.builder.CreateIntrinsic(intrinsic, type, operands);
   return nullptr;
 }
