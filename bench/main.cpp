@@ -26,6 +26,8 @@ seconds. `./dev bench` drives it.
   first-result           the time from a small kernel's source to its result
   latency                the time to launch and wait
   dependent              the time of 10,000 dependent launches
+  memory                 resident MiB after 100,000 launches and a million, then after 1,000 and
+                         10,000 cycles that build, launch and release
   cuda-latency           the time to launch and wait with NVIDIA's driver API
 )";
 
@@ -73,6 +75,9 @@ public:
       reply << '\t' << launchLatency(session());
     } else if (command == "dependent") {
       reply << '\t' << dependentLaunches(session());
+    } else if (command == "memory") {
+      for (const Growth growth : {growthOverLaunches(session()), growthOverBuilds(session())})
+        reply << '\t' << growth.early << '\t' << growth.last;
     } else if (command == "cuda-latency") {
       reply << '\t' << cudaDriverLatency();
     } else {

@@ -1,8 +1,11 @@
 #include "overheads.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <fstream>
 #include <stdexcept>
 #include <vector>
 
@@ -48,6 +51,23 @@ private:
   Memory buffer_;
   cl_uint launches_ = 0;
 };
+
+double residentMebibytes() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * static_cast<double>(::sysconf(_SC_PAGESIZE)) / (1 << 20);
+}
+
+Growth growthOver(int steps, const std::function<void(int)>& step) {
+  Growth growth{};
+  for (int number = 1; number <= steps; ++number) {
+    step(number);
+    if (number == steps / 10)
+      growth.early = residentMebibytes();
+  }
+  growth.last = residentMebibytes();
+  return growth;
+}
 
 } // namespace
 
@@ -98,6 +118,25 @@ double dependentLaunches(const Session& session) {
   });
   counter.check();
   return seconds;
+}
+
+Growth growthOverLaunches(const Session& session) {
+  Counter counter(session, kernelSource("increment"));
+  return growthOver(1'000, [&](int) {
+    for (int i = 0; i < 1'000; ++i)
+      counter.launch();
+    counter.check();
+  });
+}
+
+Growth growthOverBuilds(const Session& session) {
+  const std::string source = kernelSource("increment");
+  return growthOver(10'000, [&](int number) {
+    // Every fourth is new to the caches. A line's number is part of the compiled code.
+    Counter counter(session, "#line " + std::to_string(1 + (number / 4)) + '\n' + source);
+    counter.launch();
+    counter.check();
+  });
 }
 
 } // namespace cw::bench

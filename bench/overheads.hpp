@@ -24,4 +24,16 @@ double dependentLaunches(const Session& session);
 /// launchLatency through NVIDIA's driver API, with no OpenCL.
 double cudaDriverLatency();
 
+/// The process's resident MiB, after a tenth of the work and after all of it.
+struct Growth {
+  double early;
+  double last;
+};
+
+/// Over a million launches.
+Growth growthOverLaunches(const Session& session);
+
+/// Over ten thousand cycles that build a program, launch it once and release everything.
+Growth growthOverBuilds(const Session& session);
+
 } // namespace cw::bench
