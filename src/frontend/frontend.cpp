@@ -80,17 +80,18 @@ Translation translate(const Source& source, const ir::ProgramKind& kind) {
 } // namespace
 
 Dialect dialectOf(const std::filesystem::path& file) {
-  if (file.extension() == ".cl")
+  const std::string extension = llvm::StringRef(file.extension().native()).lower();
+  if (extension == ".cl")
     return Dialect::OpenCl;
-  if (file.extension() == ".cu")
+  if (extension == ".cu")
     return Dialect::Cuda;
-  if (file.extension() == ".comp" || file.extension() == ".glsl")
+  if (extension == ".comp" || extension == ".glsl")
     return Dialect::Glsl;
-  if (file.extension() == ".spv")
+  if (extension == ".spv")
     return Dialect::Spirv;
-  if (file.extension() == ".metal")
+  if (extension == ".metal")
     return Dialect::Metal;
-  if (file.extension() == ".ll")
+  if (extension == ".ll")
     return Dialect::KernelIr;
   throw Error(
       ErrorKind::InvalidArgument,

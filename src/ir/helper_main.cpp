@@ -133,7 +133,7 @@ bool serveRequest() {
     output = copyOf(asBytes(problem.what()));
   }
   reply.retires = reply.error == ErrorKind::Internal || peakMebibytes() > kRetirementMebibytes;
-  say({"", 1});
+  say(std::string(1, '\0'));
   return sendMessage(kSocket, pack(reply)) && sendMessage(kSocket, output) && !reply.retires;
 }
 

@@ -117,6 +117,11 @@ def test_utf_16_is_named(dialect):
     assert "UTF-16" in run_file(file, status=1).stderr
 
 
+def test_an_extension_in_capitals():
+    Path("K.CL").write_text(source_of("cl", "#define VALUE 3\n"))
+    assert run_file("K.CL").stdout == "3\n"
+
+
 def test_an_options_file_from_windows():
     Path("flags").write_bytes(as_on_windows("-DA=1\n-DB=2\n"))
     Path("k.c").write_text("A B")

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <filesystem>
 #include <fstream>
 
 namespace cw::test {
@@ -82,8 +83,9 @@ TEST_F(CacheFaults, AWriterThatIsKilledLeavesTheOldValue) {
   // Until one dies with its file unfinished.
   while (entries().size() == 1) {
     const pid_t writer = ::fork();
-    while (writer == 0)
-      cache.put("key", large);
+    if (writer == 0)
+      for (;;)
+        cache.put("key", large);
     while (entries().size() == 1)
       ::sched_yield();
     ::kill(writer, SIGKILL);
