@@ -4,6 +4,7 @@ project(Crosswarp VERSION 0.1.0 LANGUAGES C CXX)
 option(CROSSWARP_TESTS "Build the tests and the benchmark" ON)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Llvm.cmake)
 include(cmake/Components.cmake)
 include(cmake/DeviceLibrary.cmake)

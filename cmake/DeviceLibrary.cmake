@@ -6,7 +6,7 @@ find_file(LIBCLC_BITCODE nvptx64--.bc PATHS /usr/lib/clc REQUIRED)
 add_executable(pack_library "${PROJECT_SOURCE_DIR}/devlib/packer/pack_library.cpp")
 target_link_libraries(pack_library PRIVATE cw_internals llvm_headers
                                            "${LLVM_LIBRARY_DIR}/libLLVM.so")
-set_target_properties(pack_library PROPERTIES INSTALL_RPATH "${LLVM_LIBRARY_DIR}"
+set_target_properties(pack_library PROPERTIES UNSANITIZED ON INSTALL_RPATH "${LLVM_LIBRARY_DIR}"
                                               RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/devlib")
 
 # cw_device_library(symbol SOURCES file... [OPTIONS flag...] [LIBCLC regex...])
