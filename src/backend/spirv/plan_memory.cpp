@@ -23,6 +23,10 @@ namespace {
 constexpr std::uint32_t kLocalTag = 0x7f10'0000;
 constexpr std::uint32_t kPrivateTag = 0x7f20'0000;
 
+// Of a private array. Some drivers index one by testing for each element, at each access.
+constexpr Align kNarrowestUnit = Align::Constant<4>();
+constexpr Align kWidestUnit = Align::Constant<16>();
+
 AddressSpace spaceOf(const Value* pointer) {
   return static_cast<AddressSpace>(pointer->getType()->getPointerAddressSpace());
 }
@@ -52,6 +56,14 @@ Origins originsOf(Instruction& access) {
   getUnderlyingObjects(accessedPointer(access), origins, nullptr, 0);
   erase_if(origins, IsaPred<ConstantData>);
   return origins;
+}
+
+/// The widest elements of which `access` touches only whole ones.
+Align unitOf(Instruction& access) {
+  return isa<LoadInst, StoreInst>(access)
+             ? commonAlignment(getLoadStoreAlignment(&access),
+                               access.getDataLayout().getTypeStoreSize(accessedType(access)))
+             : kNarrowestUnit;
 }
 
 Value* hasTag(Builder& builder, Value* address, std::uint32_t tag) {
@@ -124,14 +136,23 @@ private:
 
   void placePrivateVariables() {
     SmallPtrSet<const Value*, 8> mixed;
-    for (const Origins& origins : make_second_range(origins_))
+    DenseMap<const Value*, Align> units;
+    for (const auto& [access, origins] : origins_) {
       if (origins.size() > 1)
         mixed.insert_range(origins);
+      for (const Value* origin : origins) {
+        Align& unit = units.try_emplace(origin, kWidestUnit).first->second;
+        unit = std::min(unit, unitOf(*access));
+      }
+    }
     for (AllocaInst* variable : collect<AllocaInst>(job_.kernel)) {
       const std::uint64_t bytes =
           std::max<std::uint64_t>(*variable->getAllocationSize(variable->getDataLayout()), 1);
       const bool shares = mixed.contains(variable) || escapes(variable);
-      Region& region = shares ? *shared_ : plan_.regions.emplace_back(spv::StorageClassFunction, 4);
+      Region& region = shares ? *shared_
+                              : plan_.regions.emplace_back(
+                                    spv::StorageClassFunction,
+                                    std::max(units.lookup(variable), kNarrowestUnit).value());
       place(*variable, region, builder_.getInt64(region.reserve(bytes, variable->getAlign())));
     }
   }
