@@ -38,7 +38,6 @@ struct DeviceProperties {
 
   std::uint32_t computeUnits = 1;
   std::uint32_t clockMegahertz = 0; ///< 0 if unknown.
-  std::uint32_t vectorBytes = 4;    ///< Of one work-item's widest native operation.
   std::uint32_t timerNanoseconds = 1;
 
   std::uint64_t memoryBytes = 0;

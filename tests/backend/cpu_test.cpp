@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <bit>
+
 namespace cw::test {
 namespace {
 
@@ -103,6 +105,77 @@ TEST_P(Cpu, AWorkQueueIsVectorised) {
   Words data(101);
   run(executable, 20, data.data());
   EXPECT_EQ(data, tabulate(101, [](std::uint32_t i) { return i == 0 ? 120 : i - 1; }));
+}
+
+TEST_P(Cpu, ACountedLoopWithAtomicsIsVectorisedWhereverItsBoundIsKept) {
+  const cpu::Executable executable = compile(R"(kernel void f(global int* p) {
+    for (int i = 0; i < p[0]; ++i) {
+      volatile int one = 1;
+      one *= one;
+      if (atomic_or(&p[1], one) < 0) p[2] = 1;
+    }
+  })");
+  EXPECT_EQ(executable.declined(), "");
+  Words data{3, 4, 0};
+  run(executable, 20, data.data());
+  EXPECT_EQ(data, (Words{3, 5, 0}));
+}
+
+TEST_P(Cpu, GroupsOfOneShareAVector) {
+  const ir::Grid grid{.dimensions = 2, .size = {128, 3, 1}, .offset = {5, 1, 0}};
+  const cpu::Executable executable = compile(R"(kernel void f(global uint* p) {
+    uint group = get_group_id(1) * get_num_groups(0) + get_group_id(0);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    p[group] = get_global_id(0) * get_local_size(0) + get_local_id(0) + 1000 * get_global_id(1);
+  })",
+                                             {.groupSize = grid.group, .rowMultiple = 64});
+  EXPECT_EQ(executable.lanes() > 1, isVector());
+  Words data(384);
+  void* buffer = data.data();
+  const ir::Grid merged = executable.gridFor(grid, 4);
+  executable.runGroups({merged, std::as_bytes(std::span(&buffer, 1)).data()}, 0,
+                       merged.groupCount(0) * merged.groupCount(1));
+  EXPECT_EQ(data,
+            tabulate(384, [](std::uint32_t i) { return (i % 128) + 1005 + (i / 128 * 1000); }));
+}
+
+TEST_P(Cpu, AWorkItemOnItsOwnKeepsItsVectors) {
+  const auto program = frontend::compile({.text = R"(kernel void f(global uint16* p) {
+    p[get_group_id(0)] = rotate(bitselect(p[0], p[1], p[2]), (uint16)7);
+  })"})
+                           .program;
+  const ir::LaunchFacts facts{.groupSize = ir::GroupSize{1, 1, 1}};
+  const cpu::Target target = cpu::findTarget(GetParam());
+  if (GetParam() == "avx512")
+    EXPECT_TRUE(contains(cpu::compileToAssembly(*program, program->kernels[0], facts, target),
+                         "vprold\t$7, %zmm"));
+  Words data = tabulate(48, [](std::uint32_t i) { return i * 0x9e3779b9; });
+  Words expected = data;
+  for (unsigned i = 0; i < 16; ++i)
+    expected[i] = std::rotl((data[i] & ~data[i + 32]) | (data[i + 16] & data[i + 32]), 7);
+  run(cpu::Executable(cpu::compile(*program, program->kernels[0], facts, target)), 1, data.data());
+  EXPECT_EQ(data, expected);
+}
+
+TEST_P(Cpu, RecordsThatAreTreatedAlikeNeedNoShuffles) {
+  const auto program = frontend::compile({.text = R"(kernel void f(global uint4* p) {
+    uint4 sum = 1;
+    for (int k = 0; k < p[0].y; ++k) sum = sum * 3 + p[32 * k + get_local_id(0) + 1];
+    p[get_local_id(0) + 100] = sum + (uint4)(1, 2, 3, 4);
+  })"})
+                           .program;
+  const ir::LaunchFacts facts{
+      .groupSize = ir::GroupSize{32, 1, 1}, .smallGrid = true, .smallBuffers = true};
+  const cpu::Target target = cpu::findTarget(GetParam());
+  if (GetParam() == "avx512")
+    EXPECT_FALSE(
+        contains(cpu::compileToAssembly(*program, program->kernels[0], facts, target), "vperm"));
+  Words data = tabulate(528, [](std::uint32_t i) { return 2 * i; });
+  Words expected = data;
+  for (unsigned i = 0; i < 128; ++i)
+    expected[i + 400] = ((3 + data[i + 4]) * 3) + data[i + 132] + (i % 4) + 1;
+  run(cpu::Executable(cpu::compile(*program, program->kernels[0], facts, target)), 32, data.data());
+  EXPECT_EQ(data, expected);
 }
 
 TEST_P(Cpu, VolatileWorkGroupMemoryIsInLockstep) {

@@ -176,23 +176,18 @@ std::optional<Answer> memory(const Device& device, cl_device_info name) {
 
 std::optional<Answer> arithmetic(const Device& device, cl_device_info name) {
   const DeviceProperties& p = device.properties();
-  const auto lanes = [&](cl_uint bytes) { return std::clamp(p.vectorBytes / bytes, 1U, 16U); };
   switch (name) {
-  // Every device fills its lanes with work-items, so scalar code loses nothing.
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:  return cl_uint{1};
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: return cl_uint{p.hasDouble};
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:      return lanes(1);
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:     return lanes(2);
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:     return lanes(4);
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:      return lanes(8);
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:    return p.hasDouble ? lanes(8) : 0;
-  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:   return cl_uint{p.hasHalf};
-  case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:      return p.hasHalf ? lanes(4) : 0;
+  // Every device fills its lanes with work-items, so a program that asks does best with scalars.
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR:   case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT:  case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT:    case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG:   case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT:  case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
+    return cl_uint{1};
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
+    return cl_uint{p.hasDouble};
+  case CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF:   case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF:
+    return cl_uint{p.hasHalf};
   case CL_DEVICE_HALF_FP_CONFIG:                return p.hasHalf ? floatConfigOf(p) : 0;
   case kFloatAtomicsQuery: return kFloatAtomics;
   case kDoubleAtomicsQuery: return p.hasDouble && p.hasInt64Atomics ? kFloatAtomics : 0;

@@ -35,6 +35,7 @@ struct VariantHeader {
   std::uint32_t lanes = 0;
   std::uint32_t declinedLength = 0;
   bool flushesSubnormals = false;
+  bool mergesGroups = false; ///< It runs in any groups whose rows are whole packs.
 };
 
 /// Where a work-item of the reference executor waits for the rest of its sub-group.

@@ -99,19 +99,27 @@ Variant compileForVectors(const Request& request) {
     bool inlined = false;
     passes.run("adopt", [&] { adoptForHost(*module, *machine, request.target); });
     passes.run("inline", [&] { inlined = ir::inlineCalls(kernel); });
-    passes.run("specialise", [&] { ir::specialise(kernel, request.kernel, request.facts); });
+    ir::KernelInfo info = request.kernel;
+    ir::LaunchFacts facts = request.facts;
+    variant.header.mergesGroups = inlined && canMergeGroups(info, facts);
+    if (variant.header.mergesGroups)
+      passes.run("merge-groups", [&] { mergeGroups(kernel, info, facts); });
+    passes.run("specialise", [&] { ir::specialise(kernel, info, facts); });
     if (!inlined) { // An argument that is now a constant may rule the recursion out.
       passes.runLlvm("fold", "function(sccp,simplifycfg),globaldce");
       passes.run("inline", [&] { inlined = ir::inlineCalls(kernel); });
     }
     if (inlined)
-      result = vector::vectorise(passes, kernel, request.kernel, request.facts,
-                                 describe(request.target));
+      result = vector::vectorise(passes, kernel, info, facts, describe(request.target));
     if (!result.declined.empty()) {
       span.note("declined", result.declined);
       return {.declined = result.declined};
     }
     span.note("lanes", std::to_string(result.lanes));
+    if (variant.header.mergesGroups)
+      span.note("groups", "merged");
+    if (result.keepsVectors)
+      span.note("vectors", "kept");
     variant.header.lanes = result.lanes;
     variant.header.stackBytesPerPack = result.stackBytesPerPack;
     passes.run("entry", [&] {

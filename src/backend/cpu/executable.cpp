@@ -154,6 +154,10 @@ unsigned Executable::lanes() const {
   return state_->header.lanes;
 }
 
+ir::Grid Executable::gridFor(const ir::Grid& grid, unsigned threads) const {
+  return state_->header.mergesGroups ? regroup(grid, threads, lanes()) : grid;
+}
+
 const std::string& Executable::declined() const {
   return state_->declined;
 }

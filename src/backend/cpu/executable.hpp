@@ -30,6 +30,9 @@ public:
   /// Why the vectoriser declined the kernel, or empty.
   [[nodiscard]] const std::string& declined() const;
 
+  /// What to pass to runGroups for a launch of `grid` on `threads` threads.
+  [[nodiscard]] ir::Grid gridFor(const ir::Grid& grid, unsigned threads) const;
+
   /// Runs the groups [first, last), numbered with the first dimension fastest, on this thread. Many
   /// threads may run parts of one launch. Throws ErrorKind::DeviceFault if the kernel traps.
   void runGroups(const Launch& launch, std::uint64_t first, std::uint64_t last) const;
@@ -38,6 +41,9 @@ private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// `grid` in groups whose rows are whole, or multiples of `granule`.
+ir::Grid regroup(const ir::Grid& grid, unsigned threads, unsigned granule);
 
 /// The grid to run in place of `grid`. A kernel that cannot observe its groups gets ones that suit
 /// the vector unit, the caches and `threads` threads; any other keeps its own.

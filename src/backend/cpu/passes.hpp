@@ -28,6 +28,11 @@ std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine, Cod
 /// variants or executors give different results.
 void adoptForHost(llvm::Module& module, const llvm::TargetMachine& machine, const Target& target);
 
+bool canMergeGroups(const ir::KernelInfo& kernel, const ir::LaunchFacts& facts);
+/// Lets a kernel that is launched in groups of one run in larger ones, and says so in `info` and
+/// `facts`.
+void mergeGroups(llvm::Function& kernel, ir::KernelInfo& info, ir::LaunchFacts& facts);
+
 /// Lets vectors in buffers lie at any address that suits their scalars. generateCode calls it.
 void distrustBufferAlignment(llvm::Module& module);
 

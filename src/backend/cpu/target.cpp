@@ -1,5 +1,6 @@
 // Which instructions the host has, and which facts of a launch matter to them.
 #include "backend/cpu/compiler.hpp"
+#include "backend/cpu/passes.hpp"
 #include "support/error.hpp"
 
 #include <fmt/format.h>
@@ -96,7 +97,7 @@ ir::LaunchFacts usefulFacts(const ir::KernelInfo& kernel, const Target& target,
     return {};
   if (isRegrouped(kernel))
     facts.groupSize.reset();
-  else
+  else if (!canMergeGroups(kernel, facts))
     facts.rowMultiple = 1;
   // A row is either whole vectors of every width, whole native ones, or it needs a mask.
   const unsigned native = target.vectorBits / 32;

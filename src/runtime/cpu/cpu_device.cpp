@@ -32,7 +32,6 @@ DeviceProperties propertiesOf(const cpu::Target& target) {
           .unifiedMemory = true,
           .computeUnits = machine.threads,
           .clockMegahertz = machine.megahertz,
-          .vectorBytes = target.vectorBits / 8,
           .memoryBytes = machine.memoryBytes,
           .maxAllocationBytes = machine.memoryBytes / 2,
           .cacheBytes = machine.cacheBytes,

@@ -50,7 +50,7 @@ void perform(const MarkerWork& /*marker*/) {}
 
 void perform(const LaunchWork& work) {
   const CpuKernel& kernel = kernelOf(work);
-  const ir::Grid& grid = work.grid;
+  const ir::Grid grid = kernel.executable.gridFor(work.grid, host().threads);
   const cpu::Launch launch{grid, work.arguments.data(), work.dynamicLocalBytes};
   const std::uint64_t groups = grid.groupCount(0) * grid.groupCount(1) * grid.groupCount(2);
   const double itemsPerGroup = itemsOf(grid) / static_cast<double>(groups);

@@ -1,9 +1,11 @@
 // Chooses how many work-items make a pack. A pack of several registers hides the latency of long
 // chains and shares its scalar work among more lanes, for as long as its values fit in registers.
-// Where nearly every access would be a gather, scalar code is faster.
+// Where nearly every access would be a gather, scalar code is faster, and so are the source's own
+// vectors where they fill a register.
 #include "backend/cpu/vector/passes.hpp"
 #include "backend/cpu/vector/shapes.hpp"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
@@ -22,6 +24,15 @@ constexpr double kDivergentOccupancy = 0.5;
 constexpr unsigned kWideningBudget = 6000;
 /// Values that are live at once are rarely all busy, so a few may spill.
 constexpr double kRegisterOverbooking = 1.5;
+/// A value that a loop only reads can stay in memory, as an operand, at little cost.
+constexpr double kInvariantShare = 0.1;
+/// A scalar instruction beside vector ones, which have other units.
+constexpr double kScalarCost = 0.5;
+/// Turning each work-item's vector into one vector for each component, or back.
+constexpr double kTransposeCost = 3;
+/// An operation on components is this much dearer if they spill, and else this much cheaper, as it
+/// seldom waits for the one before.
+constexpr double kSpillCost = 2;
 
 bool needsVector(const Shapes& shapes, const Instruction& value) {
   return shapes.of(&value).kind == Shape::Kind::Varying && !value.getType()->isPointerTy() &&
@@ -78,7 +89,8 @@ double wordsLive(const Shapes& shapes) {
              loop = loop->getParentLoop())
           last = std::max(last, endOf[loop]);
       }
-      const double words = value.getDataLayout().getTypeSizeInBits(value.getType()) / 32.0;
+      const bool isInvariant = loops.getLoopDepth(block) < deepest;
+      const double words = value.getDataLayout().getTypeSizeInBits(value.getType()) / 32.0 * (isInvariant ? kInvariantShare : 1);
       change[position[&value]] += words;
       change[last] -= words;
     }
@@ -92,7 +104,56 @@ double wordsLive(const Shapes& shapes) {
   return most;
 }
 
+/// The widest of what an instruction gives and takes.
+Type* widestType(const Instruction& instruction) {
+  Type* widest = instruction.getType();
+  for (const Value* operand : instruction.operand_values())
+    if (operand->getType()->getPrimitiveSizeInBits() > widest->getPrimitiveSizeInBits())
+      widest = operand->getType();
+  return widest;
+}
+
+unsigned usableLanes(const Packing& packing, const Machine& machine) {
+  return std::min(packing.rowLength().value_or(UINT_MAX), machine.nativeLanes());
+}
+
 } // namespace
+
+bool hasWideVectors(const Function& kernel, const Packing& packing, const Machine& machine) {
+  return any_of(instructions(kernel), [&](const Instruction& instruction) {
+    const auto* type = dyn_cast<FixedVectorType>(instruction.getType());
+    return type && 2 * type->getPrimitiveSizeInBits() >= 32 * usableLanes(packing, machine);
+  });
+}
+
+bool prefersOwnVectors(const Shapes& shapes, const Packing& packing, const Machine& machine) {
+  const bool spills = wordsLive(shapes) > kRegisterOverbooking * machine.registers;
+  const unsigned lanes = usableLanes(packing, machine);
+  double own = 0;
+  double split = 0;
+  for (BasicBlock* block : shapes.order().blocks()) {
+    const double weight = std::pow(kIterations, shapes.order().loops().getLoopDepth(block));
+    for (Instruction& instruction : *block) {
+      if (isa<PHINode, GetElementPtrInst>(instruction))
+        continue;
+      const auto* type = dyn_cast<FixedVectorType>(widestType(instruction));
+      const double bits = type ? type->getPrimitiveSizeInBits().getFixedValue() : 32;
+      own += weight * (type ? std::ceil(bits / machine.vectorBits) : kScalarCost);
+      if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst>(instruction))
+        continue;
+      const bool varies = any_of(instruction.operand_values(), [&](const Value* operand) {
+        return !shapes.of(operand).isUniform();
+      });
+      const double factor = !varies                          ? 1
+                            : type && addressOf(instruction) ? kTransposeCost
+                            : spills                         ? kSpillCost
+                                                             : 1 / kSpillCost;
+      split += weight * factor * std::max<double>(bits / 32, type ? type->getNumElements() : 1) /
+               lanes;
+    }
+  }
+  return own < split;
+}
 
 unsigned chooseLanes(const Shapes& shapes, const Packing& packing, const Machine& machine) {
   const unsigned native = machine.nativeLanes();

@@ -27,7 +27,9 @@ inline constexpr llvm::StringLiteral kOffsetFunction = "cw.cpu.offset";
 inline constexpr llvm::StringLiteral kScratchMetadata = "cw.scratch";
 
 void copyValueArguments(llvm::Function& kernel);
+void dropVolatileFromConstants(llvm::Function& kernel);
 void expandBlockOperations(llvm::Function& kernel);
+void joinComponents(llvm::Function& kernel);
 void splitValues(llvm::Function& kernel);
 void narrowAddresses(llvm::Function& kernel, bool smallBuffers);
 /// Replaces the calls of kOffsetFunction that widening has left.
@@ -41,6 +43,10 @@ llvm::Value* createNarrowAddress(llvm::IRBuilderBase& builder, llvm::Value* root
 /// Declines a kernel in which one work-item may wait in a loop for another.
 void refuseWaitingLoops(llvm::Function& kernel);
 
+/// Whether the source has vectors that may be worth keeping.
+bool hasWideVectors(const llvm::Function& kernel, const Packing& packing, const Machine& machine);
+/// Whether one work-item at a time, with its own vectors, beats a pack. `shapes` compares packs.
+bool prefersOwnVectors(const Shapes& shapes, const Packing& packing, const Machine& machine);
 unsigned chooseLanes(const Shapes& shapes, const Packing& packing, const Machine& machine);
 
 /// Makes each private variable big enough for a pack.
@@ -50,6 +56,9 @@ std::int64_t laneDistanceOf(const llvm::AllocaInst& variable);
 
 void widen(llvm::Function& kernel, const Shapes& shapes, const Packing& packing,
            const Machine& machine);
+
+void keepRecordsWhole(ir::PassRunner& passes, llvm::Function& kernel, unsigned lanes,
+                      const Machine& machine);
 
 /// Makes the atomics on work-group memory plain loads and stores. Needs the kernel widened.
 void unlockLocalAtomics(llvm::Function& kernel);

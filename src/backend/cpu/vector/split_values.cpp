@@ -7,6 +7,7 @@
 //                                            %y2 = fmul float %y, %y
 //
 // Arguments and the results of other calls stay whole, and are taken apart where they are defined.
+#include "backend/cpu/vector/elementwise.hpp"
 #include "backend/cpu/vector/passes.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -19,8 +20,6 @@
 namespace cw::cpu::vector {
 using namespace llvm;
 namespace {
-
-using Parts = SmallVector<Value*, 4>;
 
 bool isComposite(const Type* type) {
   return type->isVectorTy() || type->isAggregateType();

@@ -49,48 +49,72 @@ Packing planPacking(const ir::LaunchFacts& facts, bool lockstep) {
   return packing;
 }
 
-Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
-           const ir::LaunchFacts& facts, const Machine& machine) {
-  Module& module = *kernel.getParent();
-  const auto checkSize = [&] {
-    if (kernel.getInstructionCount() > kMostInstructions)
-      throw Declined{"its size"};
-  };
-  passes.run("arguments", [&] { copyValueArguments(kernel); });
-  passes.runLlvm("promote", kPromote);
-  checkSize();
-  const bool lockstep = expectsLockstep(kernel, info);
-  Packing packing = planPacking(facts, lockstep);
-  passes.run("split", [&] {
-    expandIds(kernel, packing);
-    expandBlockOperations(kernel);
-    splitValues(kernel);
-    ir::addAliasScopes(kernel, info, facts);
-  });
+void checkSize(const Function& kernel) {
+  if (kernel.getInstructionCount() > kMostInstructions)
+    throw Declined{"its size"};
+}
+
+/// Whether the kernel is best left as it is, with a pack of one.
+bool tryOwnVectors(ir::PassRunner& passes, Function& kernel, const Packing& packing,
+                   const Machine& machine) {
   passes.runLlvm("simplify", kSimplify);
-  checkSize();
+  checkSize(kernel);
+  passes.run("hints", [&] { expandBlockOperations(kernel); });
+  ir::normaliseControlFlow(passes, *kernel.getParent());
+  return prefersOwnVectors(Shapes(kernel), packing, machine);
+}
+
+void splitAndNarrow(ir::PassRunner& passes, Function& kernel, const ir::LaunchFacts& facts) {
+  passes.run("split", [&] { splitValues(kernel); });
+  passes.runLlvm("simplify", kSimplify);
+  checkSize(kernel);
   passes.run("narrow", [&] {
     expandBlockOperations(kernel);
     narrowAddresses(kernel, facts.smallBuffers);
   });
   passes.runLlvm("share-addresses", kShareAddresses);
-  ir::normaliseControlFlow(passes, module);
+  ir::normaliseControlFlow(passes, *kernel.getParent());
+}
+
+Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
+           const ir::LaunchFacts& facts, const Machine& machine) {
+  Module& module = *kernel.getParent();
+  const bool mayKeepVectors =
+      !info.usesSubgroups && hasWideVectors(kernel, planPacking(facts, false), machine);
+  passes.run("arguments", [&] { copyValueArguments(kernel); });
+  passes.run("volatile", [&] { dropVolatileFromConstants(kernel); });
+  if (mayKeepVectors)
+    passes.run("join", [&] { joinComponents(kernel); });
+  passes.runLlvm("promote", kPromote);
+  checkSize(kernel);
+  const bool lockstep = expectsLockstep(kernel, info);
+  Packing packing = planPacking(facts, lockstep);
+  passes.run("expand", [&] {
+    expandIds(kernel, packing);
+    expandBlockOperations(kernel);
+    ir::addAliasScopes(kernel, info, facts);
+  });
+  const bool keepsVectors =
+      mayKeepVectors && !lockstep && tryOwnVectors(passes, kernel, packing, machine);
+  if (!keepsVectors)
+    splitAndNarrow(passes, kernel, facts);
   refuseWaitingLoops(kernel);
 
   if (lockstep)
     packing.lanes = ir::kSubgroupSize;
-  else if (info.privateBytes <= kMostPrivateBytes)
+  else if (!keepsVectors && info.privateBytes <= kMostPrivateBytes)
     packing.lanes = chooseLanes(Shapes(kernel, machine.nativeLanes()), packing, machine);
   if (packing.lanes > 1) {
     passes.run("private", [&] { spreadPrivateMemory(kernel, packing.lanes); });
     passes.run("widen", [&] { widen(kernel, Shapes(kernel, packing.lanes), packing, machine); });
+    keepRecordsWhole(passes, kernel, packing.lanes, machine);
   }
   passes.run("unlock", [&] { unlockLocalAtomics(kernel); });
   if (info.usesBarriers) {
     passes.runLlvm("tidy", kTidy);
     ir::normaliseControlFlow(passes, module);
   }
-  Result result{.lanes = packing.lanes};
+  Result result{.lanes = packing.lanes, .keepsVectors = keepsVectors};
   passes.run("packs", [&] {
     expandOffsets(module);
     result.stackBytesPerPack = loopOverPacks(kernel, packing);

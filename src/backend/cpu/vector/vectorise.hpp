@@ -32,6 +32,7 @@ struct Machine {
 struct Result {
   std::string declined; ///< Why the kernel was left half done, or empty.
   unsigned lanes = 0;
+  bool keepsVectors = false; ///< A pack is one work-item, with the source's own vectors.
   std::uint64_t stackBytesPerPack = 0;
 };
 

@@ -5,6 +5,7 @@
 #include "ir/operations.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
 
 namespace cw::cpu::vector {
@@ -29,6 +30,8 @@ SmallSetVector<Instruction*, 16> sliceOf(Value* value, const Loop& loop) {
 bool polls(Instruction& instruction, const Loop& loop) {
   const Use* address = addressOf(instruction);
   if (!address || instruction.use_empty() || (!instruction.isAtomic() && !instruction.isVolatile()))
+    return false;
+  if (isa<AllocaInst>(getUnderlyingObject(address->get())))
     return false;
   const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
   if (update && is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()) &&
@@ -62,6 +65,14 @@ bool makesProgress(const Loop& loop, const DominatorTree& dominators) {
     return !step->mayReadFromMemory() && !isa<SelectInst>(step) &&
            (!isa<PHINode>(step) || step->getParent() == loop.getHeader());
   };
+  const auto isCounter = [&](Instruction* step) {
+    return isa<PHINode>(step) && all_of(sliceOf(step, loop), counts);
+  };
+  // A counter's bound may be read from memory each time round.
+  const auto countsOrBounds = [&](Instruction* step) {
+    const auto* load = dyn_cast<LoadInst>(step);
+    return counts(step) || (load && load->isSimple());
+  };
   return any_of(loop.blocks(), [&](BasicBlock* block) {
     if (!dominators.dominates(block, loop.getLoopLatch()))
       return false;
@@ -70,7 +81,7 @@ bool makesProgress(const Loop& loop, const DominatorTree& dominators) {
     if (!loop.isLoopExiting(block))
       return false;
     const auto slice = sliceOf(cast<BranchInst>(block->getTerminator())->getCondition(), loop);
-    return !slice.empty() && all_of(slice, counts);
+    return any_of(slice, isCounter) && all_of(slice, countsOrBounds);
   });
 }
 

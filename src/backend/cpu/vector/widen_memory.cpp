@@ -6,6 +6,8 @@
 // If the stride is only likely, a branch chooses between this and an access for each lane.
 #include "backend/cpu/vector/widen_memory.hpp"
 
+#include "backend/cpu/vector/elementwise.hpp"
+
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Module.h>
 
@@ -35,9 +37,9 @@ public:
     copyAliasScopes(*whole, first_);
     Values results;
     for (const AccessGroup::Member& member : group_.members)
-      results.push_back(
-          builder_.CreateBitOrPointerCast(inMemoryOrder(extract(whole, fields_, fieldOf(member))),
-                                          builder_.widen(member.access->getType())));
+      results.push_back(builder_.CreateBitOrPointerCast(
+          inMemoryOrder(extractField(builder_, whole, fields_, fieldOf(member))),
+          builder_.widen(member.access->getType())));
     return results;
   }
 
@@ -46,7 +48,7 @@ public:
     for (const AccessGroup::Member& member : group_.members)
       fields[fieldOf(member)] = inMemoryOrder(builder_.CreateBitOrPointerCast(
           builder_.vectorOf(member.access->getOperand(0)), builder_.widen(element_)));
-    Value* whole = interleave(fields);
+    Value* whole = interleave(builder_, fields);
     Value* mask = elementMask(active, /*gapsToo=*/false);
     copyAliasScopes(
         isAllOnes(mask)
@@ -95,30 +97,6 @@ private:
     return builder_.CreateAnd(
         builder_.CreateShuffleVector(active, createReplicatedMask(fields_, builder_.lanes)),
         ConstantVector::get(used));
-  }
-
-  /// Halving again and again lets a group's members share their shuffles.
-  Value* extract(Value* vector, unsigned fields, unsigned field) {
-    if (fields == 1)
-      return vector;
-    const unsigned factor = fields % 2 == 0 ? 2 : fields;
-    Value* part = builder_.CreateShuffleVector(
-        vector, createStrideMask(field % factor, factor, builder_.lanes * fields / factor));
-    return extract(part, fields / factor, field / factor);
-  }
-
-  Value* interleave(ArrayRef<Value*> fields) {
-    if (fields.size() == 1)
-      return fields[0];
-    if (fields.size() % 2 != 0)
-      return builder_.CreateShuffleVector(concatenateVectors(builder_, fields),
-                                          createInterleaveMask(builder_.lanes, fields.size()));
-    std::array<Values, 2> halves;
-    for (const auto& [index, field] : enumerate(fields))
-      halves[index % 2].push_back(field);
-    Value* even = interleave(halves[0]);
-    return builder_.CreateShuffleVector(
-        even, interleave(halves[1]), createInterleaveMask(builder_.lanes * fields.size() / 2, 2));
   }
 
   PackBuilder& builder_;
