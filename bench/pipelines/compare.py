@@ -22,12 +22,16 @@ from apps import APPS, App, Array
 
 HERE = Path(__file__).resolve().parent
 SIDES = ("halide", "crosswarp")
-# The target's features, and whether it is autoscheduled.
+# The target, and the autoscheduler if there is one. The last four show how rounding varies.
 VARIANTS = {
-    "cpu": ("", False),
-    "cpu_auto": ("", True),
-    "gpu": ("-cuda-cuda_capability_80", False),
-    "gpu_auto": ("-cuda-cuda_capability_80", True),
+    "cpu": ("host", ""),
+    "cpu_auto": ("host", "Adams2019"),
+    "gpu": ("host-cuda-cuda_capability_80", ""),
+    "gpu_auto": ("host-cuda-cuda_capability_80", "Adams2019"),
+    "avx2": ("x86-64-linux-sse41-avx-avx2-fma-f16c", ""),
+    "no_fma": ("x86-64-linux-sse41-avx", ""),
+    "strict": ("host-strict_float", ""),
+    "greedy": ("host", "Mullapudi2016"),
 }
 
 
@@ -45,7 +49,6 @@ def build_side(side: str, tree: Path, options: argparse.Namespace) -> None:
     library = next(tree.glob("lib*/libcrosswarp_halide.so" if ours else "lib*/libHalide.so"))
     main = headers / "GenGen.cpp" if ours else next(tree.glob("lib*/libHalide_GenGen.a"))
     tools = headers if ours else next(tree.glob("**/halide_trace_config.h")).parent
-    plugin = [] if ours else ["-p", library.parent / "libautoschedule_adams2019.so"]
     cxx = ["clang++-22", "-std=c++17", "-w", f"-I{headers}", f"-I{tools}"]
     header = folder / "Halide.pch"
     make(
@@ -67,20 +70,24 @@ def build_side(side: str, tree: Path, options: argparse.Namespace) -> None:
         source = options.source / "apps" / name / f"{generator}_generator.cpp"
         make(program, *cxx, source, main, library, "-o", program)
         for variant in options.variants:
-            features, automatic = VARIANTS[variant]
+            target, automatic = VARIANTS[variant]
             # Halide has no estimates for blur, and its GPU baseline is the hand schedule.
-            if not ours and automatic and (features or name == "blur"):
+            if not ours and automatic and ("gpu" in variant or name == "blur"):
                 continue
             stem = folder / f"{name}-{variant}"
             scheduler = [
-                *plugin,
-                "autoscheduler=Adams2019",
+                *(
+                    ()
+                    if ours
+                    else ("-p", library.parent / f"libautoschedule_{automatic.lower()}.so")
+                ),
+                f"autoscheduler={automatic}",
                 f"autoscheduler.parallelism={os.cpu_count()}",
             ]
             make(
                 stem.with_suffix(".o"),
                 *(program, "-g", generator, "-f", "pipeline", "-n", stem.name, "-e", "object"),
-                *("-o", folder, f"target=host{features}", *(scheduler if automatic else [])),
+                *("-o", folder, f"target={target}", *(scheduler if automatic else [])),
             )
             shared = stem.with_suffix(".so")
             make(
@@ -152,13 +159,14 @@ class Pipeline:
 def run(options: argparse.Namespace) -> None:
     clock = time.process_time if options.processor_time else time.perf_counter
     ratios: dict[str, list[float]] = {variant: [] for variant in options.variants}
-    print(
-        "app              variant   Halide ms  Crosswarp ms   speed  largest difference  differing"
-    )
+    print(f"Each side's largest difference is from Halide's '{options.reference}' variant.")
+    print(f"{'app':17}{'variant':9} Halide ms  Crosswarp ms   speed{'Crosswarp':>20}{'Halide':>20}")
     for name in options.apps:
         app = APPS[name]
         inputs = app.inputs()
-        reference = Pipeline(options.folder / "halide" / f"{name}-cpu.so", app, inputs)
+        reference = Pipeline(
+            options.folder / "halide" / f"{name}-{options.reference}.so", app, inputs
+        )
         reference.sample(clock)
         expected = reference.result()
         for variant in options.variants:
@@ -173,12 +181,11 @@ def run(options: argparse.Namespace) -> None:
                         pipeline.sample(clock)
             theirs = pair[1].best if len(pair) > 1 else float("nan")
             ratios[variant] += [theirs / ours.best] * (len(pair) - 1)
-            results = [pipeline.result() for pipeline in pair]
-            difference = np.abs(results[0] - expected)
+            differences = [np.abs(pipeline.result() - expected) for pipeline in pair]
             print(
                 f"{name:17}{variant:9}{theirs * 1e3:10.3f}{ours.best * 1e3:14.3f}"
-                f"{theirs / ours.best:8.2f}"
-                f"{difference.max():20.3g}{np.mean(difference != 0):11.2%}",
+                f"{theirs / ours.best:8.2f}",
+                *(f"{each.max():8.3g} in {np.mean(each != 0):7.3%}" for each in differences),
                 flush=True,
             )
     for variant, found in ratios.items():
@@ -218,6 +225,7 @@ def main() -> None:
     parser.add_argument("--crosswarp", type=Path, help="build: a build tree or an install prefix")
     parser.add_argument("--apps", nargs="*", choices=APPS, default=list(APPS))
     parser.add_argument("--variants", nargs="*", choices=VARIANTS, default=["cpu", "cpu_auto"])
+    parser.add_argument("--reference", choices=VARIANTS, default="cpu")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(

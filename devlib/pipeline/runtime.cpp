@@ -1,6 +1,7 @@
 // The runtime of ahead-of-time pipelines. It needs only the C library, and loads the core only for
 // a GPU stage. Every symbol is weak, so that one copy serves all of a program's pipelines.
 #include "pipeline/codegen/abi.hpp"
+#include "pipeline/codegen/memo_cache.hpp"
 #include "support/relax.hpp"
 
 #include <dlfcn.h>
@@ -35,8 +36,10 @@ struct Job {
 };
 
 struct State {
-  halide_print_t print = nullptr;
-  halide_error_handler_t error = nullptr;
+  halide_print_t print = halide_default_print;
+  halide_error_handler_t error = halide_default_error;
+  halide_do_par_for_t parallelFor = halide_default_do_par_for;
+  halide_do_task_t task = halide_default_do_task;
   halide_trace_t trace = nullptr;
   halide_malloc_t allocate = halide_default_malloc;
   halide_free_t release = halide_default_free;
@@ -47,7 +50,11 @@ struct State {
   unsigned changes = 0;
   int threads = 0; ///< 0 until it is known.
   int workers = 0;
+  bool isEnding = false;
+  pthread_t handles[kMostThreads] = {};
 } state;
+
+MemoCache memoCache;
 
 template <class T>
 T replace(T& setting, T value) {
@@ -85,7 +92,7 @@ void takePart(Job& job) {
     pthread_mutex_unlock(&state.mutex);
     int code = 0;
     for (int index = begin; index < end && code == 0; ++index)
-      code = job.task(job.context, job.first + index, job.closure);
+      code = halide_do_task(job.context, job.task, job.first + index, job.closure);
     pthread_mutex_lock(&state.mutex);
     job.failure = code != 0 ? code : job.failure;
   }
@@ -93,7 +100,7 @@ void takePart(Job& job) {
 
 void* work(void* number) {
   pthread_mutex_lock(&state.mutex);
-  for (;;) {
+  while (!state.isEnding) {
     Job* job = reinterpret_cast<intptr_t>(number) < state.threads ? state.jobs : nullptr;
     while (job && (job->taken == job->count || job->failure != 0))
       job = job->older;
@@ -106,6 +113,8 @@ void* work(void* number) {
     if (--job->helpers == 0)
       announce();
   }
+  pthread_mutex_unlock(&state.mutex);
+  return nullptr;
 }
 
 int defaultThreads() {
@@ -136,6 +145,14 @@ CW_WEAK halide_free_t halide_set_custom_free(halide_free_t release) {
   return replace(state.release, release);
 }
 
+CW_WEAK halide_do_par_for_t halide_set_custom_do_par_for(halide_do_par_for_t parallelFor) {
+  return replace(state.parallelFor, parallelFor);
+}
+
+CW_WEAK halide_do_task_t halide_set_custom_do_task(halide_do_task_t task) {
+  return replace(state.task, task);
+}
+
 CW_WEAK int halide_set_num_threads(int threads) {
   pthread_mutex_lock(&state.mutex);
   const int old =
@@ -153,18 +170,20 @@ CW_WEAK halide_trace_t halide_set_custom_trace(halide_trace_t trace) {
   return replace(state.trace, trace);
 }
 
+CW_WEAK void halide_default_print(void* /*context*/, const char* text) {
+  fputs(text, stdout);
+}
+
+CW_WEAK void halide_default_error(void* /*context*/, const char* message) {
+  fprintf(stderr, "Error: %s\n", message);
+}
+
 CW_WEAK void halide_print(void* context, const char* text) {
-  if (state.print)
-    state.print(context, text);
-  else
-    fputs(text, stdout);
+  (state.print ? state.print : halide_default_print)(context, text);
 }
 
 CW_WEAK void halide_error(void* context, const char* message) {
-  if (state.error)
-    state.error(context, message);
-  else
-    fprintf(stderr, "Error: %s\n", message);
+  (state.error ? state.error : halide_default_error)(context, message);
 }
 
 CW_WEAK void* halide_default_malloc(void* /*context*/, size_t bytes) {
@@ -183,16 +202,29 @@ CW_WEAK void halide_free(void* context, void* memory) {
   state.release(context, memory);
 }
 
+CW_WEAK int halide_default_do_task(void* context, halide_task_t task, int index, uint8_t* closure) {
+  return task(context, index, closure);
+}
+
+CW_WEAK int halide_do_task(void* context, halide_task_t task, int index, uint8_t* closure) {
+  return state.task(context, task, index, closure);
+}
+
 CW_WEAK int halide_do_par_for(void* context, halide_task_t task, int min, int size,
                               uint8_t* closure) {
+  return state.parallelFor(context, task, min, size, closure);
+}
+
+CW_WEAK int halide_default_do_par_for(void* context, halide_task_t task, int min, int size,
+                                      uint8_t* closure) {
   pthread_mutex_lock(&state.mutex);
   if (state.threads == 0)
     state.threads = defaultThreads();
   // If a thread cannot start, the others do its share.
-  for (pthread_t thread{}; state.workers + 1 < state.threads;)
-    if (pthread_create(&thread, nullptr, work,
-                       reinterpret_cast<void*>(intptr_t{++state.workers})) == 0)
-      pthread_detach(thread);
+  while (state.workers + 1 < state.threads &&
+         pthread_create(&state.handles[state.workers], nullptr, work,
+                        reinterpret_cast<void*>(intptr_t{state.workers + 1})) == 0)
+    ++state.workers;
 
   Job job{context, task, closure, min, size > 0 ? size : 0, state.jobs};
   state.jobs = &job;
@@ -207,6 +239,28 @@ CW_WEAK int halide_do_par_for(void* context, halide_task_t task, int min, int si
   *link = job.older;
   pthread_mutex_unlock(&state.mutex);
   return job.failure;
+}
+
+CW_WEAK void halide_shutdown_thread_pool() {
+  pthread_mutex_lock(&state.mutex);
+  state.isEnding = true;
+  announce();
+  pthread_mutex_unlock(&state.mutex);
+  while (state.workers > 0)
+    pthread_join(state.handles[--state.workers], nullptr);
+  state.isEnding = false;
+}
+
+CW_WEAK void halide_memoization_cache_set_size(int64_t bytes) {
+  memoCache.setSize(bytes);
+}
+
+CW_WEAK void halide_memoization_cache_evict(void* /*context*/, uint64_t evictionKey) {
+  memoCache.evict(evictionKey);
+}
+
+CW_WEAK void halide_memoization_cache_cleanup() {
+  memoCache.clear();
 }
 
 CW_WEAK int halide_copy_to_host(void* context, halide_buffer_t* buffer) {
@@ -249,6 +303,22 @@ CW_WEAK int crosswarp_to_host_v1(void* context, halide_buffer_t* buffer, int wil
 
 CW_WEAK void crosswarp_release_v1(void* context, halide_buffer_t* buffer) {
   releaseBuffer(context, buffer);
+}
+
+CW_WEAK uint64_t crosswarp_digest_v1(void* /*context*/, const halide_buffer_t* buffer) {
+  return digestOf(*buffer);
+}
+
+CW_WEAK int crosswarp_recall_v1(void* /*context*/, const halide_buffer_t* key, int element,
+                                const halide_buffer_t* values) {
+  return memoCache.recall({*key, element, *values});
+}
+
+CW_WEAK int crosswarp_remember_v1(void* /*context*/, const halide_buffer_t* key, int element,
+                                  const halide_buffer_t* values, int isEvictable,
+                                  uint64_t evictionKey) {
+  memoCache.remember({*key, element, *values}, isEvictable != 0, evictionKey);
+  return 0;
 }
 
 CW_WEAK int crosswarp_launch_v1(void* context, const LaunchV1* launch) {

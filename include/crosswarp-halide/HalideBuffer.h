@@ -85,6 +85,18 @@ public:
     check();
   }
   template <class U, int D>
+  Buffer& operator=(const Buffer<U, D>& other) {
+    return *this = Buffer(other);
+  }
+  /// It can be passed by reference as a const or an untyped buffer.
+  template <class U,
+            class = std::enable_if_t<!std::is_same_v<U, T> &&
+                                     (std::is_same_v<U, const T> || std::is_same_v<U, const void> ||
+                                      (std::is_void_v<U> && !std::is_const_v<T>))>>
+  operator Buffer<U, Dims>&() & {
+    return reinterpret_cast<Buffer<U, Dims>&>(*this);
+  }
+  template <class U, int D>
   static bool can_convert_from(const Buffer<U, D>& other) {
     return (!has_static_halide_type || other.type() == static_halide_type()) &&
            (!has_static_dimensions || other.dimensions() == Dims);
@@ -122,6 +134,7 @@ public:
   }
 
   void reset() { *this = Buffer(); }
+  Buffer alias() const { return *this; }
   Writable copy() const { return copyIn({}); }
   Writable copy_to_interleaved() const { return copyIn({2, 0, 1}); }
   Writable copy_to_planar() const {

@@ -195,7 +195,10 @@ typedef void (*halide_error_handler_t)(void* user_context, const char* message);
 typedef void* (*halide_malloc_t)(void* user_context, size_t bytes);
 typedef void (*halide_free_t)(void* user_context, void* memory);
 typedef int (*halide_task_t)(void* user_context, int index, uint8_t* closure);
-
+typedef int (*halide_do_task_t)(void* user_context, halide_task_t task, int index,
+                                uint8_t* closure);
+typedef int (*halide_do_par_for_t)(void* user_context, halide_task_t task, int min, int size,
+                                   uint8_t* closure);
 typedef int32_t (*halide_trace_t)(void* user_context, const halide_trace_event_t* event);
 
 int32_t halide_trace(void* user_context, const halide_trace_event_t* event);
@@ -204,15 +207,29 @@ void halide_print(void* user_context, const char* text);
 void halide_error(void* user_context, const char* message);
 void* halide_malloc(void* user_context, size_t bytes);
 void halide_free(void* user_context, void* memory);
+void halide_default_print(void* user_context, const char* text);
+void halide_default_error(void* user_context, const char* message);
 void* halide_default_malloc(void* user_context, size_t bytes);
 void halide_default_free(void* user_context, void* memory);
 int halide_do_par_for(void* user_context, halide_task_t task, int min, int size, uint8_t* closure);
+int halide_do_task(void* user_context, halide_task_t task, int index, uint8_t* closure);
+int halide_default_do_par_for(void* user_context, halide_task_t task, int min, int size,
+                              uint8_t* closure);
+int halide_default_do_task(void* user_context, halide_task_t task, int index, uint8_t* closure);
+halide_do_par_for_t halide_set_custom_do_par_for(halide_do_par_for_t parallel_for);
+halide_do_task_t halide_set_custom_do_task(halide_do_task_t task);
 halide_print_t halide_set_custom_print(halide_print_t print);
 halide_error_handler_t halide_set_error_handler(halide_error_handler_t handler);
 halide_malloc_t halide_set_custom_malloc(halide_malloc_t allocate);
 halide_free_t halide_set_custom_free(halide_free_t release);
 int halide_set_num_threads(int threads);
 int halide_get_num_threads(void);
+/* No pipeline may be running. The next one starts the threads again. */
+void halide_shutdown_thread_pool(void);
+/* 0 means the default. */
+void halide_memoization_cache_set_size(int64_t bytes);
+void halide_memoization_cache_evict(void* user_context, uint64_t eviction_key);
+void halide_memoization_cache_cleanup(void);
 int halide_copy_to_host(void* user_context, halide_buffer_t* buffer);
 int halide_device_sync(void* user_context, halide_buffer_t* buffer);
 int halide_device_free(void* user_context, halide_buffer_t* buffer);

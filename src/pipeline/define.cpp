@@ -47,16 +47,37 @@ void setSignature(Function& function, const std::vector<std::string>& variables,
   function.types = std::move(types);
 }
 
-/// Whether what one iteration writes is never touched by an iteration with another value of `name`.
-bool isIndependent(const Function& function, const Definition& stage, const std::string& name) {
-  std::vector<Exprs> places{stage.args};
+/// How many operands each Packet has, or 0 if there is none.
+std::size_t packetSize(const Definition& stage) {
+  std::size_t size = 0;
   IdSet seen;
   forEachExpr(const_cast<Definition&>(stage), [&](Expr& e) {
     visit(e, seen, [&](const Expr& node) {
-      if (node->op == Op::Call && node->name == function.name)
-        places.push_back(node->args);
+      if (node->op != Op::Packet)
+        return;
+      if (size != 0 && size != node->args.size())
+        refuse(stage.location, "one update has a scatter or gather of ", size, " and one of ",
+               node->args.size());
+      size = node->args.size();
     });
   });
+  return size;
+}
+
+/// Whether what one iteration writes is never touched by an iteration with another value of `name`.
+bool isIndependent(const Function& function, const Definition& stage, const std::string& name) {
+  std::vector<Definition> stores = storesOf(stage);
+  std::vector<Exprs> places;
+  IdSet seen;
+  for (Definition& store : stores) {
+    places.push_back(store.args);
+    forEachExpr(store, [&](Expr& e) {
+      visit(e, seen, [&](const Expr& node) {
+        if (node->op == Op::Call && node->name == function.name)
+          places.push_back(node->args);
+      });
+    });
+  }
   Bindings other;
   for (const int direction : {1, -1}) {
     Simplifier simplifier;
@@ -69,13 +90,14 @@ bool isIndependent(const Function& function, const Definition& stage, const std:
       }
     }
     simplifier.facts.assume(Linear(((variable(name) - other[name]) * direction) + 1));
-    for (const Exprs& place : places) {
-      Exprs meets;
-      for (std::size_t d = 0; d < place.size(); ++d)
-        meets.push_back(equal(stage.args[d], substitute(place[d], other)));
-      if (!isConstant(simplifier(allOf(meets)), 0))
-        return false;
-    }
+    for (const Definition& store : stores)
+      for (const Exprs& place : places) {
+        Exprs meets;
+        for (std::size_t d = 0; d < place.size(); ++d)
+          meets.push_back(equal(store.args[d], substitute(place[d], other)));
+        if (!isConstant(simplifier(allOf(meets)), 0))
+          return false;
+      }
   }
   return true;
 }
@@ -109,6 +131,16 @@ std::shared_ptr<Domain> domainOf(const Exprs& expressions, Location location) {
       domain = found ? found : domain;
     });
   return domain;
+}
+
+std::vector<Definition> storesOf(const Definition& stage) {
+  const std::size_t size = packetSize(stage);
+  std::vector<Definition> stores(std::max<std::size_t>(size, 1), stage);
+  for (std::size_t i = 0; i < size; ++i)
+    forEachExpr(stores[i], [&](Expr& e) {
+      e = rewrite(e, [&](const Expr& node) { return node->op == Op::Packet ? node[i] : node; });
+    });
+  return stores;
 }
 
 Schedule defaultSchedule(const Function& function, const Definition& stage) {
@@ -164,6 +196,9 @@ void define(Function& function, Exprs args, Exprs values, Location location) {
   }
 
   Definition stage{std::move(args), std::move(values), domain ? *domain : Domain(), {}, location};
+  if ((packetSize(stage) != 0 && isPure) || packetSize({.domain = stage.domain}) != 0)
+    refuse(location, "'", name,
+           "' can use scatter and gather only in an update's coordinates and values");
   Exprs point;
   for (const std::string& each : pure)
     point.push_back(variable(each));
@@ -205,6 +240,8 @@ void defineExternal(Function& function, External external,
   if (types.empty())
     refuse(location, "'", function.name, "' needs a type");
   setSignature(function, variables, std::move(types), location);
+  for (const std::string& name : variables)
+    external.schedule.loops.push_back({.name = name, .id = name, .isInCall = true});
   function.external = std::move(external);
   function.location = location;
   noteEdit();

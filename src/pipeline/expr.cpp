@@ -244,6 +244,15 @@ bool uses(const Expr& e, const std::string& variable) {
          });
 }
 
+bool hasEffect(const Expr& e) {
+  return e->op == Op::Print || e->op == Op::Require || e->op == Op::Trace ||
+         (e->op == Op::Extern && e->value != kPure);
+}
+
+bool isEager(const Expr& e) {
+  return hasEffect(e) || e->op == Op::Extern || e->op == Op::Call || e->op == Op::Image;
+}
+
 Expr rewrite(const Expr& e, const std::function<Expr(const Expr&)>& rule) {
   IdMap<Expr> done;
   return e ? rewriteWhere(e, 0, done, rule) : e;

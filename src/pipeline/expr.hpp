@@ -68,10 +68,15 @@ enum class Op : std::uint8_t {
   Field,      ///< Word `value` of the dimensions of a halide_buffer_t.
   GroupId,    ///< In dimension `value`.
   ThreadId,
+  // These stand only in definitions.
+  Tag,    ///< (result, keys...): in a memoised function's key, the keys stand for the result.
+  Packet, ///< Of scatter and gather: an update makes one store for each operand.
 };
 
 /// The `value` of a float operation that must stay as it is written.
 inline constexpr std::int64_t kStrict = 1;
+/// The `value` of a call to a C function that has no effect.
+inline constexpr std::int64_t kPure = 1;
 
 struct Id {
   std::uint64_t low = 0;
@@ -180,6 +185,10 @@ void visit(const Expr& e, const std::function<void(const Expr&)>& action);
 void visit(const Expr& e, IdSet& seen, const std::function<void(const Expr&)>& action);
 bool contains(const Expr& e, const std::function<bool(const Expr&)>& test);
 bool uses(const Expr& e, const std::string& variable);
+/// Whether this node itself, not counting its operands, does more than give a value.
+bool hasEffect(const Expr& e);
+/// Whether its operands must be right even on the side of a select that is not taken.
+bool isEager(const Expr& e);
 std::uint64_t variableBit(const std::string& name);
 
 /// Rebuilds an expression from the leaves up. `rule` sees each node with its new operands.

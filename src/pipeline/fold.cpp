@@ -23,6 +23,14 @@ Expr foldCast(Type type, const Expr& a) {
                                           : Expr();
 }
 
+/// Nothing, unless `op` is a comparison.
+template <class Number>
+Expr foldComparison(Op op, Number a, Number b) {
+  if (op != Op::Eq && op != Op::Lt && op != Op::Le)
+    return {};
+  return boolean(op == Op::Eq ? a == b : op == Op::Lt ? a < b : a <= b);
+}
+
 Expr foldReal(const Expr& e) {
   const Type type = e->type;
   const double a = asNumber(e[0]);
@@ -40,18 +48,12 @@ Expr foldReal(const Expr& e) {
     return real(type, a < b ? a : b);
   case Op::Max:
     return real(type, a > b ? a : b);
-  case Op::Eq:
-    return boolean(a == b);
-  case Op::Lt:
-    return boolean(a < b);
-  case Op::Le:
-    return boolean(a <= b);
   case Op::Math:
     if (e->name == "floor" || e->name == "ceil")
       return real(type, e->name == "floor" ? std::floor(a) : std::ceil(a));
     return {};
   default:
-    return {};
+    return foldComparison(e->op, a, b);
   }
 }
 
@@ -82,12 +84,6 @@ Expr foldInteger(const Expr& e) {
     return result(std::min(a, b));
   case Op::Max:
     return result(std::max(a, b));
-  case Op::Eq:
-    return boolean(a == b);
-  case Op::Lt:
-    return boolean(a < b);
-  case Op::Le:
-    return boolean(a <= b);
   case Op::And:
     return result(a & b);
   case Op::Or:
@@ -102,8 +98,10 @@ Expr foldInteger(const Expr& e) {
     return result(a >> distance);
   case Op::Likely:
     return e[0];
+  case Op::Math:
+    return e->name == "abs" ? constant(e->type, static_cast<std::int64_t>(size)) : Expr();
   default:
-    return {};
+    return foldComparison(e->op, a, b);
   }
 }
 

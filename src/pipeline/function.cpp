@@ -59,6 +59,7 @@ Expr parameterised(const Expr& e) {
   });
   if (!e || contains(direct, [](const Expr& node) {
         return (node->op >= Op::Undef && node->op <= Op::Extern && node->op != Op::Image) ||
+               node->op == Op::Packet ||
                (node->op == Op::Var && !dynamic_cast<Parameter*>(node->referent.get()));
       }))
     return {};
@@ -121,6 +122,7 @@ const std::vector<ParameterPtr>& Function::outputBuffers() {
 FunctionPtr createFunction(const std::string& name, Location location) {
   auto function = std::make_shared<Function>();
   function->name = name.empty() ? anonymousName("f") : uniqueName(name);
+  function->origin = function->name;
   function->location = location;
   return function;
 }
@@ -245,7 +247,10 @@ void forEachExpr(Function& function, const std::function<void(Expr&)>& action) {
     for (Expr* e : {&d.min, &d.extent, &d.modulus, &d.remainder, &d.storageMultiple,
                     &d.storageExtent, &d.fold})
       action(*e);
+  action(function.ring);
+  action(function.evictionKey);
   if (std::optional<External>& external = function.external) {
+    forEachExpr(external->schedule, action);
     for (External::Argument& argument : external->arguments) {
       action(argument.value);
       std::ranges::for_each(argument.extents, action);

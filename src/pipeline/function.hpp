@@ -61,6 +61,7 @@ struct Loop {
   bool reduces = false; ///< Its iterations may touch the same element.
   bool isRVar = false;
   bool mayPartition = true;
+  bool isInCall = false; ///< The C function of an external stage runs it itself.
 };
 
 /// whole = outer * factor + inner. With no factor, `whole` is the two fused. With no `whole`,
@@ -123,6 +124,7 @@ struct External {
   };
   std::string name;
   std::vector<Argument> arguments;
+  Schedule schedule; ///< Of a C function, which is called once for each tile.
 
   // For a kernel.
   std::string file;
@@ -141,6 +143,7 @@ struct Function : Referent {
   };
 
   std::string name;
+  std::string origin; ///< Its name; or in a clone, the first function's.
   Location location;
   std::vector<Dimension> dimensions;
   std::vector<Type> types; ///< They may be declared before it is defined.
@@ -160,6 +163,10 @@ struct Function : Referent {
   bool tracesRealisations = false;
   bool isAsync = false;
   bool hoistsStorage = false;
+  Expr ring; ///< From ring_buffer.
+  bool isMemoised = false;
+  Expr evictionKey;
+  Exprs memoKey;     ///< In lowering, all that a memoised function's values depend on.
   std::string group; ///< In lowering, the first of the functions that compute_with joins it to.
 
   /// What each caller calls in its place. The empty name stands for all other callers.
@@ -191,6 +198,9 @@ void define(Function& function, Exprs args, Exprs values, Location location);
 void defineExternal(Function& function, External external,
                     const std::vector<std::string>& variables, std::vector<Type> types,
                     Location location);
+
+/// One definition for each store that a stage makes at a point, in order, free of Packets.
+std::vector<Definition> storesOf(const Definition& stage);
 
 /// One serial loop for each variable.
 Schedule defaultSchedule(const Function& function, const Definition& stage);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace cw::pipeline {
 namespace {
@@ -100,6 +101,18 @@ Interval narrow(Type type, const Interval& a) {
   return fits ? convert(type, {simplify(a.min), simplify(a.max)}) : everything(type);
 }
 
+/// The magnitudes of `a`, which has this signed type.
+Interval magnitude(Type type, const Interval& a) {
+  const Expr zero = constant(type, 0);
+  const Interval flipped{both(Op::Sub, zero, a.max), both(Op::Sub, zero, a.min)};
+  return {either(Op::Max, either(Op::Max, a.min, flipped.min), zero),
+          both(Op::Max, a.max, flipped.max)};
+}
+
+bool isIntegerAbs(const Expr& e) {
+  return e->op == Op::Math && e->name == "abs";
+}
+
 class Bounds {
 public:
   explicit Bounds(const Intervals& scope) : scope_(scope) {}
@@ -119,8 +132,14 @@ public:
 
 private:
   Interval ofOperation(const Expr& e) {
-    if (e->op == Op::Likely || e->op == Op::Print || e->op == Op::Require || e->op == Op::Trace)
+    if (e->op == Op::Likely || e->op == Op::Print || e->op == Op::Require || e->op == Op::Trace ||
+        e->op == Op::Tag)
       return (*this)(e[0]);
+    if (e->op == Op::Packet)
+      return ofAny(e->args);
+    // The detour through an unsigned type would lose ends that are not constants.
+    if (e->op == Op::Cast && e->type == kInt && isIntegerAbs(e[0]) && e[0][0]->type == kInt)
+      return ofMagnitude(e);
     if (e->op == Op::AtMost || e->op == Op::AtLeast)
       return (*this)(binary(e->op == Op::AtMost ? Op::Min : Op::Max, e[0], e[1]));
     if ((e->op >= Op::Undef && e->op <= Op::Extern) || e->op == Op::Load)
@@ -135,6 +154,23 @@ private:
       return {point, point};
     }
     return ofRanges(e, in);
+  }
+
+  Interval ofAny(const Exprs& choices) {
+    Interval hull = (*this)(choices[0]);
+    for (const Expr& each : std::span(choices).subspan(1)) {
+      const Interval more = (*this)(each);
+      hull = {both(Op::Min, hull.min, more.min), both(Op::Max, hull.max, more.max)};
+    }
+    return hull;
+  }
+
+  Interval ofMagnitude(const Expr& cast) {
+    const Interval a = (*this)(cast[0][0]);
+    if (!a.isPoint())
+      return magnitude(kInt, a);
+    const Expr point = remake(cast, {remake(cast[0], {a.min})});
+    return {point, point};
   }
 
   static Interval ofCast(Type type, Type from, const Interval& a) {
@@ -225,6 +261,8 @@ private:
     };
     if (name == "exp" || name == "log" || name == "tanh" || name == "atan" || name == "erf")
       return {slack(at(a.min), -1e-5), slack(at(a.max), 1e-5)};
+    if (isIntegerAbs(e))
+      return narrow(e->type, magnitude(kLong, convert(kLong, a)));
     if (name == "fabs")
       return {real(e->type, 0), both(Op::Max, at(a.min), at(a.max))};
     if (name == "sin" || name == "cos")

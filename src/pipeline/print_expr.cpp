@@ -7,15 +7,15 @@ namespace cw::pipeline {
 namespace {
 
 constexpr std::array kSpellings{
-    "",       "",         "",         "",         "reinterpret", " + ",
-    " - ",    "*",        "/",        " % ",      "min",         "max",
-    " == ",   " < ",      " <= ",     " & ",      " | ",         " ^ ",
-    "!",      " << ",     " >> ",     "select",   "mul_add",     "",
-    "likely", "at_most",  "at_least", "undef",    "print",       "require",
-    "trace_", "",         "",         "",         "context",     "room",
-    "",       "prefetch", "reduce",   "ramp",     "interleave",  "",
-    "query",  "field",    "group_id", "thread_id"};
-static_assert(kSpellings.size() == static_cast<std::size_t>(Op::ThreadId) + 1);
+    "",       "",         "",         "",          "reinterpret", " + ",
+    " - ",    "*",        "/",        " % ",       "min",         "max",
+    " == ",   " < ",      " <= ",     " & ",       " | ",         " ^ ",
+    "!",      " << ",     " >> ",     "select",    "mul_add",     "",
+    "likely", "at_most",  "at_least", "undef",     "print",       "require",
+    "trace_", "",         "",         "",          "context",     "room",
+    "",       "prefetch", "reduce",   "ramp",      "interleave",  "",
+    "query",  "field",    "group_id", "thread_id", "memoize_tag", "gather"};
+static_assert(kSpellings.size() == static_cast<std::size_t>(Op::Packet) + 1);
 
 /// A shared subexpression with a longer text than this gets a name.
 constexpr std::size_t kLongestRepeated = 100;

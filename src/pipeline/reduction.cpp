@@ -1,9 +1,12 @@
-// Recognises associative updates, and factors them:
-//
-//   f(g(r.x, r.y)) += 1    →    part(x, u) = 0;  part(g(r.x, u), u) += 1;  f(x) += part(x, r.y)
-#include "pipeline/stage.hpp"
+// Two forms are known: each element reduced on its own, and a search, which keeps the least or the
+// greatest of one element along with what came with it.
+#include "pipeline/reduction.hpp"
+
+#include "pipeline/simplify.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 namespace cw::pipeline {
 namespace {
@@ -29,47 +32,95 @@ Expr identityOf(Op op, Type type) {
   }
 }
 
-/// Makes each loop over the domain a variable of the domain. Returns the splits that are left.
-std::vector<Split> applySplits(Definition& stage, Location location) {
-  std::vector<Domain::Variable>& variables = stage.domain.variables;
-  const auto take = [&](const std::string& id) -> std::optional<Domain::Variable> {
-    const auto found = std::ranges::find(variables, id, &Domain::Variable::name);
-    if (found == variables.end())
+Expr oldOf(std::size_t element, Type type) {
+  return variable(cat("old.", element), type);
+}
+
+Expr freshOf(std::size_t element, Type type) {
+  return variable(cat("fresh.", element), type);
+}
+
+std::optional<Combiner> elementwise(const Exprs& values, const Exprs& selves) {
+  Combiner combiner;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Type type = values[i]->type;
+    const std::optional<Reduction> each = same(values[i], selves[i])
+                                              ? Reduction{Op::Mul, constant(type, 1)}
+                                              : reductionOf(values[i], selves[i]);
+    if (!each)
       return std::nullopt;
-    Domain::Variable taken = std::move(*found);
-    variables.erase(found);
-    return taken;
-  };
-  std::vector<Split> others;
-  for (const Split& split : stage.schedule.splits) {
-    Bindings values;
-    Expr guard;
-    if (!split.factor) {
-      const auto inner = take(split.inner);
-      const auto outer = take(split.outer);
-      if (inner.has_value() != outer.has_value())
-        refuse(location, "rfactor cannot follow the fusion of a Var with an RVar");
-      if (inner) {
-        const Expr whole = variable(split.whole);
-        values = {{split.inner, inner->min + (whole % inner->extent)},
-                  {split.outer, outer->min + make(Op::AtMost, kInt,
-                                                  {whole / inner->extent, outer->extent - 1})}};
-        variables.push_back({split.whole, 0, inner->extent * outer->extent});
-      }
-    } else if (const auto whole = take(split.whole)) {
-      const Expr offset = (variable(split.outer) * split.factor) + variable(split.inner);
-      values[split.whole] = whole->min + make(Op::AtMost, kInt, {offset, whole->extent - 1});
-      guard = offset < whole->extent;
-      variables.push_back({split.inner, 0, split.factor});
-      variables.push_back({split.outer, 0, (whole->extent + split.factor - 1) / split.factor});
-    }
-    if (values.empty())
-      others.push_back(split);
-    forEachExpr(stage, [&](Expr& e) { e = substitute(e, values); });
-    if (guard)
-      stage.domain.predicates.insert(stage.domain.predicates.begin(), guard);
+    combiner.operands.push_back(each->operand);
+    combiner.identities.push_back(identityOf(each->op, type));
+    combiner.results.push_back(binary(each->op, oldOf(i, type), freshOf(i, type)));
   }
-  return others;
+  return combiner;
+}
+
+/// A condition that only compares `self` and `operand`, in terms of the key's variables.
+Expr comparisonOf(const Expr& e, const Expr& self, const Expr& operand, std::size_t key) {
+  if (same(e, self) || same(e, operand))
+    return same(e, self) ? oldOf(key, e->type) : freshOf(key, e->type);
+  constexpr std::array kOps{Op::Eq, Op::Lt, Op::Le, Op::And, Op::Or, Op::Not};
+  if (!e->type.is_bool() || std::ranges::count(kOps, e->op) == 0)
+    return {};
+  Exprs args;
+  for (const Expr& arg : e->args)
+    if (!args.emplace_back(comparisonOf(arg, self, operand, key)))
+      return {};
+  return remake(e, std::move(args));
+}
+
+/// Whether an element takes its operand when the key's is less than the old key, equal and greater.
+using Takes = std::array<bool, 3>;
+
+Takes takesOf(const Expr& result, std::size_t key, Type type) {
+  Takes takes{};
+  for (int fresh = 0; fresh < 3; ++fresh) {
+    const Expr holds =
+        simplify(substitute(result[0], {{oldOf(key, type)->name, constant(type, 1)},
+                                        {freshOf(key, type)->name, constant(type, fresh)}}));
+    takes[fresh] = result[isConstant(holds, 0) ? 2 : 1]->name.starts_with("fresh");
+  }
+  return takes;
+}
+
+std::optional<Combiner> search(const Exprs& values, const Exprs& selves, std::size_t key) {
+  Combiner combiner{.isCommutative = values.size() == 1};
+  std::vector<Exprs> forms; // The operands of each value, with variables for the last two.
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Expr& e = values[i];
+    if (e->op != Op::Select && (i != key || (e->op != Op::Min && e->op != Op::Max)))
+      return std::nullopt;
+    Exprs& form = forms.emplace_back(e->args);
+    const std::span<Expr> arms = std::span(form).last(2);
+    const int own = same(arms[0], selves[i]) ? 0 : 1;
+    if (!same(arms[own], selves[i]) || calls(arms[1 - own], selves[i]->name))
+      return std::nullopt;
+    arms[own] = oldOf(i, e->type);
+    combiner.operands.push_back(std::exchange(arms[1 - own], freshOf(i, e->type)));
+    combiner.identities.push_back(constant(e->type, 0));
+  }
+
+  const Type type = values[key]->type;
+  std::optional<Takes> agreed;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const bool selects = values[i]->op == Op::Select;
+    if (selects &&
+        !(forms[i][0] = comparisonOf(forms[i][0], selves[key], combiner.operands[key], key)))
+      return std::nullopt;
+    combiner.results.push_back(remake(values[i], forms[i]));
+    if (!selects)
+      continue;
+    const Takes takes = takesOf(combiner.results[i], key, type);
+    if (takes[0] == takes[2] || takes != agreed.value_or(takes))
+      return std::nullopt;
+    agreed = takes;
+  }
+  if (!agreed || type.is_bool() || values[key]->op == ((*agreed)[0] ? Op::Max : Op::Min))
+    return std::nullopt;
+  combiner.identities[key] = identityOf((*agreed)[0] ? Op::Min : Op::Max, type);
+  combiner.needsAnOperand = (*agreed)[1] && values.size() > 1;
+  return combiner;
 }
 
 } // namespace
@@ -94,84 +145,35 @@ std::optional<Reduction> reductionOf(const Expr& e, const Expr& self) {
   return std::nullopt;
 }
 
-std::vector<Reduction> reductionsOf(const Function& function, const Definition& stage) {
+Exprs Combiner::combine(const Exprs& old, const Exprs& fresh) const {
+  Bindings values;
+  for (std::size_t i = 0; i < old.size(); ++i) {
+    values[oldOf(i, old[i]->type)->name] = old[i];
+    values[freshOf(i, old[i]->type)->name] = fresh[i];
+  }
+  Exprs combined;
+  for (const Expr& result : results)
+    combined.push_back(substitute(result, values));
+  return combined;
+}
+
+std::optional<Combiner> combinerOf(const Function& function, const Definition& stage) {
   const auto recurs = [&](const Expr& e) { return calls(e, function.name); };
   if (std::ranges::any_of(stage.args, recurs) ||
-      std::ranges::any_of(stage.domain.predicates, recurs))
-    return {};
-  std::vector<Reduction> found;
-  for (const Expr& value : stage.values) {
-    const std::optional<Reduction> each = reductionOf(
-        value, make(Op::Call, value->type, stage.args, std::ssize(found), function.name));
-    if (!each)
-      return {};
-    found.push_back(*each);
-  }
+      std::ranges::any_of(stage.domain.predicates, recurs) || storesOf(stage).size() > 1)
+    return std::nullopt;
+  Exprs selves;
+  for (const Expr& value : stage.values)
+    selves.push_back(make(Op::Call, value->type, stage.args, std::ssize(selves), function.name));
+  std::optional<Combiner> found = elementwise(stage.values, selves);
+  for (std::size_t key = 0; !found && key < selves.size(); ++key)
+    found = search(stage.values, selves, key);
   return found;
 }
 
-FunctionPtr Stage::rfactor(const std::vector<std::pair<std::string, std::string>>& kept) {
-  if (index_ == 0 || !path_.empty() || !schedule().specialisations.empty())
-    refuse(location_, "rfactor applies to an update with no specialisation, which '", name(),
-           "' is not");
-  if (reductionsOf(*function_, definition()).empty())
-    refuse(location_, "rfactor would change the result of '", name(),
-           "', which is not an associative and commutative reduction");
-  Definition inner = definition();
-  inner.schedule.splits = applySplits(inner, location_);
-
-  Exprs own;
-  for (const Function::Dimension& dimension : function_->dimensions)
-    own.push_back(variable(dimension.name));
-  Definition outer{.args = own, .schedule = inner.schedule, .location = location_};
-  std::erase_if(outer.schedule.loops, [&](const Loop& each) {
-    return each.isRVar &&
-           std::ranges::count(kept, each.name, [](auto& pair) { return pair.first; }) == 0;
-  });
-  for (std::size_t d = 0; d < own.size(); ++d)
-    if (!function_->isPureIn(index_, d))
-      outer.schedule.loops.push_back({.name = own[d]->name, .id = own[d]->name});
-
-  Exprs all = own;
-  Exprs partial = own;
-  for (const auto& [from, to] : kept) {
-    if (!loop(from).isRVar)
-      refuse(location_, "'", from, "' of '", name(), "' is not an RVar");
-    derive({}, to);
-    const std::string id = loop(from).id;
-    const auto found = std::ranges::find(inner.domain.variables, id, &Domain::Variable::name);
-    if (found == inner.domain.variables.end())
-      refuse(location_, "'", from, "' appears twice in an rfactor of '", name(), "'");
-    outer.domain.variables.push_back(*found);
-    outer.schedule.loops[outer.schedule.find(from)].reduces = true;
-    inner.domain.variables.erase(found);
-    forEachExpr(inner, [&](Expr& e) { e = substitute(e, {{id, variable(to)}}); });
-    Loop& pure = inner.schedule.loops[position(from)];
-    pure = {.name = to, .id = to, .kind = pure.kind};
-    all.push_back(variable(to));
-    partial.push_back(variable(id));
-  }
-  // What was independent of the old left side is not of the new one.
-  for (Loop& each : outer.schedule.loops)
-    if (each.isRVar && each.kind != LoopKind::Unrolled && !outer.schedule.isAtomic)
-      each.kind = LoopKind::Serial;
-
-  const std::vector<Reduction> reductions = reductionsOf(*function_, inner);
-  Exprs identities;
-  for (const Reduction& each : reductions)
-    identities.push_back(identityOf(each.op, each.operand->type));
-  FunctionPtr part = createFunction(function_->name + "_intm", location_);
-  define(*part, all, identities, location_);
-  inner.args.insert(inner.args.end(), all.begin() + std::ssize(own), all.end());
-  for (int i = 0; i < std::ssize(reductions); ++i) {
-    const auto& [op, operand] = reductions[i];
-    inner.values[i] = binary(op, disown(call(part, inner.args, i), *part), operand);
-    outer.values.push_back(
-        binary(op, disown(call(function_, own, i), *function_), call(part, partial, i)));
-  }
-  part->stages.push_back(std::move(inner));
-  definition() = std::move(outer);
-  return part;
+bool commutes(const Function& function, const Definition& stage) {
+  const std::optional<Combiner> combiner = combinerOf(function, stage);
+  return combiner && combiner->isCommutative;
 }
 
 } // namespace cw::pipeline

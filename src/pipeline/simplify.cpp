@@ -225,7 +225,8 @@ Expr Simplifier::logic(const Expr& e) {
 Expr Simplifier::operation(const Expr& e) {
   if (const Expr folded = fold(e))
     return folded;
-  if (e->op == Op::Likely && !e->type.is_bool()) // Only select() has a use for the mark.
+  // Only select() has a use for the one mark, and memoisation has already read the other.
+  if ((e->op == Op::Likely && !e->type.is_bool()) || e->op == Op::Tag)
     return e[0];
   if (e->op == Op::Select && (e[0]->op == Op::Const || same(e[1], e[2])))
     return isConstant(e[0], 0) ? e[2] : e[1];

@@ -1,21 +1,21 @@
 #include "pipeline/stage.hpp"
 
+#include "pipeline/reduction.hpp"
+
 #include <algorithm>
 
 namespace cw::pipeline {
 
 Stage::Stage(FunctionPtr function, int index, std::vector<int> path, Location location)
     : function_(std::move(function)), index_(index), path_(std::move(path)), location_(location) {
-  if (function_->stages.empty())
+  if (function_->external ? function_->external->isKernel() : !function_->isDefined())
     refuse(location_, "'", function_->name, "' has no loops to schedule: it is ",
-           function_->external ? "external" : "not defined yet");
-  if (static_cast<std::size_t>(index) >= function_->stages.size())
-    refuse(location_, "'", function_->name, "' has no update ", index - 1);
+           function_->external ? "a kernel" : "not defined yet");
   noteEdit();
 }
 
 Schedule& Stage::schedule() {
-  Schedule* chosen = &definition().schedule;
+  Schedule* chosen = function_->external ? &function_->external->schedule : &definition().schedule;
   for (const int step : path_)
     chosen = &chosen->specialisations.at(step);
   return *chosen;
@@ -60,7 +60,8 @@ void Stage::split(const std::string& whole, const std::string& outer, const std:
   if (old.isRVar && tail == TailStrategy::RoundUp)
     refuse(location_, "RoundUp would take '", whole, "' of '", name(), "' outside its RDom");
 
-  const Loop outerLoop = derive(old, outer);
+  Loop outerLoop = derive(old, outer);
+  outerLoop.isInCall = false;
   const Loop innerLoop = derive(old, inner);
   schedule().loops[at] = outerLoop;
   schedule().loops.insert(schedule().loops.begin() + at, innerLoop);
@@ -86,6 +87,7 @@ void Stage::fuse(const std::string& inner, const std::string& outer, const std::
   both.kind = first.kind;
   both.reduces = first.reduces || second.reduces;
   both.isRVar = first.isRVar || second.isRVar;
+  both.isInCall = first.isInCall && second.isInCall;
   if (both.reduces && !first.reduces)
     both.kind = second.kind;
   loop(inner) = both;
@@ -128,18 +130,18 @@ void Stage::mark(const std::string& name, LoopKind kind) {
     refuse(location_, "the iterations of '", name, "' in '", this->name(),
            "' may race if they run together; use rfactor, or call atomic() first");
   marked.kind = kind;
+  marked.isInCall = false;
 }
 
 void Stage::requireAnyOrder(const std::string& change) {
   const auto varies = [&](const Expr& value) {
     return contains(value, [&](const Expr& e) {
-      return (e->op == Op::Call && e->name == function_->name) ||
+      return (e->op == Op::Call && e->name == function_->name) || e->op == Op::Packet ||
              (e->op == Op::Var &&
               std::ranges::count(definition().domain.variables, e->name, &Domain::Variable::name));
     });
   };
-  if (std::ranges::any_of(definition().values, varies) &&
-      reductionsOf(*function_, definition()).empty())
+  if (std::ranges::any_of(definition().values, varies) && !commutes(*function_, definition()))
     refuse(location_, change, " would change the result of '", name(),
            "', which is not an associative and commutative reduction");
 }

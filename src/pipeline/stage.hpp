@@ -6,16 +6,6 @@
 
 namespace cw::pipeline {
 
-/// An update of the form f(...) = f(...) op operand, where op is associative and commutative.
-struct Reduction {
-  Op op;
-  Expr operand;
-};
-/// `e` as `self op operand`, where `self` is a Call or a Load.
-std::optional<Reduction> reductionOf(const Expr& e, const Expr& self);
-/// One for each element of the tuple, or none if any has another form.
-std::vector<Reduction> reductionsOf(const Function& function, const Definition& stage);
-
 class Stage {
 public:
   /// `path` chooses a specialisation at each depth.

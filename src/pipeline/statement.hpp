@@ -57,6 +57,7 @@ struct Statement {
   MemoryType memory = MemoryType::Auto; ///< What the schedule asked for.
   int number = 0;
   bool isAtomic = false;
+  bool isLocked = false; ///< It is atomic as a whole, not store by store.
   bool isRVar = false;
   bool mayPartition = true;
 };

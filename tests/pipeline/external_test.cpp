@@ -12,6 +12,25 @@ extern "C" HALIDE_EXPORT_SYMBOL int shiftedCopy(halide_buffer_t* input, int shif
   return shift == 13;
 }
 
+/// output(x) = 1000 * its extent + x, for extents that are multiples of 4.
+extern "C" HALIDE_EXPORT_SYMBOL int inFours(halide_buffer_t* output) {
+  const int extent = output->dim[0].extent;
+  if (output->is_bounds_query())
+    output->dim[0].extent = (extent + 3) / 4 * 4;
+  else
+    Halide::Runtime::Buffer<int>(*output).fill([&](int x) { return (1000 * extent) + x; });
+  return 0;
+}
+
+/// output(x) = the input's extent. For one point it asks for more than for many.
+extern "C" HALIDE_EXPORT_SYMBOL int greedy(halide_buffer_t* input, halide_buffer_t* output) {
+  if (input->is_bounds_query())
+    input->dim[0] = {0, output->dim[0].extent == 1 ? 1000 : 5, 1};
+  else
+    Halide::Runtime::Buffer<int>(*output).fill(input->dim[0].extent);
+  return 0;
+}
+
 namespace cw::test {
 using namespace Halide;
 namespace {
@@ -40,6 +59,28 @@ TEST(External, AsksACFunctionWhatItNeeds) {
   Func missing;
   missing.define_extern("noSuchStage", {}, Int(32), 1);
   EXPECT_TRUE(contains(refusal([&] { missing.realize({1}); }), "-rdynamic"));
+}
+
+TEST(External, MayComputeMoreThanIsNeededOrBeTiled) {
+  const Var x;
+  const Var xi;
+  Func source;
+  Func result;
+  source.define_extern("inFours", {}, Int(32), {x});
+  result(x) = source(x);
+  EXPECT_TRUE(holds<int>(result.realize({18}), [](int i, int) { return 20000 + i; }));
+  source.split(x, x, xi, 6).parallel(x);
+  EXPECT_TRUE(holds<int>(result.realize({18}), [](int i, int) { return 8000 + i; }));
+}
+
+TEST(External, IsGivenNoMoreInALoopThanItAskedForOutside) {
+  const Var x;
+  Func stage;
+  Func result;
+  stage.define_extern("greedy", {lambda(x, x)}, Int(32), 1);
+  result(x) = stage(x);
+  stage.compute_at(result, x);
+  EXPECT_TRUE(holds<int>(result.realize({3}), [](int, int) { return 5; }));
 }
 
 TEST_F(OnGpu, RunsAKernelAsAStage) {

@@ -41,6 +41,18 @@ TEST_F(Handlers, TakeMessagesAndFreeMemoryOnFailure) {
   EXPECT_EQ(recorder.frees, 1);
 }
 
+TEST_F(Handlers, FallBackOnTheSharedDefaults) {
+  using Shared = Internal::JITSharedRuntime;
+  f(x) = print(x);
+  f.parallel(x);
+  Shared::set_default_handlers(std::exchange(recorder.handlers, {}));
+  const int threads = Shared::set_num_threads(1);
+  f.realize(&recorder, {4});
+  EXPECT_EQ(Shared::set_num_threads(threads), 1);
+  EXPECT_NE(Shared::set_default_handlers({}).custom_print, nullptr);
+  EXPECT_EQ(recorder.said, "0\n1\n2\n3\n");
+}
+
 TEST_F(Handlers, SeeHoistedStorageAllocatedOnce) {
   f(x, y) = x + y;
   g(x, y) = f(x, y) + f(x + 1, y);

@@ -150,6 +150,41 @@ TEST_F(Language, DrawsRandomNumbersThatNoScheduleChanges) {
   EXPECT_TRUE(holds<float>(f.realize({64, 64}), [&](int i, int j) { return first(i, j); }));
 }
 
+TEST_F(Language, DividesAParameterExactly) {
+  EXPECT_EQ(evaluate<float>(hidden(41.0F) / 41.0F), 1.0F); // 41 * (1 / 41) is not 1.
+}
+
+TEST_F(Language, ScattersAndGathers) {
+  const RDom r(0, 3);
+  f(x, y) = x + (10 * y);
+  f(x, scatter(r, 5 - r)) = f(x, gather(5 - r, r)) + gather(100, 200);
+  f.update().vectorize(x, 4);
+  EXPECT_TRUE(holds<int>(f.realize({9, 6}),
+                         [](int i, int j) { return i + (10 * (5 - j)) + (j < 3 ? 100 : 200); }));
+  f(x, scatter(r, r + 1)) = gather(1, 2);
+  EXPECT_TRUE(contains(refusal([&] { f.update(1).parallel(r); }), "may race"));
+  EXPECT_TRUE(
+      contains(refusal([&] { f(x, scatter(0, 1)) = gather(1, 2, 3); }), "of 2 and one of 3"));
+  EXPECT_TRUE(contains(refusal([&] { g(x) = gather(1, 2); }), "only in an update"));
+}
+
+TEST_F(Language, BoundsAReflection) {
+  const Buffer<uint8_t> input = noise(11, 1);
+  f(x) = input(10 - cast<int>(abs(10 - (x % 20))), 0) + input(cast<int>(abs(x - 30)) / 3, 0);
+  EXPECT_TRUE(holds<uint8_t>(f.realize({50}), [&](int i, int) {
+    return (input(10 - std::abs(10 - (i % 20)), 0) + input(std::abs(i - 30) / 3, 0)) % 256;
+  }));
+}
+
+TEST_F(Language, AsksAboutTheTarget) {
+  f(x) = select(target_has_feature(Target::StrictFloat), target_bits(), x);
+  f.vectorize(x, target_natural_vector_size<int>());
+  const Target host = get_host_target();
+  EXPECT_TRUE(holds<int>(f.realize({20}, host), [](int i, int) { return i; }));
+  EXPECT_TRUE(holds<int>(f.realize({20}, host.with_feature(Target::StrictFloat)),
+                         [](int, int) { return 64; }));
+}
+
 TEST_F(Language, FillsInImplicitVariables) {
   f(x, y) = x + (10 * y);
   g(x, _) = f(x + 1, _) * 2;

@@ -19,7 +19,7 @@ TEST(Package, BuildsStaticLibrariesWithAGenerator) {
   ASSERT_FALSE(built.ends_with("(failed)")) << built;
 
   const std::string said = run("./run");
-  EXPECT_TRUE(contains(said, "0 -5 1199\n0 -5 1131\n"));
+  EXPECT_TRUE(contains(said, "0 -5 1199\n0 -5 1131\nthe last row\n"));
   EXPECT_TRUE(contains(
       said,
       "needs 'input' over [0, 40] x [0, 29], but it holds only [0, 39] x [0, 29]\n-4 offset\n"));

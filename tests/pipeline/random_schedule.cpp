@@ -9,6 +9,7 @@ struct Loop {
   int extent = 0; ///< If it is a constant.
   bool reduces = false;
   bool isWhole = true; ///< Not yet split.
+  bool isSerial = true;
 };
 
 /// A loop of one stage of a function.
@@ -43,7 +44,7 @@ public:
       note("atomic", {}).atomic();
     int copies = 1;
     for (std::size_t at = 0; at < loops.size(); ++at) {
-      const Loop& loop = loops[at];
+      Loop& loop = loops[at];
       const Var v(loop.name);
       const bool isFree = !loop.reduces || isAtomic;
       if (onGpu && isFree && dice_.chance(60)) {
@@ -59,7 +60,10 @@ public:
         copies *= loop.extent;
       } else if (isFree && dice_.chance(12)) {
         note("parallel", {loop}).parallel(v);
+      } else {
+        continue;
       }
+      loop.isSerial = false;
     }
   }
 
@@ -125,6 +129,7 @@ std::string scheduleRandomly(std::vector<RandomFunction>& pipeline, Dice& dice, 
   const int last = static_cast<int>(pipeline.size()) - 1;
   std::vector<std::vector<Places>> uses(pipeline.size());
   uses[last] = {{}};
+  std::set<Place> serial;
   const auto levelOf = [&](const char* directive, const Func& f, const Places& places) {
     if (places.empty()) {
       log += "  " + f.name() + directive + "(root)\n";
@@ -159,6 +164,16 @@ std::string scheduleRandomly(std::vector<RandomFunction>& pipeline, Dice& dice, 
     if (index != last && dice.chance(5))
       f.align_bounds(Var("x"), 4, 1);
 
+    const bool isInOrder =
+        std::ranges::all_of(around, [&](auto& each) { return serial.contains(each); });
+    if (!onGpu && !around.empty() && isInOrder && dice.chance(15)) {
+      log += "  " + f.name() + ".ring_buffer().async()\n";
+      f.ring_buffer(dice.between(2, 5)).async();
+    } else if (!onGpu && index != last && dice.chance(8)) {
+      log += "  " + f.name() + ".memoize()\n";
+      f.memoize();
+    }
+
     for (int stage = 0; stage < std::ssize(function.reads); ++stage) {
       Shaper shaper(stage == 0 ? Stage(f.handle()) : f.update(), dice, log);
       shaper.isOutput = index == last;
@@ -173,8 +188,11 @@ std::string scheduleRandomly(std::vector<RandomFunction>& pipeline, Dice& dice, 
       shaper.shape();
       shaper.mark(onGpu && dice.chance(85), around.empty());
       Places inside = around;
-      for (auto loop = shaper.loops.rbegin(); loop != shaper.loops.rend(); ++loop)
+      for (auto loop = shaper.loops.rbegin(); loop != shaper.loops.rend(); ++loop) {
         inside.emplace_back(index, stage, loop->name);
+        if (loop->isSerial)
+          serial.insert(inside.back());
+      }
       for (const int callee : function.reads[stage])
         uses[callee].push_back(inside);
     }

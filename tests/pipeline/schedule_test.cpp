@@ -93,6 +93,46 @@ TEST_F(Schedule, FactorsAReduction) {
   }));
 }
 
+TEST_F(Schedule, FactorsASearchWithoutChangingWhichTieWins) {
+  const RDom r(input);
+  const Expr level = input(r.x, r.y) / 64;
+  Func best;
+  best() = {cast<uint8_t>(0), -1, -1};
+  best() = select(level > best()[0], Tuple(level, r.x, r.y), best());
+  const Var u;
+  EXPECT_TRUE(contains(refusal([&] { best.update().rfactor(r.x, u); }), "order settles a tie"));
+  best.update().rfactor(r.y, u).compute_root().update().parallel(u);
+  const Realization found = best.realize();
+  const auto first =
+      std::find_if(input.begin(), input.end(), [](int value) { return value >= 192; });
+  EXPECT_EQ(Buffer<int>(found[1])() + (70 * Buffer<int>(found[2])()), first - input.begin());
+}
+
+TEST_F(Schedule, LocksAnAtomicTupleWhoseElementsDependOnEachOther) {
+  const RDom r(0, 20000);
+  Func steps;
+  steps() = {cast<uint32_t>(1), cast<uint32_t>(0)};
+  steps() = {steps()[0] + steps()[1] + cast<uint32_t>(r * 0), steps()[0]};
+  steps.update().atomic(true).parallel(r, 100);
+  std::array<uint32_t, 2> expected{1, 0};
+  for (int i = 0; i < 20000; ++i)
+    expected = {expected[0] + expected[1], expected[0]};
+  EXPECT_EQ(Buffer<uint32_t>(steps.realize()[0])(), expected[0]);
+}
+
+TEST_F(Schedule, NeedsNoMoreInputThanItsTailsReach) {
+  for (const auto [tail, reach] :
+       {std::pair(TailStrategy::RoundUp, 136), {TailStrategy::ShiftInwards, 130}}) {
+    Func copy;
+    Func out;
+    copy(x) = Buffer<int>(reach)(x);
+    out(x) = copy(x) + 1;
+    out.split(x, x, xi, 64, TailStrategy::GuardWithIf);
+    copy.compute_at(out, x).vectorize(x, 8, tail);
+    EXPECT_TRUE(holds<int>(out.realize({130}), [](int, int) { return 1; }));
+  }
+}
+
 TEST_F(Schedule, PrefetchesRowsAhead) {
   down.prefetch(input, y, y, 2);
   EXPECT_TRUE(contains(lowered(), "prefetch(" + input.name() + "["));

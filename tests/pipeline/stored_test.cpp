@@ -1,6 +1,6 @@
 // A library that was compiled by the first release must run with every later one.
 //
-// stored/version-1.o is project/generator.cpp, with its runtime, from
+// stored/version-1.o computes what project/generator.cpp does. It came, with its runtime, from
 //   scale.generator -f storedV1 -n version-1 -e object -o . target=x86-64-linux-cuda
 //   autoscheduler=Crosswarp
 #include "pipeline/helpers.hpp"

@@ -30,10 +30,10 @@ public:
   Expr() = default;
   Expr(int32_t value);
   Expr(float value);
+  Expr(float16_t value);
   Expr(const std::string& text);
 
   explicit Expr(double value);
-  explicit Expr(float16_t value);
   explicit Expr(int8_t value) : Expr(Int(8), value) {}
   explicit Expr(int16_t value) : Expr(Int(16), value) {}
   explicit Expr(int64_t value) : Expr(Int(64), value) {}

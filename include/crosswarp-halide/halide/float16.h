@@ -27,7 +27,7 @@ public:
   static float16_t make_negative_zero() { return make_from_bits(sign_mask); }
   static float16_t make_infinity() { return make_from_bits(exponent_mask); }
   static float16_t make_negative_infinity() { return -make_infinity(); }
-  static float16_t make_nan() { return make_from_bits(exponent_mask | mantissa_mask); }
+  static float16_t make_nan() { return float16_t(NAN); }
   uint16_t to_bits() const {
     uint16_t bits = 0;
     memcpy(&bits, &value_, sizeof bits);

@@ -109,6 +109,12 @@ struct Kernel {
   std::vector<Expr> group = {}; ///< If empty, the kernel's own, or one is chosen.
 };
 
+/// Names memoised values, so that they can be dropped from the cache. An integer or a handle.
+struct EvictionKey {
+  explicit EvictionKey(Expr value = {}) : key(std::move(value)) {}
+  Expr key;
+};
+
 class Func : public Internal::Directives<Func>, public Internal::Compilable {
   using V = const VarOrRVar&;
   using E = const Expr&;
@@ -161,6 +167,7 @@ public:
   Expr update_value(int index = 0) const { return update_values(index)[0]; }
   bool has_update_definition() const { return num_update_definitions() > 0; }
   bool is_extern() const;
+  const std::string& extern_function_name() const;
   Stage update(int index = 0, Location where = Location::here()) const;
   OutputImageParam output_buffer() const;
   std::vector<OutputImageParam> output_buffers() const;
@@ -190,8 +197,10 @@ public:
   Func& hoist_storage_root() { return hoist_storage(LoopLevel::root()); }
   /// It runs beside a neighbouring stage, if neither needs the other.
   Func& async();
+  /// It has storage for `extent` iterations of its loop, so with async() it can run ahead.
   Func& ring_buffer(E extent);
-  Func& memoize();
+  /// Its values are kept from one run to the next, for as long as all that they depend on is equal.
+  Func& memoize(const EvictionKey& eviction = EvictionKey());
   /// Buffers move when they are needed, so these only ask for a function that copies another.
   Func& copy_to_host();
   Func& copy_to_device(DeviceAPI = {}) { return copy_to_host(); }

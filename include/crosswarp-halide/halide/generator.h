@@ -13,6 +13,9 @@ public:
       : target_(target), params_(std::move(params)) {}
   const Target& target() const { return target_; }
   const AutoschedulerParams& autoscheduler_params() const { return params_; }
+  GeneratorContext with_target(const Target& other) const {
+    return GeneratorContext(other, params_);
+  }
 
   template <class T>
   std::unique_ptr<T> create() const {
@@ -98,7 +101,8 @@ public:
   /// Calls configure(), generate() and schedule().
   Pipeline build_pipeline();
   Pipeline get_pipeline() const;
-  Callable compile_to_callable();
+  Callable compile_to_callable(const JITHandlers* handlers = nullptr,
+                               const std::map<std::string, JITExtern>* externs = nullptr);
   Realization realize(const std::vector<int32_t>& sizes) const {
     return get_pipeline().realize(sizes, target);
   }

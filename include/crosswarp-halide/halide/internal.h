@@ -29,6 +29,8 @@ inline Expr const_false() {
 
 Expr simplify(const Expr& e);
 std::optional<int64_t> as_const_int(const Expr& e);
+std::optional<uint64_t> as_const_uint(const Expr& e);
+std::optional<double> as_const_float(const Expr& e);
 bool is_const(const Expr& e);
 inline bool equal(const Expr& a, const Expr& b) {
   return a.same_as(b);
@@ -61,45 +63,61 @@ struct Complaint : std::ostringstream {
   };
 };
 
+/// What all of a process's JIT pipelines share.
+struct JITSharedRuntime {
+  /// They come after a pipeline's own. Returns the old ones.
+  static JITHandlers set_default_handlers(const JITHandlers& handlers);
+  /// 0 means HL_NUM_THREADS, or else all. Returns the old number.
+  static int set_num_threads(int threads);
+  static int get_num_threads();
+  /// 0 means the default.
+  static void memoization_cache_set_size(int64_t bytes);
+  static void memoization_cache_evict(uint64_t evictionKey);
+  /// Empties the cache of memoised values.
+  static void release_all();
+};
+
 struct Call {
   enum CallType { Extern, PureExtern };
   /// A call to the C function `name`.
-  static Expr make(Type type, const std::string& name, const std::vector<Expr>& args, CallType);
+  static Expr make(Type type, const std::string& name, const std::vector<Expr>& args,
+                   CallType kind);
 };
 
 template <class Result, class... Parameters, class... Args>
-Expr callExtern(const char* name, const Args&... args) {
+Expr callExtern(Call::CallType kind, const char* name, const Args&... args) {
   if (((args.type() != type_of<Parameters>()) || ...))
     throw CompileError(std::string("an argument of '") + name + "' has the wrong type");
-  return Call::make(type_of<Result>(), name, {args...}, Call::Extern);
+  return Call::make(type_of<Result>(), name, {args...}, kind);
 }
 
 } // namespace Halide::Internal
+
+namespace Halide {
+inline bool exceptions_enabled() {
+  return true;
+}
+} // namespace Halide
 
 #define _halide_user_assert(condition)                                                             \
   (condition) ? void()                                                                             \
               : Halide::Internal::Complaint::Thrower() & Halide::Internal::Complaint().flush()
 
-// HalideExtern_N(result, name, types...) lets an expression call the C function `name`.
-#define CW_HALIDE_EXTERN(name, parameters, arguments, ...)                                         \
-  inline Halide::Expr name parameters {                                                            \
-    return Halide::Internal::callExtern<__VA_ARGS__> arguments;                                    \
+// HalideExtern_N(result, name, types...) lets an expression call the C function `name`. A pure one
+// has no effect, so it may be called more often than is written, or less.
+#define CW_HALIDE_EXTERN(kind, R, name, ...)                                                       \
+  template <class... Args, class = std::enable_if_t<(std::is_class_v<Args> || ...)>>               \
+  Halide::Expr name(const Args&... args) {                                                         \
+    return Halide::Internal::callExtern<R, __VA_ARGS__>(Halide::Internal::Call::kind, #name,       \
+                                                        Halide::Expr(args)...);                    \
   }
-#define HalideExtern_1(R, name, A) CW_HALIDE_EXTERN(name, (Halide::Expr a), (#name, a), R, A)
-#define HalideExtern_2(R, name, A, B)                                                              \
-  CW_HALIDE_EXTERN(name, (Halide::Expr a, Halide::Expr b), (#name, a, b), R, A, B)
-#define HalideExtern_3(R, name, A, B, C)                                                           \
-  CW_HALIDE_EXTERN(name, (Halide::Expr a, Halide::Expr b, Halide::Expr c), (#name, a, b, c), R, A, \
-                   B, C)
-#define HalideExtern_4(R, name, A, B, C, D)                                                        \
-  CW_HALIDE_EXTERN(name, (Halide::Expr a, Halide::Expr b, Halide::Expr c, Halide::Expr d),         \
-                   (#name, a, b, c, d), R, A, B, C, D)
-#define HalideExtern_5(R, name, A, B, C, D, E)                                                     \
-  CW_HALIDE_EXTERN(                                                                                \
-      name, (Halide::Expr a, Halide::Expr b, Halide::Expr c, Halide::Expr d, Halide::Expr e),      \
-      (#name, a, b, c, d, e), R, A, B, C, D, E)
-#define HalidePureExtern_1 HalideExtern_1
-#define HalidePureExtern_2 HalideExtern_2
-#define HalidePureExtern_3 HalideExtern_3
-#define HalidePureExtern_4 HalideExtern_4
-#define HalidePureExtern_5 HalideExtern_5
+#define HalideExtern_1(...) CW_HALIDE_EXTERN(Extern, __VA_ARGS__)
+#define HalideExtern_2(...) CW_HALIDE_EXTERN(Extern, __VA_ARGS__)
+#define HalideExtern_3(...) CW_HALIDE_EXTERN(Extern, __VA_ARGS__)
+#define HalideExtern_4(...) CW_HALIDE_EXTERN(Extern, __VA_ARGS__)
+#define HalideExtern_5(...) CW_HALIDE_EXTERN(Extern, __VA_ARGS__)
+#define HalidePureExtern_1(...) CW_HALIDE_EXTERN(PureExtern, __VA_ARGS__)
+#define HalidePureExtern_2(...) CW_HALIDE_EXTERN(PureExtern, __VA_ARGS__)
+#define HalidePureExtern_3(...) CW_HALIDE_EXTERN(PureExtern, __VA_ARGS__)
+#define HalidePureExtern_4(...) CW_HALIDE_EXTERN(PureExtern, __VA_ARGS__)
+#define HalidePureExtern_5(...) CW_HALIDE_EXTERN(PureExtern, __VA_ARGS__)

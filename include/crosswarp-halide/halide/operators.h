@@ -9,6 +9,7 @@ namespace Internal {
 /// `value` as a constant of the type of `other`.
 Expr literal(const Expr& other, int value);
 Expr report(const std::vector<Expr>& values, const Expr& condition, bool isRequirement);
+Expr tagged(const std::vector<Expr>& resultAndKeys);
 
 inline Expr printable(const char* text) {
   return Expr(std::string(text));
@@ -150,10 +151,26 @@ inline Expr mux(const Expr& index, const Tuple& values) {
 
 /// No operation in `a` is fused with another, and its divisions stay divisions.
 Expr strict_float(const Expr& a);
+/// Gives `result`. A memoised function depends on the keys in its place, or else on its value.
 template <class... Keys>
-Expr memoize_tag(const Expr& result, const Keys&...) {
-  return result;
+Expr memoize_tag(const Expr& result, const Keys&... keys) {
+  return Internal::tagged({result, keys...});
 }
+
+/// In an update, each makes one store for each of its values. All are evaluated, and then stored.
+Expr gather(const std::vector<Expr>& values);
+inline Expr scatter(const std::vector<Expr>& values) {
+  return gather(values);
+}
+template <class... Rest>
+Expr gather(const Expr& first, const Rest&... rest) {
+  return gather(std::vector<Expr>{first, rest...});
+}
+template <class... Rest>
+Expr scatter(const Expr& first, const Rest&... rest) {
+  return gather(first, rest...);
+}
+
 /// The context that the pipeline was given.
 Expr user_context_value();
 
@@ -184,12 +201,13 @@ Expr require(const Expr& condition, const Expr& a, const Rest&... rest) {
   return Internal::report({a, Internal::printable(rest)...}, condition, true);
 }
 
+/// These take a value, so that a pointer to one has the type that programs expect.
 namespace ConciseCasts {
 #define CW_HALIDE_CAST(name, T)                                                                    \
-  inline Expr name(const Expr& a) {                                                                \
+  inline Expr name(Expr a) {                                                                       \
     return cast<T>(a);                                                                             \
   }                                                                                                \
-  inline Expr name##_sat(const Expr& a) {                                                          \
+  inline Expr name##_sat(Expr a) {                                                                 \
     return saturating_cast<T>(a);                                                                  \
   }
 CW_HALIDE_CAST(i8, int8_t)
@@ -200,6 +218,7 @@ CW_HALIDE_CAST(u8, uint8_t)
 CW_HALIDE_CAST(u16, uint16_t)
 CW_HALIDE_CAST(u32, uint32_t)
 CW_HALIDE_CAST(u64, uint64_t)
+CW_HALIDE_CAST(f16, float16_t)
 CW_HALIDE_CAST(f32, float)
 CW_HALIDE_CAST(f64, double)
 #undef CW_HALIDE_CAST

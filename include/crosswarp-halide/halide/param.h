@@ -58,6 +58,8 @@ public:
   Expr extent() const;
   Expr max() const { return min() + extent() - 1; }
   Expr stride() const;
+  Expr min_estimate() const;
+  Expr extent_estimate() const;
   Dimension dim(int d) const { return {buffer_, d}; }
 
   /// An undefined Expr lifts the constraint.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vocabulary.h"
+#include "expr.h"
 
 #include <bitset>
 #include <iosfwd>
@@ -120,6 +120,18 @@ Target get_host_target();
 Target get_target_from_environment();
 Target get_jit_target_from_environment();
 bool host_supports_target_device(const Target& target);
+
+/// Constants of the target that the pipeline is later compiled for.
+Expr target_arch_is(Target::Arch arch);
+Expr target_os_is(Target::OS os);
+Expr target_has_feature(Target::Feature feature);
+Expr target_bits();
+Expr target_natural_vector_size(Type type);
+template <class T>
+Expr target_natural_vector_size() {
+  return target_natural_vector_size(type_of<T>());
+}
+
 inline DeviceAPI get_default_device_api_for_target(const Target& target) {
   return target.has_gpu_feature() ? target.get_required_device_api() : DeviceAPI::Host;
 }

@@ -47,6 +47,12 @@ struct PipelineState {
   std::array<Compiled, 2> compiled; ///< The second also answers bounds queries.
 };
 
+struct JitSettings {
+  JITHandlers handlers;
+  int threads; ///< The most that a loop may have.
+};
+JitSettings jitSettings();
+
 inline core::Expr lowered(const Expr& e) {
   return e.node();
 }
@@ -87,6 +93,9 @@ std::vector<core::ParameterPtr>
 argumentsOf(const core::Graph& graph, const std::vector<Argument>& listed, bool mayLack = false);
 
 void writeText(const std::string& file, const std::string& text);
+
+/// Gives target_bits() and its kind their values.
+void answerTargetQueries(core::Graph& graph, const Target& target);
 
 /// Throws, naming the target, if it is another system's or asks for what is not supported.
 cw::cpu::Target processorFor(const Target& target);

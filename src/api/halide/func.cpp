@@ -210,6 +210,13 @@ bool Func::is_extern() const {
   return stage_.function->external.has_value();
 }
 
+const std::string& Func::extern_function_name() const {
+  const std::optional<core::External>& external = stage_.function->external;
+  if (!external)
+    refuse(stage_.function->location, "'", name(), "' is not external");
+  return external->name;
+}
+
 Stage Func::update(int index, Location where) const {
   if (index < 0 || index >= num_update_definitions())
     refuse(where, "'", name(), "' has ", num_update_definitions(), " updates, so it has no update(",

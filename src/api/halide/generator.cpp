@@ -209,8 +209,13 @@ Pipeline GeneratorBase::get_pipeline() const {
   return pipeline;
 }
 
-Callable GeneratorBase::compile_to_callable() {
+Callable GeneratorBase::compile_to_callable(const JITHandlers* handlers,
+                                            const std::map<std::string, JITExtern>* externs) {
   const Pipeline pipeline = build_pipeline();
+  if (handlers)
+    pipeline.jit_handlers() = *handlers;
+  if (externs)
+    pipeline.set_jit_externs(*externs);
   if (using_autoscheduler())
     pipeline.apply_autoscheduler(target, autoscheduler_);
   return pipeline.compile_to_callable(arguments(), target);

@@ -56,8 +56,10 @@ CW_UNARY(count_trailing_zeros, countBits("ctz", a))
 Expr abs(const Expr& a) {
   if (a.type().is_float())
     return apply("fabs", a.type(), {a});
-  const Expr bits = cast(a.type().with_code(Type::UInt), a);
-  return a.type().is_uint() ? a : select(a < 0, 0 - bits, bits);
+  if (!a.type().is_int())
+    return a;
+  const core::Expr e = core::make(Op::Math, a.type().with_code(Type::UInt), {operand(a)}, 0, "abs");
+  return raised(core::fold(e) ? core::fold(e) : e);
 }
 
 Expr atan2(const Expr& y, const Expr& x) {

@@ -82,6 +82,19 @@ Expr Internal::report(const std::vector<Expr>& values, const Expr& when, bool is
   return raised(core::make(isRequirement ? Op::Require : Op::Print, values[0].type(), args));
 }
 
+Expr Internal::tagged(const std::vector<Expr>& resultAndKeys) {
+  return raised(core::make(Op::Tag, resultAndKeys[0].type(), lowered(resultAndKeys)));
+}
+
+Expr gather(const std::vector<Expr>& values) {
+  if (values.empty())
+    refuse("scatter() and gather() need at least one value");
+  for (const Expr& each : values)
+    if (each.type() != values[0].type())
+      refuse("a scatter() or gather() has both a ", values[0].type(), " and a ", each.type());
+  return raised(core::make(Op::Packet, values[0].type(), Internal::lowered(values)));
+}
+
 Expr cast(Type type, const Expr& a) {
   const bool exists =
       type.is_bool() ||
@@ -98,11 +111,6 @@ Expr cast(Type type, const Expr& a) {
 
 Expr saturating_cast(Type type, const Expr& a) {
   const Type from = a.type();
-  if (type.is_float() && from.is_float() && type.bits() < from.bits()) {
-    const Expr most =
-        cast(from, Expr(type.bits() == 16 ? 65504.0F : std::numeric_limits<float>::max()));
-    return cast(type, clamp(a, -most, most));
-  }
   if (type.is_float() || type.can_represent(from))
     return cast(type, a);
   if (from == Float(16))

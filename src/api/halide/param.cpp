@@ -139,6 +139,14 @@ CW_SHAPE(min)
 CW_SHAPE(extent)
 CW_SHAPE(stride)
 
+Expr Dimension::min_estimate() const {
+  return raised(buffer_->dimensions[d_].minEstimate);
+}
+
+Expr Dimension::extent_estimate() const {
+  return raised(buffer_->dimensions[d_].extentEstimate);
+}
+
 Dimension Dimension::set_estimate(const Expr& min, const Expr& extent) const {
   buffer_->dimensions[d_].minEstimate = index(min);
   buffer_->dimensions[d_].extentEstimate = index(extent);

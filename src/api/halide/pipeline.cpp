@@ -18,6 +18,7 @@ PipelineState& Internal::stateOf(const std::shared_ptr<PipelineState>& state) {
 core::Graph Internal::graphOf(const PipelineState& state, const Target& target) {
   core::Graph graph;
   core::compiling([&] { graph = core::collect(state.outputs, state.requirements); });
+  answerTargetQueries(graph, target);
   graph.isStrict = target.has_feature(Target::StrictFloat);
   graph.tracesPipeline = state.tracesPipeline || target.has_feature(Target::TracePipeline);
   for (auto& [name, function] : graph.functions) {
@@ -50,9 +51,9 @@ Internal::argumentsOf(const core::Graph& graph, const std::vector<Argument>& lis
 }
 
 void Compilable::print_loop_nest() const {
+  const core::Graph graph = graphOf(stateOf(state_), get_host_target());
   std::string text;
-  core::compiling(
-      [&] { text = core::outlineOf(core::lowerToLoops(core::collect(stateOf(state_).outputs))); });
+  core::compiling([&] { text = core::outlineOf(core::lowerToLoops(graph)); });
   std::fputs(text.c_str(), stdout);
 }
 

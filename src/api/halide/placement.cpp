@@ -119,15 +119,30 @@ CW_SET(async(), isAsync)
 CW_SET(hoist_storage(const LoopLevel& /*level*/), hoistsStorage)
 
 Func& Func::ring_buffer(E extent) {
-  positive(extent, stage_.function->location);
-  core::warn(stage_.function->location, cat("ring_buffer() has no effect on '", name(),
-                                            "', which keeps in step with its consumer"));
+  const Location where = stage_.function->location;
+  const core::Expr slots = core::parameterised(positive(extent, where));
+  if (!slots)
+    refuse(where, "the ring of '", name(), "' may depend only on parameters, but is ",
+           lowered(extent));
+  // One slot is what every function has.
+  stage_.function->ring = core::isConstant(slots, 1) ? core::Expr() : slots;
+  core::noteEdit();
   return *this;
 }
 
-Func& Func::memoize() {
-  core::warn(stage_.function->location,
-             cat("memoize() has no effect on '", name(), "', which is computed in every run"));
+Func& Func::memoize(const EvictionKey& eviction) {
+  const core::Expr key = lowered(eviction.key);
+  if (key && (key->type.is_float() || core::contains(key, [](const core::Expr& e) {
+                return e->op == Op::Call || e->op == Op::Image ||
+                       (e->op == Op::Var && !dynamic_cast<core::Parameter*>(e->referent.get()));
+              })))
+    refuse(stage_.function->location,
+           "an eviction key must be an integer or a handle that depends only on scalar parameters, "
+           "but is ",
+           key);
+  stage_.function->isMemoised = true;
+  stage_.function->evictionKey = key;
+  core::noteEdit();
   return *this;
 }
 

@@ -44,11 +44,10 @@ Compiled compiledFor(PipelineState& state, const Target& given, bool answersQuer
 /// One run, and what is done if it fails.
 class Attempt {
 public:
-  Attempt(JITUserContext* given, const JITHandlers& handlers)
-      : context_(given ? *given : own_), handlers_(handlers) {
+  Attempt(JITUserContext* given, const JITHandlers& handlers) : context_(given ? *given : own_) {
     const auto prefer = [&](auto... each) {
-      ((handlers_.*each = context_.handlers.*each ? context_.handlers.*each : handlers_.*each),
-       ...);
+      for (const JITHandlers& more : {handlers, context_.handlers})
+        ((settings_.handlers.*each = more.*each ? more.*each : settings_.handlers.*each), ...);
     };
     using H = JITHandlers;
     prefer(&H::custom_print, &H::custom_error, &H::custom_malloc, &H::custom_free,
@@ -56,7 +55,8 @@ public:
   }
 
   int run(const core::JitPipeline& code, std::vector<void*> arguments) {
-    return status_ = code.run(arguments.data(), context_, handlers_, error_);
+    return status_ =
+               code.run(arguments.data(), context_, settings_.handlers, settings_.threads, error_);
   }
 
   /// An ImageParam with no Buffer gets the one in `queries`, if there is one.
@@ -99,17 +99,17 @@ public:
 
   /// Reports the last failure, if there was one.
   int finish() {
-    if (status_ != 0 && !handlers_.custom_error)
+    if (status_ != 0 && !settings_.handlers.custom_error)
       throw RuntimeError(error_);
     if (status_ != 0)
-      handlers_.custom_error(&context_, error_.c_str());
+      settings_.handlers.custom_error(&context_, error_.c_str());
     return status_;
   }
 
 private:
   JITUserContext own_;
   JITUserContext& context_;
-  JITHandlers handlers_;
+  JitSettings settings_ = jitSettings();
   int status_ = 0;
   std::string error_;
 };

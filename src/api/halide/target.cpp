@@ -38,7 +38,52 @@ Target fromEnvironment(const char* variable) {
   return text && *text ? Target(text) : get_host_target();
 }
 
+/// A scalar that the pipeline works out for itself, once it has a target.
+struct Query : core::Parameter {
+  std::function<int(const Target&)> answer;
+};
+
+Expr query(const std::string& name, Type type, std::function<int(const Target&)> answer) {
+  const auto scalar = std::make_shared<Query>();
+  scalar->name = scalar->label = "target." + name;
+  scalar->type = type;
+  scalar->value = core::constant(type, 0);
+  scalar->answer = std::move(answer);
+  return Internal::raised(core::variable(scalar->name, type, scalar));
+}
+
 } // namespace
+
+Expr target_arch_is(Target::Arch arch) {
+  return query(kArchitectures.at(arch), Bool(), [=](const Target& t) { return t.arch == arch; });
+}
+
+Expr target_os_is(Target::OS os) {
+  return query(kSystems.at(os), Bool(), [=](const Target& t) { return t.os == os; });
+}
+
+Expr target_has_feature(Target::Feature feature) {
+  return query(kFeatures.at(feature), Bool(),
+               [=](const Target& t) { return t.has_feature(feature); });
+}
+
+Expr target_bits() {
+  return query("bits", Int(32), &Target::bits);
+}
+
+Expr target_natural_vector_size(Type type) {
+  return query(cat("lanes.", type), Int(32),
+               [=](const Target& t) { return t.natural_vector_size(type); });
+}
+
+void Internal::answerTargetQueries(core::Graph& graph, const Target& target) {
+  for (core::ParameterPtr& scalar : graph.derived) {
+    if (const auto asked = std::dynamic_pointer_cast<Query>(scalar)) {
+      scalar = core::Parameter::create(asked->name, asked->type);
+      scalar->value = core::constant(asked->type, asked->answer(target));
+    }
+  }
+}
 
 Target::Target(const std::string& text) {
   std::istringstream words(text);

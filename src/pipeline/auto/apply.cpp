@@ -1,7 +1,8 @@
-// Turns the plan into directives. Every split is guarded,
-// so the schedule suits buffers of any size, whatever the estimates were.
+// Turns the plan into directives. Every split is guarded, so the schedule suits buffers of any
+// size, whatever the estimates were.
 #include "pipeline/auto/plan.hpp"
 #include "pipeline/auto/script.hpp"
+#include "pipeline/reduction.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -167,8 +168,7 @@ private:
     // An integer histogram or total can be summed in any order.
     const bool isAtomic = parallelism() < kManyThreads && Plan::reductionSize(stage_) >= 1024 &&
                           function_.types.size() == 1 && function_.types[0].is_int_or_uint() &&
-                          function_.types[0].bits() == 32 &&
-                          !reductionsOf(function_, stage_).empty();
+                          function_.types[0].bits() == 32 && commutes(function_, stage_);
     if (large_.empty() && !isAtomic)
       return script_.singleThread();
     Names threads;

@@ -74,8 +74,8 @@ void addCost(const Expr& e, const Plan& plan, IdSet& seen, double& cost) {
         std::ranges::any_of(e->args, [](const Expr& arg) { return arg->readsMemory; });
     cost += gathers && !plan.machine.isGpu ? 16 : 1;
   } else if (e->op == Op::Math) {
-    const bool isSimple =
-        e->name == "floor" || e->name == "ceil" || e->name == "fabs" || e->name == "rint";
+    const bool isSimple = e->name == "floor" || e->name == "ceil" || e->name == "fabs" ||
+                          e->name == "rint" || e->name == "abs";
     cost += isSimple ? 1 : e->name.starts_with("fast_") || e->name == "sqrt" ? 8 : 25;
   } else if (e->readsMemory || e->type != kInt) {
     cost += e->op == Op::Div && e[1]->op != Op::Const ? 5 : 0.5;
@@ -149,6 +149,8 @@ std::string autoschedule(const std::vector<FunctionPtr>& outputs, const Machine&
     function->computeLevel = std::make_shared<Level>();
     function->storeLevel = std::make_shared<Level>();
     function->memory = MemoryType::Auto;
+    function->isAsync = function->isMemoised = false;
+    function->ring = {};
     function->wrappers.clear();
     for (Definition& stage : function->stages)
       stage.schedule = defaultSchedule(*function, stage);

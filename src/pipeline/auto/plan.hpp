@@ -35,7 +35,6 @@ struct Plan {
   /// Roughly, the vector instructions for all stages over `shape`.
   [[nodiscard]] double costOf(const Function& function, const Shape& shape) const;
   /// Adds what `function` reads when `shape` is needed of it. Returns the shape that it computes.
-
   Shape addNeeds(const Function& function, Shape shape, Shapes& needs) const;
 };
 

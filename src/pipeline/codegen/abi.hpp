@@ -9,6 +9,11 @@
 //   int crosswarp_to_host_v1(void* context, halide_buffer_t*, int willWrite)
 //   void crosswarp_release_v1(void* context, halide_buffer_t*)
 //   int crosswarp_launch_v1(void* context, const LaunchV1*)
+//   uint64_t crosswarp_digest_v1(void* context, halide_buffer_t*)
+//   int crosswarp_recall_v1(void* context, halide_buffer_t* key, int element, halide_buffer_t*)
+//   int crosswarp_remember_v1(void* context, halide_buffer_t* key, int element, halide_buffer_t*,
+//                             int isEvictable, uint64_t evictionKey)
+//       These three are memo_cache.hpp's.
 #pragma once
 
 #include <crosswarp-halide/HalideRuntime.h>

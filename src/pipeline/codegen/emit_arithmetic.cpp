@@ -129,10 +129,11 @@ Value* Emitter::math(const Expr& e, ArrayRef<Value*> operands) {
   static const std::map<std::string, Intrinsic::ID> kIntrinsics{
       {"floor", Intrinsic::floor},    {"ceil", Intrinsic::ceil}, {"rint", Intrinsic::rint},
       {"trunc", Intrinsic::trunc},    {"sqrt", Intrinsic::sqrt}, {"fabs", Intrinsic::fabs},
-      {"popcount", Intrinsic::ctpop}, {"clz", Intrinsic::ctlz},  {"ctz", Intrinsic::cttz}};
+      {"popcount", Intrinsic::ctpop}, {"clz", Intrinsic::ctlz},  {"ctz", Intrinsic::cttz},
+      {"abs", Intrinsic::abs}};
   Value* first = operands[0];
   if (const auto found = kIntrinsics.find(e->name); found != kIntrinsics.end())
-    return e->name == "clz" || e->name == "ctz"
+    return e->name == "clz" || e->name == "ctz" || e->name == "abs"
                ? builder_.CreateBinaryIntrinsic(found->second, first, builder_.getFalse())
                : builder_.CreateUnaryIntrinsic(found->second, first);
 
@@ -189,8 +190,11 @@ Value* Emitter::operation(const Expr& e) {
       return ConstantExpr::getIntToPtr(builder_.getInt64(e->value), builder_.getPtrTy());
     return e->type.is_float() ? ConstantFP::get(typeOf(e->type), asNumber(e))
                               : ConstantInt::get(typeOf(e->type), e->value, e->type.is_int());
-  case Op::Text:
-    return builder_.CreateGlobalString(e->name);
+  case Op::Text: {
+    GlobalVariable* words = builder_.CreateGlobalString(e->name);
+    words->setAlignment(Align(alignof(void*))); // A program may keep flags in a handle's low bits.
+    return words;
+  }
   case Op::Var:
     if (const auto found = variables_.find(e->name); found != variables_.end())
       return found->second;

@@ -221,7 +221,7 @@ void Emitter::storeAtomically(const Expr& access, const Expr& update) {
 }
 
 void Emitter::store(const Statement& s) {
-  if (s.isAtomic) {
+  if (s.isAtomic && !s.isLocked) {
     for (std::size_t i = 0; i < s.exprs.size(); i += 2)
       storeAtomically(s.exprs[i], s.exprs[i + 1]);
     return;

@@ -129,6 +129,29 @@ void Emitter::emitIf(const Statement& s) {
   mask_ = outer;
 }
 
+/// All copies of a stage's statement share one lock.
+void Emitter::emitLocked(const Statement& s) {
+  llvm::Type* word = builder_.getInt32Ty();
+  GlobalVariable* lock = unit_.host.getOrInsertGlobal("lock." + s.stage, word);
+  lock->setInitializer(builder_.getInt32(0));
+  lock->setLinkage(GlobalValue::PrivateLinkage);
+  BasicBlock* retry = BasicBlock::Create(builder_.getContext(), "", &function_);
+  BasicBlock* wait = BasicBlock::Create(builder_.getContext(), "", &function_);
+  BasicBlock* held = BasicBlock::Create(builder_.getContext(), "", &function_);
+  builder_.CreateBr(retry);
+  builder_.SetInsertPoint(retry);
+  Value* wasHeld = builder_.CreateAtomicRMW(AtomicRMWInst::Xchg, lock, builder_.getInt32(1),
+                                            Align(4), AtomicOrdering::Acquire);
+  builder_.CreateCondBr(builder_.CreateIsNull(wasHeld), held, wait);
+  builder_.SetInsertPoint(wait);
+  builder_.CreateCall(unit_.host.getOrInsertFunction("sched_yield", word));
+  builder_.CreateBr(retry);
+  builder_.SetInsertPoint(held);
+  store(s);
+  builder_.CreateAlignedStore(builder_.getInt32(0), lock, Align(4))
+      ->setAtomic(AtomicOrdering::Release);
+}
+
 void Emitter::bindIndex(const std::string& name, Value* index) {
   variables_[name] = builder_.CreateTrunc(index, builder_.getInt32Ty());
   if (!isKernel_)
@@ -199,7 +222,7 @@ void Emitter::emit(const Statement& s) {
   case Kind::Free:
     return release(buffers_.at(s.name));
   case Kind::Store:
-    return store(s);
+    return s.isLocked ? emitLocked(s) : store(s);
   case Kind::ToHost:
     return failIfNonZero(
         callRuntime("crosswarp_to_host_v1", builder_.getInt32Ty(),

@@ -91,6 +91,7 @@ private:
   void emit(const Statement& s);
   void emitIf(const Statement& s);
   void emitFor(const Statement& s);
+  void emitLocked(const Statement& s);
   void when(Value* condition, const std::function<void()>& body,
             const std::function<void()>& otherwise = {});
   void loop(Value* first, Value* end, const std::function<void(Value*)>& body);

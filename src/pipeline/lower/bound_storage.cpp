@@ -3,8 +3,10 @@
 //
 // Working outwards, each variable is eliminated in turn and the box simplified, so that min + x
 // with x below max - min + 1 gives exactly [min, max].
+#include "pipeline/distribute.hpp"
 #include "pipeline/lower/passes.hpp"
 #include "pipeline/lower/regions.hpp"
+#include "pipeline/simplify.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -42,7 +44,7 @@ public:
       } else {
         Touched inner = walk(s.body);
         if (s.kind == Kind::For)
-          eliminate(inner, s.name, {0, s.exprs[0] - 1});
+          eliminateLoop(inner, s);
         for (const Touched& part : {inner, walk(s.otherwise)})
           for (const auto& [key, box] : part)
             include(touched[key], *box);
@@ -62,6 +64,23 @@ private:
     for (auto& [key, box] : touched)
       for (Interval& each : *box)
         each = widen(each, scope);
+  }
+
+  /// An end that rises in one part and falls in another is bounded loosely, unless the loop's own
+  /// range lets the parts cancel first.
+  static void eliminateLoop(Touched& touched, const Statement& loop) {
+    const Expr index = variable(loop.name);
+    Simplifier simplifier;
+    simplifier.facts.declare(index);
+    simplifier.facts.assume(Linear(0 - index));
+    simplifier.facts.assume(Linear(simplifier(index - loop.exprs[0] + 1)));
+    simplifier.changed();
+    for (auto& [key, box] : touched)
+      for (Interval& range : *box)
+        for (Expr* end : {&range.min, &range.max})
+          if (*end && !neverFalls(*end, loop.name))
+            *end = distributed(simplifier(*end));
+    eliminate(touched, loop.name, {0, loop.exprs[0] - 1});
   }
 
   void add(Touched& touched, const std::string& name, const std::string& stage, const Box& box) {

@@ -10,6 +10,13 @@ Expr queryName(const Function& function, std::size_t argument) {
   return variable(cat(function.name, ".query.", argument), kHandle);
 }
 
+Statement checkedCall(const Function& function, Exprs args, const char* task) {
+  const std::string& name = function.external->name;
+  return check(
+      equal(make(Op::Extern, kInt, std::move(args), 0, name), 0), halide_error_code_generic_error,
+      {text(cat(function.location, "'", name, "' failed to ", task, " '", function.name, "'"))});
+}
+
 /// The name keeps apart two that start alike.
 Expr query(std::string name, Type type, const Box& box) {
   Exprs args{constant(type, 0)};
@@ -27,43 +34,105 @@ bool isBuffer(const Expr& argument) {
   return argument->op == Op::Call || argument->op == Op::Image;
 }
 
+Interval answerIn(const Expr& query, std::size_t d) {
+  const auto word = [&](std::size_t index) {
+    return make(Op::Field, kInt, {query}, static_cast<std::int64_t>((d * 4) + index));
+  };
+  return {word(0), word(0) + word(1) - 1};
+}
+
 } // namespace
 
-Box queriedRegion(const Function& function, std::size_t argument, std::size_t dimensions) {
-  Box box;
-  for (std::size_t d = 0; d < dimensions; ++d) {
-    if (function.external->isKernel()) {
-      box.push_back({0, function.external->arguments[argument].extents[d] - 1});
-    } else {
-      const auto word = [&](std::size_t index) {
-        return make(Op::Field, kInt, {queryName(function, argument)},
-                    static_cast<std::int64_t>((d * 4) + index));
-      };
-      box.push_back({word(0), word(0) + word(1) - 1});
+Expr runtimeCall(const char* name, Exprs args, Type type) {
+  args.insert(args.begin(), make(Op::Context, kHandle, {}));
+  return make(Op::Extern, type, std::move(args), 0, name);
+}
+
+/// A C stage with loops of its own becomes a copy of a function that is computed inside them.
+void tileExternals(Graph& graph) {
+  for (const std::string& name : graph.order) {
+    Function& function = graph.functions.at(name);
+    if (!function.external)
+      continue;
+    const Schedule schedule = function.external->schedule;
+    const auto tile = std::ranges::find(schedule.loops, false, &Loop::isInCall);
+    if (!schedule.specialisations.empty() || schedule.failure)
+      refuse(function.location, "'", name, "' is external, so it cannot be specialised");
+    if (tile == schedule.loops.end())
+      continue;
+    Function inner;
+    inner.name = name + "$tile";
+    inner.location = function.location;
+    inner.types = function.types;
+    inner.external = std::exchange(function.external, std::nullopt);
+    inner.storageOrder = function.storageOrder;
+    *inner.computeLevel = {Level::Kind::Loop, name, tile->name, 0, function.location};
+    Definition copy{.schedule = schedule, .location = function.location};
+    for (const Function::Dimension& dimension : function.dimensions) {
+      inner.dimensions.push_back(
+          {.name = dimension.name, .storageMultiple = dimension.storageMultiple});
+      copy.args.push_back(variable(dimension.name));
     }
+    for (const Type type : function.types)
+      copy.values.push_back(make(Op::Call, type, copy.args, std::ssize(copy.values), inner.name));
+    function.stages = {std::move(copy)};
+    if (function.computeLevel->kind == Level::Kind::Inline)
+      function.computeLevel->kind = Level::Kind::Root;
+    graph.functions.emplace(inner.name, inner);
   }
+  graph.sort();
+}
+
+Box queriedRegion(const Function& function, std::size_t argument, std::size_t dimensions) {
+  const std::string name = queryName(function, argument)->name;
+  Box box;
+  for (std::size_t d = 0; d < dimensions; ++d)
+    box.push_back(function.external->isKernel()
+                      ? Interval{0, function.external->arguments[argument].extents[d] - 1}
+                      : Interval{shapeOf(name, "min", d), shapeOf(name, "max", d)});
   return box;
 }
 
-void queryExternal(const Graph& graph, const Function& function, const Box& region, Block& out) {
+void queryExternal(const Graph& graph, const Function& function, Box& region, bool isRoot,
+                   Block& out) {
   if (!function.external || function.external->isKernel())
     return;
   const std::vector<External::Argument>& arguments = function.external->arguments;
+  Exprs args;
+  const auto ask = [&](Type type, const Box& guess) {
+    const Expr name = queryName(function, args.size());
+    out.push_back(let(name->name, query(cat(name->name, " ", out.size()), type, guess)));
+    args.push_back(name);
+  };
+  for (const External::Argument& argument : arguments) {
+    const Expr& value = argument.value;
+    // A stage that reads only the region that it writes need not answer.
+    Box guess = region;
+    guess.resize(isBuffer(value) ? dimensionsOf(graph, value) : 0, {0, 0});
+    isBuffer(value) ? ask(value->type, guess) : args.push_back(value);
+  }
+  for (const Type type : function.types)
+    ask(type, region);
+  out.push_back(checkedCall(function, args, "say what it needs for"));
+
+  for (std::size_t d = 0; d < region.size(); ++d) {
+    const Interval larger = answerIn(args[arguments.size()], d);
+    region[d] = {min(region[d].min, larger.min), max(region[d].max, larger.max)};
+  }
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (const Expr& buffer = arguments[i].value; isBuffer(buffer)) {
-      // A stage that reads only the region that it writes need not answer.
-      Box guess = region;
-      guess.resize(dimensionsOf(graph, buffer), {0, 0});
-      out.push_back(let(queryName(function, i)->name,
-                        query(cat(function.name, " ", i, " ", out.size()), buffer->type, guess)));
+    const Expr& value = arguments[i].value;
+    const Box names = queriedRegion(function, i, isBuffer(value) ? dimensionsOf(graph, value) : 0);
+    for (std::size_t d = 0; d < names.size(); ++d) {
+      // Storage was sized by the answer further out, whose names these hide.
+      const auto& [first, last] = names[d];
+      const Interval asked = answerIn(args[i], d);
+      out.push_back(let(first->name, isRoot ? asked.min : max(min(asked.min, last), first)));
+      out.push_back(let(last->name, isRoot ? asked.max : max(min(asked.max, last), first - 1)));
     }
   }
-  if (std::ranges::any_of(arguments, isBuffer, &External::Argument::value))
-    out.push_back(callExternal(graph, function, region, true));
 }
 
-Statement callExternal(const Graph& graph, const Function& function, const Box& region,
-                       bool isQuery) {
+Statement callExternal(const Graph& graph, const Function& function) {
   const External& external = *function.external;
   // A C stage sees only the regions that it asked for and must compute.
   const auto cropped = [&](const std::string& buffer, Type type, const Box& box) {
@@ -77,33 +146,23 @@ Statement callExternal(const Graph& graph, const Function& function, const Box& 
     const Expr& value = argument.value;
     if (!isBuffer(value))
       args.push_back(value);
-    else if (isQuery)
-      args.push_back(queryName(function, args.size()));
     else if (value->op == Op::Image)
       args.push_back(descriptor(value->name, value->type));
     else
       args.push_back(cropped(graph[value->name].bufferName(value->value), value->type,
                              queriedRegion(function, args.size(), dimensionsOf(graph, value))));
   }
-  for (std::size_t element = 0; element < function.types.size(); ++element) {
-    const std::string buffer = function.bufferName(element);
-    const Type type = function.types[element];
-    args.push_back(isQuery ? query(buffer, type, region) : cropped(buffer, type, region));
-  }
-  if (external.isKernel()) {
-    Exprs shape = external.grid;
-    shape.resize(3, 1);
-    shape.insert(shape.end(), external.group.begin(), external.group.end());
-    shape.resize(6, external.group.empty() ? 0 : 1);
-    args.insert(args.begin(), shape.begin(), shape.end());
-    return {.kind = Kind::Launch, .name = function.name, .exprs = args, .stage = function.name};
-  }
-  Statement s = check(
-      equal(make(Op::Extern, kInt, args, 0, external.name), 0), halide_error_code_generic_error,
-      {text(cat(function.location, "'", external.name, "' failed",
-                isQuery ? " to say what it needs for '" : " to compute '", function.name, "'"))});
-  s.stage = isQuery ? "" : function.name;
-  return s;
+  for (std::size_t element = 0; element < function.types.size(); ++element)
+    args.push_back(
+        cropped(function.bufferName(element), function.types[element], namedRegion(function, 0)));
+  if (!external.isKernel())
+    return checkedCall(function, args, "compute");
+  Exprs shape = external.grid;
+  shape.resize(3, 1);
+  shape.insert(shape.end(), external.group.begin(), external.group.end());
+  shape.resize(6, external.group.empty() ? 0 : 1);
+  args.insert(args.begin(), shape.begin(), shape.end());
+  return {.kind = Kind::Launch, .name = function.name, .exprs = args, .stage = function.name};
 }
 
 } // namespace cw::pipeline

@@ -38,7 +38,6 @@ public:
       for (std::size_t i = 0; i < s.exprs.size(); ++i) {
         Expr& e = s.exprs[i];
         if (s.kind == Kind::Provide && i % 2 == 0) {
-
           Exprs args;
           for (const Expr& arg : e->args)
             args.push_back(flatten(arg));

@@ -63,8 +63,8 @@ void forkAsyncStages(const Graph& graph, Block& body) {
   fork(graph, body, forked);
   for (const auto& [name, function] : graph.functions)
     if (function.isAsync && !forked.contains(name))
-      warn(function.location,
-           cat("async() has no effect on '", name, "', since the next stage needs it"));
+      warn(function.location, cat("async() has no effect on '", name,
+                                  "', since the next stage needs it; see ring_buffer()"));
 }
 
 } // namespace cw::pipeline

@@ -15,6 +15,14 @@ std::string stageOf(const Graph& graph, const Level& level) {
              level.stage < 0 ? std::ssize(graph[level.function].stages) - 1 : level.stage);
 }
 
+/// How many loops a stage shares with its partner, if it has the one that was named.
+std::optional<std::size_t> depthOf(const Schedule& schedule) {
+  if (schedule.partner->loop == kOutermost)
+    return 0;
+  const int at = schedule.find(schedule.partner->loop);
+  return at < 0 ? std::nullopt : std::optional(schedule.loops.size() - at);
+}
+
 /// The loop that is all there is in a block, with the guards around it moved inside.
 Statement* onlyLoop(Block& block) {
   if (block.size() != 1 || block[0].kind == Kind::For)
@@ -110,8 +118,8 @@ private:
   Block gather(Member& stage) {
     std::multimap<std::size_t, Member*, std::greater<>> followers;
     for (Member& other : stages_)
-      if (const Schedule& schedule = *other.schedule; other.partner == stage.name)
-        followers.emplace(schedule.loops.size() - schedule.find(schedule.partner->loop), &other);
+      if (other.partner == stage.name)
+        followers.emplace(*depthOf(*other.schedule), &other);
     for (const auto& [depth, other] : followers)
       if (!fuse(stage.body, gather(*other), depth))
         warn(other->schedule->partner->location,
@@ -141,10 +149,13 @@ void groupPartners(Graph& graph) {
         return std::tie(f.computeLevel->kind, f.computeLevel->function, f.computeLevel->loop);
       };
       if (found == graph.functions.end() || found->first == name || found->second.external ||
-          placeOf(found->second) != placeOf(function) || stage.schedule.find(partner->loop) < 0)
+          placeOf(found->second) != placeOf(function) || !depthOf(stage.schedule))
         refuse(partner->location, "'", name, "' can be computed with '", partner->function,
                "' only if that is another function at the same level, and both have the loop '",
                partner->loop, "'");
+      for (const Function* member : {&function, &found->second})
+        if (member->isMemoised)
+          refuse(partner->location, "'", member->name, "' is memoized, so it cannot share loops");
       for (const std::string old = function.group; auto& [other, member] : graph.functions)
         member.group = member.group == old ? found->second.group : member.group;
       isAny = true;

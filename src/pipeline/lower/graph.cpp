@@ -103,7 +103,8 @@ void describe(std::string& out, const Expr& e) {
 
 void describe(std::string& out, const Schedule& schedule) {
   for (const Loop& loop : schedule.loops)
-    out += cat(loop.name, " ", loop.id, " ", static_cast<int>(loop.kind), loop.mayPartition, ";");
+    out += cat(loop.name, " ", loop.id, " ", static_cast<int>(loop.kind), loop.mayPartition,
+               loop.isInCall, ";");
   for (const Split& split : schedule.splits)
     out += cat(split.whole, " ", split.outer, " ", split.inner, " ", static_cast<int>(split.tail),
                ";");
@@ -222,10 +223,12 @@ std::string fingerprint(const Graph& graph) {
       describe(out, e);
   for (const auto& [name, input] : graph.inputs)
     describe(out, *input);
+  for (const ParameterPtr& scalar : graph.derived)
+    describe(out, scalar->value);
   for (const auto& [name, function] : graph.functions) {
     out += cat("\n", name, " ", function.location, static_cast<int>(function.memory),
                function.tracesLoads, function.tracesStores, function.tracesRealisations,
-               function.isAsync, function.hoistsStorage);
+               function.isAsync, function.hoistsStorage, function.isMemoised, function.origin, " ");
     for (const Type type : function.types)
       out += textOf(type);
     for (std::size_t d = 0; d < function.dimensions.size(); ++d)
@@ -240,9 +243,11 @@ std::string fingerprint(const Graph& graph) {
         out += " " + each.name;
       describe(out, stage.schedule);
     }
-    if (const std::optional<External>& external = function.external)
+    if (const std::optional<External>& external = function.external) {
       out += cat(external->name, " ", external->file, " ", external->grid.size(),
                  external->group.size(), external->source);
+      describe(out, external->schedule);
+    }
     if (graph.isOutput(name))
       for (const ParameterPtr& buffer : function.outputs)
         describe(out, *buffer);

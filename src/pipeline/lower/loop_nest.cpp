@@ -111,6 +111,8 @@ private:
       if (const Function& function = graph_[name]; isInside(function, host, place)) {
         inside.push_back(&function);
         isAnyHere |= isHere(function);
+        // A C stage's answers hide what they depend on, and a ring has its own use for storage.
+        maySlide &= !function.external && !function.ring;
         // Points that only rounding adds may be computed from what was never written.
         for (const Function::Dimension& d : function.dimensions)
           maySlide &= !d.modulus && (d.min || !d.extent);
@@ -122,7 +124,7 @@ private:
       inside.pop_back();
 
     // `whole` ignores sliding. `fresh` follows it, and is kept only once the two differ.
-    Needs whole(graph_);
+    Needs whole(graph_, false);
     whole.addStage(host.function, host.stage, ranges);
     std::optional<Needs> fresh;
     Block regions;
@@ -132,13 +134,14 @@ private:
       if (!whole.has(name))
         continue;
       const bool here = isHere(*function);
-      const std::vector<Box> all = stageRegions(*function, whole.of(name), here);
+      std::vector<Box> all = stageRegions(*function, whole.of(name), here);
+      queryExternal(graph_, *function, all[0], false, regions);
       std::vector<Box> now = fresh ? stageRegions(*function, fresh->of(name), here) : all;
       std::optional<Window> window;
       if (here && maySlide)
-        window = slide(*function, all[0], loopsWithinStorage(*function, host, place));
+        window = slide(*function, all, loopsWithinStorage(*function, host, place));
       if (window) {
-        now = {window->region};
+        now = window->regions;
         fresh = fresh ? fresh : whole;
       }
       if (here) {
@@ -153,12 +156,10 @@ private:
         host.sliding.emplace_back(window->loop, name);
         if (window->fold)
           nest_.folds[foldKey(host, name)] = *window->fold;
-        for (Interval& range : now[0]) // An empty window needs no more than its last row did.
-          range.min = min(range.min, range.max);
+        now = window->reach;
       }
       if (function == inside.back())
         break;
-      queryExternal(graph_, *function, all[0], regions);
       whole.addStages(*function, all);
       if (fresh)
         fresh->addStages(*function, now);
@@ -172,7 +173,6 @@ private:
   }
 
   Block innermost(Host& host) {
-
     const std::string prefix = cat(host.function.name, ".s", host.stage, ".");
     Block block;
     Bindings names;
@@ -264,7 +264,7 @@ private:
     isGuarded.resize(function.dimensions.size(), guardsAll_);
     Statement s{.kind = Kind::Produce, .name = function.name};
     if (function.external)
-      s.body.push_back(callExternal(graph_, function, namedRegion(function, 0), false));
+      s.body.push_back(callExternal(graph_, function));
     for (std::size_t stage = 0; stage < function.stages.size(); ++stage) {
       s.body.push_back(branch(
           boolean(true), specialised(function, stage, function.stages[stage].schedule, isGuarded)));

@@ -14,6 +14,8 @@ public:
   explicit Lowering(Graph graph) : graph_(std::move(graph)) {}
 
   void toLoops() {
+    run("memo keys", [&] { findMemoKeys(graph_); });
+    run("tile externals", [&] { tileExternals(graph_); });
     run("rounding", [&] { fixRounding(graph_); });
     run("trace accesses", [&] { traceAccesses(graph_); });
     run("inline", [&] { inlineFunctions(graph_); });
@@ -23,6 +25,9 @@ public:
     run("loop nest", [&] { nest = buildLoopNest(graph_); });
     run("storage bounds", [&] { boundStorage(graph_, nest); });
     run("fuse", [&] { fuseStages(graph_, nest.body); });
+    run("memoise", [&] { memoise(graph_, nest.body); });
+    run("skip", [&] { skipStages(graph_, nest.body); });
+    run("rings", [&] { fillRings(graph_, nest.body); });
     run("fork", [&] { forkAsyncStages(graph_, nest.body); });
   }
 

@@ -7,9 +7,7 @@
 //     gpu_thread t below 34: A     →    A
 //     gpu_thread t below 32: B          barrier
 //                                       if thread_id < 32: B
-#include "pipeline/distribute.hpp"
 #include "pipeline/lower/passes.hpp"
-#include "pipeline/simplify.hpp"
 
 #include <algorithm>
 #include <array>
@@ -61,7 +59,6 @@ public:
 
   Block run(Statement root) {
     Block body{std::move(root)};
-
     atGroupLevel(body);
     dropLastBarrier(body);
     // A large producer is better done in turns than by threads that its consumer would leave idle.
@@ -112,7 +109,7 @@ private:
   [[nodiscard]] Expr grid(std::size_t d) const { return variable(cat(name_, ".grid.", d)); }
 
   [[nodiscard]] Expr onHost(const Statement& s, const Expr& e) const {
-    Expr most = path_.most(distributed(simplify(path_.expand(e))));
+    Expr most = path_.largest(e);
     if (!most)
       refuse("the size of '", s.name, "' has no bound that is known before its kernel is launched");
     return most;

@@ -69,7 +69,6 @@ public:
   }
 
   Expr first = 0;
-
   bool isWorthwhile = false;
 
 private:

@@ -20,6 +20,8 @@ struct Nest {
   std::map<std::string, Fold> folds; ///< By the `stage` of a Realise.
 };
 
+void findMemoKeys(Graph& graph);
+void tileExternals(Graph& graph);
 void fixRounding(Graph& graph);
 void traceAccesses(Graph& graph);
 void inlineFunctions(Graph& graph);
@@ -29,6 +31,9 @@ void clampIndirections(Graph& graph);
 Nest buildLoopNest(const Graph& graph);
 void boundStorage(const Graph& graph, Nest& nest);
 void fuseStages(const Graph& graph, Block& body);
+void memoise(const Graph& graph, Block& body);
+void skipStages(const Graph& graph, Block& body);
+void fillRings(Graph& graph, Block& body);
 void forkAsyncStages(const Graph& graph, Block& body);
 void traceRegions(const Graph& graph, Nest& nest);
 void checkArguments(const Graph& graph, Nest& nest);
@@ -44,6 +49,8 @@ void placeBuffers(const Graph& graph, Block& body);
 
 /// Tells the buffer, if it is a query, that `needed` is used of it.
 Statement answer(const Parameter& buffer, const Box& needed);
+/// A call to one of the functions of codegen/abi.hpp.
+Expr runtimeCall(const char* name, Exprs args, Type type = kInt);
 /// `result`, with an event of tracing.
 Expr traced(halide_trace_event_code_t event, const std::string& function, const Expr& result,
             const Exprs& coordinates, std::int64_t element = 0);
@@ -60,6 +67,11 @@ inline bool isVectorLoop(const Statement& s) {
   return s.kind == Kind::For && s.loop == LoopKind::Vectorised;
 }
 
+/// Whether it is a loop whose iterations run in step, as lanes or in a kernel.
+inline bool isLockstep(const Statement& s) {
+  return isGpuLoop(s) || isVectorLoop(s);
+}
+
 /// The lets and loops between two places in a nest, outermost first.
 class Path {
 public:
@@ -72,6 +84,8 @@ public:
   [[nodiscard]] Expr expand(Expr e) const;
   /// The most that `e` can be, in terms of what lies outside the path. May be undefined.
   [[nodiscard]] Expr most(const Expr& e) const;
+  /// The same for a size, whose two ends move together.
+  [[nodiscard]] Expr largest(const Expr& size) const;
 
 private:
   std::vector<std::pair<std::string, Interval>> steps_;

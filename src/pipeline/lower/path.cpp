@@ -1,3 +1,4 @@
+#include "pipeline/distribute.hpp"
 #include "pipeline/lower/passes.hpp"
 #include "pipeline/simplify.hpp"
 
@@ -22,6 +23,10 @@ Expr Path::most(const Expr& e) const {
   for (const auto& [name, values] : std::views::reverse(steps_))
     range = widen(range, {{name, values}});
   return range.max;
+}
+
+Expr Path::largest(const Expr& size) const {
+  return most(distributed(simplify(expand(size))));
 }
 
 } // namespace cw::pipeline

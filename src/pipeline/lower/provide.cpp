@@ -47,18 +47,19 @@ Block provide(const Function& function, std::size_t stage, const Schedule& sched
   const std::string name = cat(definition.location, "'", function.stageName(stage), "'");
   Statement store{.kind = Kind::Provide, .stage = name, .isAtomic = schedule.isAtomic};
   Exprs conditions;
-  for (int element = 0; element < std::ssize(definition.values); ++element) {
-    Expr value = substitute(definition.values[element], values);
-    Expr target =
-        substitute(make(Op::Call, value->type, definition.args, element, function.name), values);
-    const Expr condition = simplify(allOf({takeUndef(target), takeUndef(value)}));
-    if (isConstant(condition, 0))
-      continue;
-    if (function.tracesStores)
-      value = traced(halide_trace_store, function.name, value, target->args, element);
-    store.exprs.insert(store.exprs.end(), {target, value});
-    conditions.push_back(condition);
-  }
+  for (const Definition& each : storesOf(definition))
+    for (int element = 0; element < std::ssize(each.values); ++element) {
+      Expr value = substitute(each.values[element], values);
+      Expr target =
+          substitute(make(Op::Call, value->type, each.args, element, function.name), values);
+      const Expr condition = simplify(allOf({takeUndef(target), takeUndef(value)}));
+      if (isConstant(condition, 0))
+        continue;
+      if (function.tracesStores)
+        value = traced(halide_trace_store, function.name, value, target->args, element);
+      store.exprs.insert(store.exprs.end(), {target, value});
+      conditions.push_back(condition);
+    }
   if (conditions.empty())
     return {};
   Exprs guards;

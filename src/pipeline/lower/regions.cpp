@@ -1,5 +1,6 @@
 #include "pipeline/lower/regions.hpp"
 
+#include "pipeline/lower/narrowing.hpp"
 #include "pipeline/simplify.hpp"
 
 #include <algorithm>
@@ -79,14 +80,22 @@ void checkBounds(const Function& function, const Box& needed, bool isRoot, bool 
 }
 
 void Needs::addStage(const Function& function, std::size_t stage, const Intervals& ranges) {
-  Exprs accesses = accessesOf(function.stages[stage]);
-  std::erase_if(accesses,
-                [&](const Expr& e) { return e->op != Op::Call || e->name == function.name; });
-  for (auto next = accesses.begin(); const Box& box : boxesOf(accesses, ranges)) {
-    const Expr& access = *next++;
-    requireBounded((*graph_)[access->name], box, function, stage);
-    add(access->name, box);
-  }
+  const auto addCalls = [&](Exprs calls, const Intervals& scope, bool areAtRoot) {
+    std::erase_if(calls, [&](const Expr& e) {
+      return e->op != Op::Call || e->name == function.name ||
+             ((*graph_)[e->name].computeLevel->kind == Level::Kind::Root) != areAtRoot;
+    });
+    for (auto next = calls.begin(); const Box& box : boxesOf(calls, scope)) {
+      const Expr& call = *next++;
+      requireBounded((*graph_)[call->name], box, function, stage);
+      add(call->name, box);
+    }
+  };
+  // In a loop, a region of constant size is worth more than a smaller one.
+  addCalls(accessesOf(function.stages[stage]), ranges, false);
+  if (isAtRoot_)
+    for (const Side& side : sidesOf(function.stages[stage], ranges))
+      addCalls(side.calls, side.ranges, true);
 }
 
 void Needs::addStages(const Function& function, const std::vector<Box>& regions) {
@@ -99,27 +108,6 @@ void Needs::addStages(const Function& function, const std::vector<Box>& regions)
 
 const Box& Needs::of(const std::string& function) const {
   return *boxes_.at(function);
-}
-
-Interval rangeOf(const Domain& domain, const Domain::Variable& variable) {
-  Interval range{variable.min, variable.min + variable.extent - 1};
-  for (const Expr& predicate : domain.predicates) {
-    for (const Expr& part : conjuncts(predicate)) {
-      if ((part->op != Op::Lt && part->op != Op::Le) || part[0]->type != kInt)
-        continue;
-      // slack >= 0
-      const auto slack = affineIn(part[1] - part[0] - (part->op == Op::Lt), variable.name);
-      if (!slack || std::abs(slack->factor) != 1 || contains(slack->base, [](const Expr& e) {
-            return e->readsMemory || (e->op == Op::Var && !e->referent);
-          }))
-        continue;
-      if (slack->factor > 0)
-        range.min = max(range.min, 0 - slack->base);
-      else
-        range.max = min(range.max, slack->base);
-    }
-  }
-  return {simplify(range.min), simplify(range.max)};
 }
 
 std::vector<Box> stageRegions(const Function& function, const Box& needed, bool isComputedHere) {
@@ -175,7 +163,7 @@ void nameRegions(const Function& function, const std::vector<Box>& regions, Bloc
 
 Block rootRegions(const Graph& graph) {
   Block out;
-  Needs needs(graph);
+  Needs needs(graph, true);
   for (const std::string& name : std::views::reverse(graph.order)) {
     const Function& function = graph[name];
     if (graph.isOutput(name)) {
@@ -189,12 +177,12 @@ Block rootRegions(const Graph& graph) {
     const bool isRoot = function.computeLevel->kind == Level::Kind::Root;
     checkBounds(function, needs.of(name), true, isRoot, out);
     std::vector<Box> regions = stageRegions(function, needs.of(name), isRoot);
+    queryExternal(graph, function, regions[0], true, out);
     if (isRoot) {
       nameRegions(function, regions, out);
       for (std::size_t stage = 0; stage < regions.size(); ++stage)
         regions[stage] = namedRegion(function, stage);
     }
-    queryExternal(graph, function, regions[0], out);
     needs.addStages(function, regions);
   }
   return out;

@@ -10,7 +10,7 @@ namespace cw::pipeline {
 /// Gathers needs from consumers to producers, for one place in the loop nest.
 class Needs {
 public:
-  explicit Needs(const Graph& graph) : graph_(&graph) {}
+  Needs(const Graph& graph, bool isAtRoot) : graph_(&graph), isAtRoot_(isAtRoot) {}
 
   /// Adds what a stage reads of other functions while its variables have these ranges.
   void addStage(const Function& function, std::size_t stage, const Intervals& ranges);
@@ -23,15 +23,13 @@ public:
 
 private:
   const Graph* graph_;
+  bool isAtRoot_;
   std::map<std::string, std::optional<Box>> boxes_;
 };
 
 /// The region of each stage, if `needed` is what consumers read: a stage also computes what later
 /// stages read. `isComputedHere` applies bound_extent and align_bounds as well as bound.
 std::vector<Box> stageRegions(const Function& function, const Box& needed, bool isComputedHere);
-
-/// The values of a domain's variable, narrowed by the simple comparisons among its predicates.
-Interval rangeOf(const Domain& domain, const Domain::Variable& variable);
 
 /// The variables that hold a stage's region where it is computed.
 Box namedRegion(const Function& function, std::size_t stage);
@@ -44,11 +42,11 @@ void checkBounds(const Function& function, const Box& needed, bool isRoot, bool 
 /// Settles the regions of all functions over the whole pipeline, and checks explicit bounds.
 Block rootRegions(const Graph& graph);
 
-/// Asks a C stage what it needs for this region. Needs::addStages then uses its answer.
-void queryExternal(const Graph& graph, const Function& function, const Box& region, Block& out);
-/// The call of an external stage. With `isQuery`, it is given buffers with no memory.
-Statement callExternal(const Graph& graph, const Function& function, const Box& region,
-                       bool isQuery);
+/// Asks a C stage what it needs for this region, which it may make larger. Needs::addStages then
+/// uses its answer.
+void queryExternal(const Graph& graph, const Function& function, Box& region, bool isRoot,
+                   Block& out);
+Statement callExternal(const Graph& graph, const Function& function);
 /// What an external stage reads of one argument.
 Box queriedRegion(const Function& function, std::size_t argument, std::size_t dimensions);
 

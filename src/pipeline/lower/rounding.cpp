@@ -10,8 +10,14 @@ bool isLoose(const Expr& e, Op op) {
   return e->op == op && e->type.is_float() && e->value != kStrict;
 }
 
+/// What depends only on parameters is worked out once, so a quicker form would gain nothing.
+bool varies(const Expr& e) {
+  return e->readsMemory ||
+         contains(e, [](const Expr& node) { return node->op == Op::Var && !node->referent; });
+}
+
 Expr loosen(const Expr& e) {
-  if (isLoose(e, Op::Div) && e[1]->op == Op::Const)
+  if (isLoose(e, Op::Div) && e[1]->op == Op::Const && varies(e[0]))
     return e[0] * real(e->type, 1 / asNumber(e[1]));
   if (!isLoose(e, Op::Add) && !isLoose(e, Op::Sub))
     return e;

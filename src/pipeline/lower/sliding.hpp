@@ -11,15 +11,16 @@
 namespace cw::pipeline {
 
 struct Window {
-  Box region;                  ///< What is left to compute.
+  std::vector<Box> regions;    ///< What is left for each stage to compute.
+  std::vector<Box> reach;      ///< The same, but never empty: it then needs what its last row did.
   std::string loop;            ///< The outermost loop that it slides on. Storage lies outside it.
-  std::vector<bool> isGuarded; ///< The dimensions in which it must compute no more than `region`.
+  std::vector<bool> isGuarded; ///< The dimensions in which it must compute no more than is left.
   std::optional<Fold> fold;
 };
 
-/// `loops` are the variables of the serial loops between the function's compute level and its
-/// store level, innermost first.
-std::optional<Window> slide(const Function& function, const Box& needed,
+/// `stages` has the region of each. `loops` are the variables of the serial loops between the
+/// function's compute level and its store level, innermost first.
+std::optional<Window> slide(const Function& function, const std::vector<Box>& stages,
                             const std::vector<std::string>& loops);
 
 } // namespace cw::pipeline

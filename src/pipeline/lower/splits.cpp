@@ -5,6 +5,7 @@
 //   GuardWithIf    x = min + at_most(xo * 8 + xi, extent - 1), if xo * 8 + xi < extent
 #include "pipeline/lower/splits.hpp"
 
+#include "pipeline/lower/narrowing.hpp"
 #include "pipeline/lower/regions.hpp"
 #include "pipeline/simplify.hpp"
 

@@ -5,8 +5,8 @@
 //     f[x + i] = g[(x + i) / 2]   →   f[ramp(x, 1, 8)] = interleave(g[ramp(x / 2, 1, 4)],
 //                                                                   g[ramp((x + 1) / 2, 1, 4)])
 #include "pipeline/lower/passes.hpp"
+#include "pipeline/reduction.hpp"
 #include "pipeline/simplify.hpp"
-#include "pipeline/stage.hpp"
 
 #include <algorithm>
 #include <set>
@@ -15,6 +15,19 @@ namespace cw::pipeline {
 namespace {
 
 constexpr std::int64_t kLongestPeriod = 4;
+
+/// Whether one of a statement's stores needs what another may write.
+bool isCoupled(const Statement& s) {
+  std::set<std::string> written;
+  for (std::size_t i = 0; i < s.exprs.size(); i += 2)
+    written.insert(s.exprs[i]->name);
+  for (std::size_t i = 0; s.exprs.size() > 2 && i < s.exprs.size(); i += 2)
+    if (contains(s.exprs[i + 1], [&](const Expr& e) {
+          return e->op == Op::Load && written.contains(e->name) && !same(e, s.exprs[i]);
+        }))
+      return true;
+  return false;
+}
 
 class Widener {
 public:
@@ -123,6 +136,8 @@ public:
         s.exprs = {s.exprs[0], s.exprs[1] * constant(kLong, lanes_)};
         own_.insert(s.name);
       } else if (s.isAtomic) {
+        if (isCoupled(s))
+          return false;
         for (std::size_t i = 0; i < s.exprs.size(); i += 2)
           if (!widenReduction(s.exprs[i], s.exprs[i + 1], wide, isMasked))
             return false;
@@ -176,7 +191,7 @@ private:
   std::set<std::string> own_;
 };
 
-void vectorise(Block& body, bool isShared) {
+void vectorise(Block& body, bool isShared, bool inKernel) {
   for (Statement& s : body) {
     if (isVectorLoop(s)) {
       s.loop = LoopKind::Serial;
@@ -184,18 +199,24 @@ void vectorise(Block& body, bool isShared) {
         s = branch(boolean(true), std::move(wide));
     }
     s.isAtomic &= isShared;
-    for (std::size_t i = 0; s.isAtomic && s.exprs.size() > 2 && i < s.exprs.size(); i += 2)
-      if (!reductionOf(s.exprs[i + 1], s.exprs[i]))
-        refuse(s.stage, " cannot be atomic: the elements of its Tuple depend on each other");
+    s.isLocked = s.isAtomic && isCoupled(s);
+    if (s.isLocked && std::ranges::any_of(s.exprs, [](const Expr& e) {
+          return contains(e, [](const Expr& node) { return node->op == Op::Require; });
+        }))
+      refuse(s.stage, " cannot use require(), since a failure would leave its lock held");
+    if (s.isLocked && inKernel)
+      refuse(s.stage,
+             " cannot be atomic on a GPU: the values that it stores together depend on each other");
     for (Block* inner : {&s.body, &s.otherwise})
-      vectorise(*inner, isShared || isLaunch(s) || s.loop == LoopKind::Parallel);
+      vectorise(*inner, isShared || isLaunch(s) || s.loop == LoopKind::Parallel,
+                inKernel || isLaunch(s));
   }
 }
 
 } // namespace
 
 void vectoriseLoops(Block& body) {
-  vectorise(body, false);
+  vectorise(body, false, false);
 }
 
 } // namespace cw::pipeline

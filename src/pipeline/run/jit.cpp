@@ -2,6 +2,7 @@
 
 #include "backend/cpu/loaded_object.hpp"
 #include "pipeline/codegen/abi.hpp"
+#include "pipeline/codegen/memo_cache.hpp"
 #include "runtime/cpu/thread_pool.hpp"
 #include "runtime/discovery.hpp"
 #include "support/disk_cache.hpp"
@@ -22,6 +23,7 @@ using Halide::JITUserContext;
 /// What the user's context refers to while a pipeline runs.
 struct Run {
   Halide::JITHandlers handlers;
+  unsigned threads;
   std::mutex mutex;
   std::string error; ///< The first.
 };
@@ -79,9 +81,21 @@ int parallelFor(JITUserContext* context, Halide::JITHandlers::Task task, int fir
         failure = code;
     }
   };
-  runtime::cpuThreads().run(
-      {.count = static_cast<std::uint64_t>(std::max(count, 0)), .body = body});
+  runtime::cpuThreads().run({.count = static_cast<std::uint64_t>(std::max(count, 0)),
+                             .maxThreads = runOf(context).threads,
+                             .body = body});
   return failure;
+}
+
+int recall(void* /*context*/, const halide_buffer_t* key, int element,
+           const halide_buffer_t* values) {
+  return memoCache().recall({*key, element, *values});
+}
+
+int remember(void* /*context*/, const halide_buffer_t* key, int element,
+             const halide_buffer_t* values, int isEvictable, std::uint64_t evictionKey) {
+  memoCache().remember({*key, element, *values}, isEvictable != 0, evictionKey);
+  return 0;
 }
 
 void* findSymbol(const std::string& name) {
@@ -100,6 +114,10 @@ void* findSymbol(const std::string& name) {
          return bringToHost(report, context, buffer, willWrite);
        })},
       {"crosswarp_release_v1", at(releaseBuffer)},
+      {"crosswarp_digest_v1",
+       at(+[](void* /*context*/, const halide_buffer_t* buffer) { return digestOf(*buffer); })},
+      {"crosswarp_recall_v1", at(recall)},
+      {"crosswarp_remember_v1", at(remember)},
       {"crosswarp_launch_v1", at(+[](void* context, const LaunchV1* launch) {
          return launchV1(report, context, launch);
        })}};
@@ -146,9 +164,9 @@ JitPipeline::JitPipeline(const Request& request, const std::map<std::string, voi
 JitPipeline::~JitPipeline() = default;
 
 int JitPipeline::run(void** arguments, JITUserContext& context, const Halide::JITHandlers& handlers,
-                     std::string& error) const {
+                     unsigned threads, std::string& error) const {
   const trace::Span span(trace::Chain::Submit, "pipeline");
-  Run run{handlers};
+  Run run{handlers, threads};
   void* outer = std::exchange(context.run, &run);
   const int code =
       reinterpret_cast<int (*)(void*, void**)>(object_->address())(&context, arguments);
@@ -156,6 +174,15 @@ int JitPipeline::run(void** arguments, JITUserContext& context, const Halide::JI
   if (code != 0)
     error = run.error.empty() ? cat("the pipeline failed with the code ", code) : run.error;
   return code;
+}
+
+MemoCache& memoCache() {
+  static MemoCache only;
+  return only;
+}
+
+unsigned poolThreads() {
+  return runtime::cpuThreads().threads();
 }
 
 const cpu::Target& hostProcessor() {

@@ -8,6 +8,8 @@ class LoadedObject;
 
 namespace cw::pipeline {
 
+class MemoCache;
+
 /// A pipeline in this process's memory, from the disk cache if it is there.
 class JitPipeline {
 public:
@@ -20,11 +22,17 @@ public:
   /// For each of the request's arguments, a halide_buffer_t or the address of a scalar. Any number
   /// of threads may call this. Returns an error code, and sets `error` unless it is 0.
   int run(void** arguments, Halide::JITUserContext& context, const Halide::JITHandlers& handlers,
-          std::string& error) const;
+          unsigned threads, std::string& error) const;
 
 private:
   std::unique_ptr<cpu::LoadedObject> object_;
 };
+
+/// The one that all of a process's JIT pipelines share.
+MemoCache& memoCache();
+
+/// The most threads that a parallel loop can have.
+unsigned poolThreads();
 
 /// How a buffer is moved to and from the selected device.
 const halide_device_interface_t* deviceInterface();

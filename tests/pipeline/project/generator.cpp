@@ -12,16 +12,20 @@ public:
   void generate() {
     Buffer<int> table(2);
     table(1) = 1000;
-    output(x_, y_) = (cast<int>(input(x_, y_)) * gain) + offset + table(x_ % 2);
+    bias_(x_) = offset + table(x_ % 2);
+    output(x_, y_) = (cast<int>(input(x_, y_)) * gain) + bias_(x_);
   }
 
   void schedule() {
-    if (!using_autoscheduler())
-      output.vectorize(x_, natural_vector_size<int>()).parallel(y_);
+    if (using_autoscheduler())
+      return;
+    output.vectorize(x_, natural_vector_size<int>()).parallel(y_);
+    bias_.compute_root().memoize();
   }
 
 private:
   Var x_, y_;
+  Func bias_;
 };
 
 } // namespace
