@@ -61,6 +61,13 @@ def test_a_group_with_too_many_invocations_does_not_compile(rows: int, compiles:
     assert gl.get("GetShaderiv", shader, gl.COMPILE_STATUS) == compiles
 
 
+def test_state_that_only_draws_use_can_be_set() -> None:
+    for name in "POLYGON_OFFSET_POINT", "POLYGON_OFFSET_LINE", "LINE_SMOOTH", "COLOR_LOGIC_OP":
+        gl.Enable(gl.lookup(name))
+        assert gl.get("GetIntegerv", gl.lookup(name)) == 1
+    gl.StencilOp(gl.KEEP, gl.KEEP, gl.KEEP)
+
+
 def test_introspection() -> None:
     program = gl.program(
         HEAD

@@ -90,6 +90,29 @@ def test_hlsl(device: str) -> None:
     ]
 
 
+def test_a_source_language_that_is_newer_than_the_validator() -> None:
+    source, slang = 3, 11
+    words = np.frombuffer(spirv("#version 450\n" + SCALE), np.uint32).copy()
+    at = 5
+    while words[at] & 0xFFFF != source:
+        at += words[at] >> 16
+    words[at + 1] = slang
+    words.tofile("k.spv")
+    assert "define void @main" in crosswarp("compile", "k.spv").stdout
+
+
+@pytest.mark.parametrize("flag", ["-g", "-gV"])
+def test_a_binary_gives_the_checker_its_lines(flag: str) -> None:
+    source = """#version 450
+    layout(local_size_x = 2) in; layout(binding = 0) buffer O { uint o; };
+    void main() {
+      o = gl_LocalInvocationIndex;
+    }"""
+    spirv(source, flag)
+    said = crosswarp("run", "k.spv", "--check", "--global", "2", "o=u32[1]", status=3).stderr
+    assert said.startswith("k.comp:4:") and "| " + source.splitlines()[3] in said
+
+
 def test_layouts(device: str) -> None:
     members = "{ float a; vec3 b; float c[2]; layout(row_major) mat2x3 m; S s[2]; }"
     source = f"""{HEAD} layout(local_size_x = 1) in; struct S {{ vec2 p; float q; }};
@@ -234,6 +257,12 @@ def test_errors_are_those_of_the_right_api() -> None:
         source = f"#version 450\n{declared} layout(local_size_x = 1) in;\nvoid main() {{ b = a; }}"
         said = run(source, "--global", "1", status=1).stderr
         assert "k.comp:3: error: 'b' : undeclared identifier\n    3 | void main" in said
+
+
+def test_an_included_files_push_constants_are_not_blamed() -> None:
+    Path("push.glsl").write_text("\n" * 9 + "layout(push_constant) uniform P { float a; };")
+    source = '#version 450\n#include "push.glsl"\nvoid main() { b = a; }'
+    assert "'b' : undeclared" in run(source, "--global", "1", status=1).stderr
 
 
 def test_damaged_spirv_gets_a_clear_error() -> None:

@@ -33,12 +33,14 @@ Result compileIsolated(Stage stage, const std::vector<Unit>& units, bool links) 
   }
 }
 
+/// An error that only says that the rules are another API's counts as the earliest, since it may
+/// lie in another file than the error that it is compared with.
 unsigned firstErrorLine(const std::string& log) {
   llvm::SmallVector<llvm::StringRef> parts;
   unsigned line = UINT_MAX;
-  if (llvm::Regex(":([0-9]+): error: ").match(log, &parts))
+  if (llvm::Regex(":([0-9]+): error: ([^\n]*)").match(log, &parts))
     parts[1].getAsInteger(10, line);
-  return line;
+  return line != UINT_MAX && parts[2].contains("when using GLSL for Vulkan") ? 0 : line;
 }
 
 /// A file does not say which API it is for. If no API's rules accept it, the errors are those of

@@ -38,7 +38,7 @@ std::vector<Inst> split(const Words& words, std::string_view name) {
 
 /// The validator refuses three things that OpenCL's compilers emit: a null constant as a member's
 /// index, a pointer to an array as printf's format, and a variable's address in a constant. It is
-/// shown a zero, no call, and a null pointer.
+/// shown a zero, no call, and a null pointer. Nor does it know newer source languages, like Slang.
 Words forValidator(const Words& words, std::span<const Inst> all) {
   constexpr std::uint32_t kPrintf = 184;
   Words shown(words.begin(), words.begin() + kHeaderWords);
@@ -67,6 +67,8 @@ Words forValidator(const Words& words, std::span<const Inst> all) {
       library = inst[0];
     if (inst.op == OpConstantNull && ints.contains(inst[0]))
       add(OpConstant, {inst[0], inst[1], 0});
+    else if (inst.op == OpSource)
+      add(OpSource, {SourceLanguageUnknown, 0});
     else if (inst.op == OpExtInst && inst[2] == library && inst[3] == kPrintf && inst.size() > 4)
       add(OpUndef, {inst[0], inst[1]});
     else if (inst.op == OpConstantComposite || inst.op == OpSpecConstantComposite)
@@ -129,6 +131,8 @@ void Binary::index(const Inst& inst) {
   const auto optional = [&](std::size_t at) { return at < inst.size() ? inst[at] : 0; };
   if (inst.op == OpName || inst.op == OpString || inst.op == OpExtInstImport)
     names_[{inst[0], kWhole}] = inst.text(1);
+  else if (inst.op == OpExtInst && inst[3] == kDebugSource && nameOf(inst[2]) == kDebugSet)
+    names_[{inst[1], kWhole}] = nameOf(inst[4]);
   else if (inst.op == OpMemberName)
     names_[{inst[0], inst[1]}] = inst.text(2);
   else if (inst.op == OpDecorate && inst[1] == DecorationLinkageAttributes)

@@ -26,6 +26,11 @@ struct Inst {
   [[nodiscard]] std::string name() const;
 };
 
+/// The instructions with which Slang and DXC give lines, in place of OpLine.
+inline constexpr std::string_view kDebugSet = "NonSemantic.Shader.DebugInfo.100";
+inline constexpr std::uint32_t kDebugSource = 35;
+inline constexpr std::uint32_t kDebugLine = 103;
+
 /// How other modules know a function or a variable.
 struct Linkage {
   std::string name;
@@ -47,7 +52,7 @@ public:
   /// From OpFunction to just before OpFunctionEnd.
   [[nodiscard]] std::span<const Inst> function(Id id) const;
 
-  /// What OpName, OpMemberName, OpString or OpExtInstImport gives, or empty.
+  /// What OpName, OpMemberName, OpString, OpExtInstImport or DebugSource gives, or empty.
   [[nodiscard]] std::string nameOf(Id id, std::uint32_t member = kWhole) const;
   /// The decoration's first operand, or 0 if it has none.
   [[nodiscard]] std::optional<std::uint32_t> decoration(Id id, spv::Decoration which,

@@ -127,7 +127,7 @@ Value* dot(Translation& t, Value* left, Value* right) {
 }
 
 bool translateComposite(Translation& t, const Inst& inst) {
-  if (inst.op == OpCopyObject) {
+  if (inst.op == OpCopyObject || inst.op == OpExpectKHR) {
     t.operands[inst[1]] = Operand(t.operand(inst[2]));
     return true;
   }

@@ -142,10 +142,10 @@ private:
   std::vector<std::pair<Operand, BasicBlock*>> results_;
 };
 
-void setLine(Translation& t, const Inst& inst) {
-  const std::string name = t.binary.nameOf(inst[0]);
+void setLine(Translation& t, Id source, unsigned line, unsigned column) {
+  const std::string name = t.binary.nameOf(source);
   llvm::DIFile* file = t.lines.createFile(name.empty() ? t.options.name : name, "");
-  t.b.SetCurrentDebugLocation(llvm::DILocation::get(t.b.getContext(), inst[1], inst[2],
+  t.b.SetCurrentDebugLocation(llvm::DILocation::get(t.b.getContext(), line, column,
                                                     t.lines.createLexicalBlockFile(t.scope, file)));
 }
 
@@ -165,6 +165,8 @@ void extendedInstruction(Translation& t, const Inst& inst) {
     t.define(inst, trinaryFunction(t, inst));
   else if (set == "NonSemantic.DebugPrintf")
     debugPrintf(t, inst);
+  else if (set == kDebugSet && inst[3] == kDebugLine)
+    setLine(t, inst[4], t.constant(inst[5]), t.constant(inst[7]));
   else if (!set.starts_with("NonSemantic.") && set.find("DebugInfo") == std::string::npos)
     t.refuse(fmt::format("the instruction set '{}' is not supported", set));
 }
@@ -181,14 +183,14 @@ void callFunction(Translation& t, const Inst& inst) {
   t.b.SetCurrentDebugLocation(caller);
 }
 
-/// Those that Binary and the reader look up when they need them.
+/// Hints, and those that Binary and the reader look up when they need them.
 bool isAnnotation(Op op) {
   return op == OpNop || (op >= OpSourceContinued && op <= OpString) ||
          (op >= OpDecorate && op <= OpGroupMemberDecorate) ||
          llvm::is_contained({OpExtension, OpExtInstImport, OpMemoryModel, OpEntryPoint,
                              OpExecutionMode, OpExecutionModeId, OpCapability, OpNoLine,
                              OpModuleProcessed, OpDecorateId, OpDecorateString,
-                             OpMemberDecorateString},
+                             OpMemberDecorateString, OpAssumeTrueKHR},
                             op);
 }
 
@@ -207,7 +209,7 @@ void translate(Translation& t, const Inst& inst) {
   if (t.isKernel && translateOpenCl(t, inst))
     return;
   if (inst.op == OpLine)
-    setLine(t, inst);
+    setLine(t, inst[0], inst[1], inst[2]);
   else if (inst.op == OpFunctionCall)
     callFunction(t, inst);
   else if (inst.op == OpExtInst)
