@@ -66,6 +66,8 @@ def test_state_that_only_draws_use_can_be_set() -> None:
         gl.Enable(gl.lookup(name))
         assert gl.get("GetIntegerv", gl.lookup(name)) == 1
     gl.StencilOp(gl.KEEP, gl.KEEP, gl.KEEP)
+    gl.ClampColor(gl.CLAMP_READ_COLOR, 0)
+    assert gl.get("GetIntegerv", gl.CLAMP_READ_COLOR) == 0
 
 
 def test_introspection() -> None:

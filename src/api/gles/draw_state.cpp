@@ -23,6 +23,16 @@ void colourMaskAt(Context& c, GLuint index, GLboolean red, GLboolean green, GLbo
   set<GL_COLOR_WRITEMASK>(c, red, green, blue, alpha);
 }
 
+void clampColour(Context& c, GLenum target, GLenum when) {
+  if (target != GL_CLAMP_READ_COLOR)
+    badEnum(target);
+  if (when == GL_TRUE)
+    lack("floating-point colours cannot be clamped as they are read");
+  if (when != GL_FALSE && when != GL_FIXED_ONLY)
+    badEnum(when);
+  set<GL_CLAMP_READ_COLOR>(c, when);
+}
+
 template <class Function>
 struct ForDraws;
 
@@ -41,6 +51,7 @@ const Entries kEntries{
     CW_GL(glClearStencil, set<GL_STENCIL_CLEAR_VALUE, GLint>),
     CW_GL(glColorMask, set<GL_COLOR_WRITEMASK, GLboolean, GLboolean, GLboolean, GLboolean>),
     CW_GL(glColorMaski, colourMaskAt),
+    CW_GL(glClampColor, clampColour),
     CW_GL(glDepthMask, set<GL_DEPTH_WRITEMASK, GLboolean>),
     CW_GL(glDepthFunc, set<GL_DEPTH_FUNC, GLenum>),
     CW_GL(glCullFace, set<GL_CULL_FACE_MODE, GLenum>),
