@@ -81,8 +81,8 @@ struct Cast {
     return *static_cast<T*>(held);
   }
 
-  static Object to(T value) {
-    return Object(PyCapsule_New(new T(std::move(value)), typeid(T).name(), [](PyObject* capsule) {
+  static Object to(const T& value) {
+    return Object(PyCapsule_New(new T(value), typeid(T).name(), [](PyObject* capsule) {
       delete static_cast<T*>(PyCapsule_GetPointer(capsule, typeid(T).name()));
     }));
   }
@@ -94,8 +94,8 @@ decltype(auto) from(PyObject* object) {
 }
 
 template <class T>
-Object toObject(T value) {
-  return Cast<T>::to(std::move(value));
+Object toObject(const T& value) {
+  return Cast<T>::to(value);
 }
 
 template <>
@@ -179,8 +179,8 @@ struct Cast<std::vector<T>> {
 };
 
 template <class... T>
-Object tupleOf(T... items) {
-  return toObject(std::vector<Object>{toObject(std::move(items))...});
+Object tupleOf(const T&... items) {
+  return toObject(std::vector<Object>{toObject(items)...});
 }
 
 /// An element of a tuple.
@@ -199,7 +199,7 @@ struct Cast<std::pair<A, B>> {
 
 class Module {
 public:
-  explicit Module(Object module) : module_(std::move(module)) {}
+  explicit Module(const Object& module) : module_(module) {}
 
   /// `function` is a lambda that captures nothing. Its arguments are given by position.
   template <class Function>

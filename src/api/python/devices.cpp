@@ -60,8 +60,8 @@ void runChecked(const std::function<void()>& work) {
   for (const check::Fault& fault : faults)
     findings.push_back(describe(fault));
   const Object errors(PyImport_ImportModule("crosswarp._errors"));
-  const Object error(PyObject_CallObject(errors.attribute("check_error").get(),
-                                         toObject(std::move(findings)).get()));
+  const Object error(
+      PyObject_CallObject(errors.attribute("check_error").get(), toObject(findings).get()));
   PyErr_SetObject(reinterpret_cast<PyObject*>(Py_TYPE(error.get())), error.get());
   throw Raised();
 }

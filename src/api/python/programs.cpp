@@ -22,7 +22,7 @@ Object describe(const ir::DataType& type) {
 
 /// In the order of Argument's fields, in _arguments.py.
 Object describe(const ir::ArgumentInfo& argument) {
-  const std::string_view initial = asText(argument.initial);
+  const std::string initial(asText(argument.initial));
   return tupleOf(argument.name, argument.aliases, argument.typeName, argument.kind,
                  describe(argument.type), argument.written, argument.isConst,
                  api::takesNumbers(argument),
