@@ -190,6 +190,22 @@ def test_a_shaders_blocks_and_specialisation_constants(device):
         program.kernel("main", {"absent": 1})
 
 
+def test_a_block_with_an_open_array_and_uniforms_with_defaults(device):
+    source = """#version 450
+      layout(local_size_x = 1) in;
+      layout(binding = 0) buffer List { int count; float items[]; };
+      uniform mat3 matrix;
+      uniform float extra = 100;
+      void main() { items[count++] = matrix[1][2] + extra; }"""
+    kernel, matrix = device.compile(source, "glsl").kernel(), np.arange(9).reshape(3, 3)
+    block = np.zeros(3, "f4")
+    kernel(block, matrix=matrix, global_size=1)
+    kernel(block.view([("count", "i4"), ("items", "f4", 2)]), matrix=matrix, extra=0, global_size=1)
+    assert (block.view("i4")[0], *block[1:]) == (2, 105, 5)
+    with pytest.raises(TypeError, match="not of float64"):
+        kernel(np.zeros(3), matrix=matrix, global_size=1)
+
+
 SAMPLING = {
     "opencl": """kernel void k(read_only image2d_t from, sampler_t how, write_only image2d_t to) {
       int2 at = (int2)(get_global_id(0), get_global_id(1));

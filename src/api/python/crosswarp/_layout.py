@@ -116,20 +116,26 @@ class Layout:
         for offset, field in self.fields.values():
             yield from field._places(start + offset)
 
+    @cached_property
+    def _kinds(self) -> set[DType]:
+        """Those of its numbers, also of an array whose length is left open."""
+        own = {SCALARS[self.scalar]} if self.scalar else set()
+        return own.union(*(field._kinds for _, field in self.fields.values()))
+
     def accepts(self, dtype: DType) -> bool:
         """Whether an array of `dtype` may stand for elements of this type."""
         if not self.scalar and (not self.fields or dtype == np.uint8):
             return True
         if self.scalar == "bool" and dtype == np.uint8:
             return True
-        own = [(offset, SCALARS[scalar]) for offset, scalar in self._places()]
         given = dict(_numbers(dtype))
         if dtype.fields and dtype != bfloat16 and not self.scalar:
             # The array may name the padding too.
             return self.size in (0, dtype.itemsize) and all(
-                offset in given and given[offset] == kind for offset, kind in own
+                offset in given and given[offset] == SCALARS[scalar]
+                for offset, scalar in self._places()
             )
-        return not own or set(given.values()) <= {kind for _, kind in own}
+        return not self._kinds or set(given.values()) <= self._kinds
 
     def pack(self, value: Any, address_of: Callable[[Any], int]) -> bytes:
         """Raises TypeError or ValueError. `address_of` is given the value of each pointer."""

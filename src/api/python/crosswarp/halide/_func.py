@@ -11,7 +11,6 @@ from ._buffer import Buffer
 from ._expr import (
     Expr,
     Handle,
-    Region,
     Value,
     Var,
     _,
@@ -19,7 +18,6 @@ from ._expr import (
     coordinates,
     lower,
     lower_all,
-    lower_region,
 )
 from ._param import ImageParam, OutputImageParam
 from ._pipeline import Compilable, Pipeline, StrPath
@@ -260,9 +258,9 @@ class Func(Directives, Compilable):
         _native.set_estimate(self._func, name_of(var), lower(min), lower(extent))
         return self
 
-    def set_estimates(self, estimates: Region) -> Self:
-        for var, pair in zip(self.args(), lower_region(estimates), strict=True):
-            _native.set_estimate(self._func, var.name(), *pair)
+    def set_estimates(self, estimates: Sequence[Sequence[Value]]) -> Self:
+        for var, (least, extent) in zip(self.args(), estimates, strict=True):
+            self.set_estimate(var, least, extent)
         return self
 
     def trace_loads(self) -> Self:

@@ -11,12 +11,10 @@ from ._buffer import as_buffer
 from ._expr import (
     Expr,
     Handle,
-    Region,
     Value,
     coordinates,
     lower,
     lower_optional,
-    lower_region,
     wrap,
 )
 from ._types import Type, pair_of
@@ -121,9 +119,9 @@ class OutputImageParam:
     def channels(self) -> Expr:
         return self.dim(2).extent()
 
-    def set_estimates(self, region: Region) -> Self:
-        for index, pair in enumerate(lower_region(region)):
-            _native.set_dimension_estimate(self.dim(index)._dimension, *pair)
+    def set_estimates(self, region: Sequence[Sequence[Value]]) -> Self:
+        for index, (least, extent) in enumerate(region):
+            self.dim(index).set_estimate(least, extent)
         return self
 
 

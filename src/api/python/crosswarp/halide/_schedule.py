@@ -60,7 +60,9 @@ class Directives:
     def split(
         self, old: Loop, outer: Loop, inner: Loop, factor: Value, tail: TailStrategy = _AUTO
     ) -> Self:
-        _native.split(self._stage, *names_of((old, outer, inner)), lower(factor), tail)
+        _native.split(
+            self._stage, *names_of((old, outer, inner)), lower(factor), TailStrategy(tail)
+        )
         return self
 
     def fuse(self, inner: Loop, outer: Loop, fused: Loop) -> Self:
@@ -80,7 +82,7 @@ class Directives:
         if factor is None:
             _native.mark(self._stage, [name_of(loop)], kind)
         else:
-            _native.mark_part(self._stage, name_of(loop), lower(factor), tail, kind)
+            _native.mark_part(self._stage, name_of(loop), lower(factor), TailStrategy(tail), kind)
         return self
 
     def serial(self, var: Loop) -> Self:
@@ -108,7 +110,7 @@ class Directives:
         if not count or len(loops) not in (2 * count, 3 * count):
             raise TypeError("give the loops, perhaps the outer ones, the inner ones, and the sizes")
         outer, inner = loops[-2 * count : -count], loops[-count:]
-        _native.tile(self._stage, loops[:count], outer, inner, lower_all(sizes), tail)
+        _native.tile(self._stage, loops[:count], outer, inner, lower_all(sizes), TailStrategy(tail))
         return outer, inner
 
     def tile(self, *loops_and_sizes: Any, tail: TailStrategy = _AUTO) -> Self:
