@@ -166,11 +166,14 @@ Expr Simplifier::compare(Op op, const Expr& a, const Expr& b) {
 
 Expr Simplifier::room(const Expr& e) {
   const double most = facts.upper(Linear(e[0]));
-  if (e[0]->op != Op::Const && most > kLargestRoom)
-    return build(
-        Linear(divide(build(Linear(extremum(Op::Max, e[0], 0)).add(integer(e->value - 1), 1)),
-                      e->value))
-            .times(e->value));
+  if (e[0]->op != Op::Const && most > kLargestRoom) {
+    const Expr size = extremum(Op::Max, e[0], 0);
+    const Expr multiple = integer(e->value);
+    const Expr rounded =
+        multiply(divide(build(Linear(size).add(integer(e->value - 1), 1)), e->value), multiple);
+    // A few interleaved channels must not each become a whole row.
+    return e->value == 1 ? size : named(select(compare(Op::Lt, multiple, size), rounded, size));
+  }
   const auto size = static_cast<std::int64_t>(std::max(most, 0.0));
   return integer(size > e->value ? (size + e->value - 1) / e->value * e->value : size);
 }

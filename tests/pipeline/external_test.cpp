@@ -31,6 +31,13 @@ extern "C" HALIDE_EXPORT_SYMBOL int greedy(halide_buffer_t* input, halide_buffer
   return 0;
 }
 
+/// Takes both buffers to be dense.
+extern "C" HALIDE_EXPORT_SYMBOL int denseCopy(halide_buffer_t* input, halide_buffer_t* output) {
+  if (!input->is_bounds_query())
+    std::memcpy(output->host, input->host, output->size_in_bytes());
+  return 0;
+}
+
 namespace cw::test {
 using namespace Halide;
 namespace {
@@ -71,6 +78,14 @@ TEST(External, MayComputeMoreThanIsNeededOrBeTiled) {
   EXPECT_TRUE(holds<int>(result.realize({18}), [](int i, int) { return 20000 + i; }));
   source.split(x, x, xi, 6).parallel(x);
   EXPECT_TRUE(holds<int>(result.realize({18}), [](int i, int) { return 8000 + i; }));
+}
+
+TEST(External, IsGivenRowsWithNoPadding) {
+  const Var x;
+  const Var y;
+  Func copy;
+  copy.define_extern("denseCopy", {lambda(x, y, x + (100 * y))}, Int(32), 2);
+  EXPECT_TRUE(holds<int>(copy.realize({21, 3}), [](int i, int j) { return i + (100 * j); }));
 }
 
 TEST(External, IsGivenNoMoreInALoopThanItAskedForOutside) {

@@ -12,6 +12,7 @@ struct Recorder : JITUserContext {
     };
     handlers.custom_malloc = [](JITUserContext* own, size_t bytes) {
       ++static_cast<Recorder*>(own)->allocations;
+      static_cast<Recorder*>(own)->bytes = bytes;
       return std::malloc(bytes);
     };
     handlers.custom_free = [](JITUserContext* own, void* memory) {
@@ -22,6 +23,7 @@ struct Recorder : JITUserContext {
   std::string said;
   int allocations = 0;
   int frees = 0;
+  size_t bytes = 0; ///< Of the last allocation.
 };
 
 class Handlers : public testing::Test {
@@ -64,6 +66,14 @@ TEST_F(Handlers, SeeHoistedStorageAllocatedOnce) {
       holds<int>(g.realize(&recorder, {9, 6}), [](int i, int j) { return (2 * (i + j)) + 1; }));
   EXPECT_EQ(recorder.allocations, 1);
   EXPECT_EQ(recorder.frees, 7);
+}
+
+TEST_F(Handlers, SeeNoPaddingBetweenInterleavedPixels) {
+  f(x, y) = x + y;
+  g(x, y) = f(x, y);
+  f.compute_root().reorder_storage(y, x);
+  g.realize(&recorder, {1000, 3});
+  EXPECT_LT(recorder.bytes, 4000 * sizeof(int));
 }
 
 TEST_F(Handlers, SeeFusedStagesTakeTurns) {

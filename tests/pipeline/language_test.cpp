@@ -150,6 +150,16 @@ TEST_F(Language, DrawsRandomNumbersThatNoScheduleChanges) {
   EXPECT_TRUE(holds<float>(f.realize({64, 64}), [&](int i, int j) { return first(i, j); }));
 }
 
+TEST_F(Language, ChoosesAmongManyValues) {
+  std::vector<Expr> squares{cast<uint16_t>(0)};
+  for (int i = 1; i < 100; ++i)
+    squares.emplace_back(i * i);
+  f(x) = mux(x - 5, squares);
+  EXPECT_TRUE(holds<uint16_t>(f.realize({110}), [](int i, int) {
+    return i >= 5 && i < 105 ? (i - 5) * (i - 5) : 99 * 99;
+  }));
+}
+
 TEST_F(Language, DividesAParameterExactly) {
   EXPECT_EQ(evaluate<float>(hidden(41.0F) / 41.0F), 1.0F); // 41 * (1 / 41) is not 1.
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 namespace Halide {
 using Internal::beside;
@@ -46,6 +47,21 @@ Expr shift(Op op, const Expr& a, const Expr& distance) {
   if (distance.type().is_uint() || known.value_or(-1) >= 0)
     return by(op, distance);
   return select(distance < 0, by(opposite, max(-distance, 0)), by(op, max(distance, 0)));
+}
+
+/// A longer chain of selects is slow to compile and to run.
+constexpr int kLongestChain = 16;
+
+/// Chooses among the values from `first` on, of which the last is the default.
+Expr choose(const Expr& index, std::span<const Expr> values, int first) {
+  const int count = static_cast<int>(values.size());
+  if (const int half = count / 2; count > kLongestChain)
+    return select(index >= first && index < first + half, choose(index, values.first(half), first),
+                  choose(index, values.subspan(half), first + half));
+  Expr chosen = values.back();
+  for (int i = count - 2; i >= 0; --i)
+    chosen = select(index == first + i, values[i], chosen);
+  return chosen;
 }
 
 } // namespace
@@ -147,6 +163,7 @@ Expr undef(Type type) {
 CW_FORWARD(operator+, binary(Op::Add, a, b))
 CW_FORWARD(operator-, binary(Op::Sub, a, b))
 CW_FORWARD(operator*, binary(Op::Mul, a, b))
+CW_FORWARD(operator/, binary(Op::Div, a, b))
 CW_FORWARD(operator<, binary(Op::Lt, a, b))
 CW_FORWARD(operator<=, binary(Op::Le, a, b))
 CW_FORWARD(operator>, binary(Op::Lt, b, a))
@@ -162,8 +179,6 @@ CW_FORWARD(operator&&, binary(Op::And, condition(a), condition(b)))
 CW_FORWARD(operator||, binary(Op::Or, condition(a), condition(b)))
 CW_FORWARD(operator<<, shift(Op::Shl, a, b))
 CW_FORWARD(operator>>, shift(Op::Shr, a, b))
-
-CW_FORWARD(operator/, binary(Op::Div, a, b))
 
 Expr operator%(const Expr& a, const Expr& b) {
   const bool isFloat = commonType(a.type(), b.type()).is_float();
@@ -246,10 +261,10 @@ Expr mux(const Expr& index, const std::vector<Expr>& values) {
     refuse("mux() needs at least one value");
   const auto typed =
       std::ranges::find_if(values, [](const Expr& e) { return e.type() != Int(32); });
-  Expr chosen = typed == values.end() ? values.back() : beside(values.back(), *typed);
-  for (int i = static_cast<int>(values.size()) - 2; i >= 0; --i)
-    chosen = select(index == i, values[i], chosen);
-  return chosen;
+  std::vector<Expr> alike = values;
+  for (Expr& each : alike)
+    each = typed == values.end() ? each : beside(each, *typed);
+  return choose(index, alike, 0);
 }
 
 } // namespace Halide

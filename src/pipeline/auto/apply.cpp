@@ -10,7 +10,6 @@
 namespace cw::pipeline {
 namespace {
 
-constexpr std::int64_t kFewChannels = 4;
 /// Less work than this is not worth waking threads for.
 constexpr double kParallelCost = 50'000;
 /// A GPU is not kept busy by fewer threads than this.

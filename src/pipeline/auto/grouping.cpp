@@ -10,8 +10,6 @@ namespace cw::pipeline {
 namespace {
 
 constexpr std::int64_t kWhole = std::int64_t{1} << 30;
-/// A dimension this small stays whole inside a tile.
-constexpr std::int64_t kFewChannels = 4;
 
 using TileSize = std::array<std::int64_t, 2>;
 

@@ -5,6 +5,9 @@
 
 namespace cw::pipeline {
 
+/// A dimension this small stays whole inside a tile.
+inline constexpr std::int64_t kFewChannels = 4;
+
 /// A box with estimates for its ends.
 struct Extent {
   std::int64_t min = 0;

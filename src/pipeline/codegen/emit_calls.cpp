@@ -72,6 +72,11 @@ Value* Emitter::callExternal(const Expr& e, ArrayRef<Value*> operands) {
   for (unsigned i = 0; i < operands.size(); ++i)
     if (e[i]->type.is_int_or_uint() && e[i]->type.bits() < 32)
       call->addParamAttr(i, e[i]->type.is_int() ? Attribute::SExt : Attribute::ZExt);
+  if (!hasEffect(e)) { // It can then leave a loop.
+    call->setDoesNotAccessMemory();
+    call->setDoesNotThrow();
+    call->addFnAttr(Attribute::WillReturn);
+  }
   return call;
 }
 

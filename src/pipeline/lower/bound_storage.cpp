@@ -95,11 +95,7 @@ private:
       for (std::size_t i = 0; i < function.external->arguments.size(); ++i) {
         const Expr& buffer = function.external->arguments[i].value;
         if (buffer->op == Op::Call || buffer->op == Op::Image)
-          add(touched, buffer->name, stage,
-              queriedRegion(function, i,
-                            buffer->op == Op::Call
-                                ? graph_[buffer->name].dimensions.size()
-                                : graph_.inputs.at(buffer->name)->dimensions.size()));
+          add(touched, buffer->name, stage, queriedRegion(graph_, function, i));
       }
     }
     Exprs accesses;

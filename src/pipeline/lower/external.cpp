@@ -25,13 +25,14 @@ Expr query(std::string name, Type type, const Box& box) {
   return make(Op::Query, kHandle, std::move(args), 0, std::move(name));
 }
 
-std::size_t dimensionsOf(const Graph& graph, const Expr& buffer) {
-  return buffer->op == Op::Call ? graph[buffer->name].dimensions.size()
-                                : graph.inputs.at(buffer->name)->dimensions.size();
-}
-
 bool isBuffer(const Expr& argument) {
   return argument->op == Op::Call || argument->op == Op::Image;
+}
+
+std::size_t dimensionsOf(const Graph& graph, const Expr& argument) {
+  if (argument->op == Op::Call)
+    return graph[argument->name].dimensions.size();
+  return isBuffer(argument) ? graph.inputs.at(argument->name)->dimensions.size() : 0;
 }
 
 Interval answerIn(const Expr& query, std::size_t d) {
@@ -83,12 +84,13 @@ void tileExternals(Graph& graph) {
   graph.sort();
 }
 
-Box queriedRegion(const Function& function, std::size_t argument, std::size_t dimensions) {
+Box queriedRegion(const Graph& graph, const Function& function, std::size_t argument) {
+  const auto& [value, extents] = function.external->arguments[argument];
   const std::string name = queryName(function, argument)->name;
   Box box;
-  for (std::size_t d = 0; d < dimensions; ++d)
+  for (std::size_t d = 0; d < dimensionsOf(graph, value); ++d)
     box.push_back(function.external->isKernel()
-                      ? Interval{0, function.external->arguments[argument].extents[d] - 1}
+                      ? Interval{0, extents[d] - 1}
                       : Interval{shapeOf(name, "min", d), shapeOf(name, "max", d)});
   return box;
 }
@@ -108,7 +110,7 @@ void queryExternal(const Graph& graph, const Function& function, Box& region, bo
     const Expr& value = argument.value;
     // A stage that reads only the region that it writes need not answer.
     Box guess = region;
-    guess.resize(isBuffer(value) ? dimensionsOf(graph, value) : 0, {0, 0});
+    guess.resize(dimensionsOf(graph, value), {0, 0});
     isBuffer(value) ? ask(value->type, guess) : args.push_back(value);
   }
   for (const Type type : function.types)
@@ -120,8 +122,7 @@ void queryExternal(const Graph& graph, const Function& function, Box& region, bo
     region[d] = {min(region[d].min, larger.min), max(region[d].max, larger.max)};
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const Expr& value = arguments[i].value;
-    const Box names = queriedRegion(function, i, isBuffer(value) ? dimensionsOf(graph, value) : 0);
+    const Box names = queriedRegion(graph, function, i);
     for (std::size_t d = 0; d < names.size(); ++d) {
       // Storage was sized by the answer further out, whose names these hide.
       const auto& [first, last] = names[d];
@@ -150,7 +151,7 @@ Statement callExternal(const Graph& graph, const Function& function) {
       args.push_back(descriptor(value->name, value->type));
     else
       args.push_back(cropped(graph[value->name].bufferName(value->value), value->type,
-                             queriedRegion(function, args.size(), dimensionsOf(graph, value))));
+                             queriedRegion(graph, function, args.size())));
   }
   for (std::size_t element = 0; element < function.types.size(); ++element)
     args.push_back(

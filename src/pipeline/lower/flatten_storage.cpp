@@ -17,7 +17,12 @@ public:
   Flattener(const Graph& graph, const Nest& nest, bool onGpu)
       : graph_(graph), nest_(nest), onGpu_(onGpu) {
     for (const auto& [name, function] : graph.functions) {
-      if (!function.external || !function.external->isKernel())
+      if (!function.external)
+        continue;
+      unpadded_.insert(name);
+      for (const std::string& callee : calleesOf(function))
+        unpadded_.insert(callee);
+      if (!function.external->isKernel())
         continue;
       dense_[name] = function.external->extents;
       for (const External::Argument& argument : function.external->arguments)
@@ -107,7 +112,6 @@ private:
 
   void allocate(const Statement& s, Block& out) {
     const Function& function = graph_[s.name];
-    const bool isExact = dense_.contains(s.name) || function.external;
     folds_.erase(s.name);
     if (const auto found = nest_.folds.find(s.stage); found != nest_.folds.end())
       folds_[s.name] = found->second;
@@ -137,7 +141,9 @@ private:
       const bool pads = !onGpu_ && d == function.storageOrder[0] && function.dimensions.size() > 1;
       if (folds_.contains(s.name) && static_cast<int>(folds_[s.name].dimension) == d)
         extent = constant(kInt, folds_[s.name].factor);
-      else if (!isExact)
+      else if (unpadded_.contains(s.name))
+        extent = max(extent, 0);
+      else
         extent = make(Op::Room, kInt, {extent}, pads ? kRowBytes / function.types[0].bytes() : 1);
       if (const Expr& multiple = dimension.storageMultiple)
         extent = (extent + multiple - 1) / multiple * multiple;
@@ -168,6 +174,7 @@ private:
   bool onGpu_;
   std::map<std::string, Fold> folds_;
   std::map<std::string, Exprs> dense_; ///< The buffers of external kernels, and their extents.
+  std::set<std::string> unpadded_; ///< What external stages see, which they may take to be dense.
 };
 
 } // namespace

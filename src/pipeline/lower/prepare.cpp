@@ -61,7 +61,6 @@ void checkLevel(const Graph& graph, const Function& function, const Level& level
     return level.loop == kOutermost || schedule.find(level.loop) >= 0 ||
            std::ranges::any_of(schedule.specialisations, hasLoop);
   };
-
   if (std::ranges::none_of(host->second.stages, hasLoop, &Definition::schedule))
     refuse(level.location, "'", function.name, "' is placed in the loop '", level.loop, "' of '",
            level.function, "', which has no such loop");
@@ -89,7 +88,8 @@ void inlineFunctions(Graph& graph) {
       if (Level& level = *graph[callee].computeLevel; level.kind == Level::Kind::Inline)
         level.kind = Level::Kind::Root;
   }
-  // An external stage has no loops, so what is computed just inside it is computed beside it.
+  // What is left of an external stage has no loops, so what is computed just inside it is computed
+  // beside it.
   for (const std::string& name : std::views::reverse(graph.order))
     if (Level& level = *graph[name].computeLevel;
         graph.functions.contains(level.function) && graph[level.function].external)

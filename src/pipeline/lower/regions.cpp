@@ -103,7 +103,7 @@ void Needs::addStages(const Function& function, const std::vector<Box>& regions)
     addStage(function, stage, rangesOf(function, stage, regions[stage]));
   for (std::size_t i = 0; function.external && i < function.external->arguments.size(); ++i)
     if (const Expr& buffer = function.external->arguments[i].value; buffer->op == Op::Call)
-      add(buffer->name, queriedRegion(function, i, (*graph_)[buffer->name].dimensions.size()));
+      add(buffer->name, queriedRegion(*graph_, function, i));
 }
 
 const Box& Needs::of(const std::string& function) const {

@@ -47,7 +47,7 @@ Block rootRegions(const Graph& graph);
 void queryExternal(const Graph& graph, const Function& function, Box& region, bool isRoot,
                    Block& out);
 Statement callExternal(const Graph& graph, const Function& function);
-/// What an external stage reads of one argument.
-Box queriedRegion(const Function& function, std::size_t argument, std::size_t dimensions);
+/// What an external stage reads of one argument. It has no dimensions if that is a scalar.
+Box queriedRegion(const Graph& graph, const Function& function, std::size_t argument);
 
 } // namespace cw::pipeline
