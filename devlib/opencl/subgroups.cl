@@ -30,6 +30,7 @@ BUILTIN int sub_group_elect() { return __builtin_ctz(activeLanes()) == lane(); }
 HELPER uint lanesBelow() { return (1U << lane()) - 1; }
 HELPER uint lanesUpTo() { return (2U << lane()) - 1; }
 HELPER uint lanesPresent() { return ALL_LANES >> (LANES - laneCount()); }
+HELPER uint lanesAtMost() { return ALL_LANES >> (LANES - get_max_sub_group_size()); }
 HELPER uint cluster(uint size) { return ALL_LANES >> (LANES - size) << (lane() & -size); }
 HELPER uint4 asMask(uint bits) { return (uint4)(bits, 0, 0, 0); }
 
@@ -42,11 +43,11 @@ BUILTIN uint4 get_sub_group_ge_mask() { return asMask(lanesPresent() & ~lanesBel
 BUILTIN uint4 sub_group_ballot(int vote) { return asMask(ballot(activeLanes(), vote)); }
 BUILTIN int sub_group_inverse_ballot(uint4 mask) { return mask.x >> lane() & 1; }
 BUILTIN int sub_group_ballot_bit_extract(uint4 mask, uint index) { return mask[index / 32 % 4] >> index & 1; }
-BUILTIN uint sub_group_ballot_bit_count(uint4 mask) { return popcount(mask.x & lanesPresent()); }
+BUILTIN uint sub_group_ballot_bit_count(uint4 mask) { return popcount(mask.x & lanesAtMost()); }
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 mask) { return popcount(mask.x & lanesUpTo()); }
 BUILTIN uint sub_group_ballot_exclusive_scan(uint4 mask) { return popcount(mask.x & lanesBelow()); }
-BUILTIN uint sub_group_ballot_find_lsb(uint4 mask) { return ctz(mask.x & lanesPresent()); }
-BUILTIN uint sub_group_ballot_find_msb(uint4 mask) { return 31 - clz(mask.x & lanesPresent()); }
+BUILTIN uint sub_group_ballot_find_lsb(uint4 mask) { return ctz(mask.x & lanesAtMost()); }
+BUILTIN uint sub_group_ballot_find_msb(uint4 mask) { return 31 - clz(mask.x & lanesAtMost()); }
 
 #define UNIFORM(name, T) \
   BUILTIN T sub_group_scan_inclusive_##name(T x) { return scan_##name(x); } \

@@ -10,6 +10,17 @@ ON_EVERY_DEVICE(Features);
 
 constexpr const char* kVersion3 = "-cl-std=CL3.0";
 
+TEST_P(Features, ABallotCountsTheBitsOfTheLargestSubgroup) {
+  cl_kernel kernel = makeKernel(R"(kernel void k(global int* data) {
+    data[get_global_id(0)] = sub_group_ballot_find_msb(~(uint4)0) + sub_group_ballot_bit_count(~(uint4)0);
+  })",
+                                kVersion3);
+  cl_mem data = makeBuffer(Ints(40));
+  setArguments(kernel, data);
+  ASSERT_OK(launch(kernel, 40, 40));
+  EXPECT_EQ(read(data), Ints(40, 31 + 32));
+}
+
 TEST_P(Features, GroupsAndSubgroupsScanInRaggedGroups) {
   cl_kernel kernel = makeKernel(R"(
     kernel void k(global int* data) {
