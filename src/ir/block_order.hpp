@@ -31,6 +31,11 @@ public:
     return left_.lookup(block);
   }
 
+  /// Null if it has none. LLVM's own answer walks the whole loop.
+  [[nodiscard]] llvm::BasicBlock* exitOf(const llvm::Loop& loop) const {
+    return exitOfHeader_.lookup(loop.getHeader());
+  }
+
   /// Where work-items that take an edge are next seen outside the present iteration: the edge's own
   /// target or, for a back edge, the loop's exit. Null if the loop has none.
   [[nodiscard]] llvm::BasicBlock* forwardTarget(const llvm::BasicBlock* from,

@@ -3,11 +3,15 @@
 #include "ir/specialise.hpp"
 
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CallGraph.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -25,6 +29,20 @@ void promoteVariables(Function& function) {
     return;
   DominatorTree dominators(function);
   PromoteMemToReg(variables, dominators);
+}
+
+/// Arrays that were passed to the callees can become registers now. The time for that grows with
+/// the product of variables and blocks, so it is best done before the function is copied.
+void splitVariables(Function& function) {
+  constexpr unsigned kWorthwhileInstructions = 500;
+  if (function.getInstructionCount() < kWorthwhileInstructions)
+    return;
+  FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  analyses.registerPass([] { return AssumptionAnalysis(); });
+  analyses.registerPass([] { return TargetIRAnalysis(); });
+  SROAPass(SROAOptions::PreserveCFG).run(function, analyses);
 }
 
 struct CallOrder {
@@ -71,6 +89,8 @@ bool inlineCalls(Function& kernel, function_ref<bool(const Function&)> keep) {
       InlineFunctionInfo info;
       complete &= InlineFunction(*call, info).isSuccess();
     }
+    if (function != &kernel)
+      splitVariables(*function);
   }
   for (Function* function : reverse(order.calleesFirst)) {
     function->removeDeadConstantUsers();

@@ -87,6 +87,9 @@ public:
   virtual ~LoadedKernel() = default;
   LoadedKernel(const LoadedKernel&) = delete;
   LoadedKernel& operator=(const LoadedKernel&) = delete;
+
+  /// What the compiler did and why, in lines.
+  [[nodiscard]] virtual std::string remarks() const { return {}; }
 };
 
 /// Lives until the process ends, and is called from many threads at once. Making one is cheap: only

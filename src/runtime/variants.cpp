@@ -109,6 +109,13 @@ std::vector<ir::LaunchFacts> VariantSet::list() const {
   return all;
 }
 
+std::string VariantSet::explain() const {
+  const std::scoped_lock lock(mutex_);
+  return current_ ? fmt::format("variant: {}\n{}", describe(current_->facts),
+                                current_->loaded->remarks())
+                  : "";
+}
+
 /// Returns true unless the choice for the last launch is also the one for this.
 bool VariantSet::observe(const ir::LaunchFacts& facts, const ir::GridSize& gridSize,
                          ByteView arguments) {

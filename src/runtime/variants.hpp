@@ -38,6 +38,9 @@ public:
   /// The facts of each variant so far, oldest first.
   [[nodiscard]] std::vector<ir::LaunchFacts> list() const;
 
+  /// The facts of the variant that ran last, and the compiler's remarks on it, in lines.
+  [[nodiscard]] std::string explain() const;
+
 private:
   /// The history of something that might be folded.
   template <class T>

@@ -1,4 +1,5 @@
 #include "runtime/discovery.hpp"
+#include "runtime/variants.hpp"
 #include "tools/arguments.hpp"
 #include "tools/array_files.hpp"
 #include "tools/command_line.hpp"
@@ -100,6 +101,7 @@ void launchAndTime(runtime::Queue& queue, const runtime::Kernel& kernel,
   fmt::print(stderr, "{} on {}, {} launch{}: min {:.4f} ms, median {:.4f} ms\n", kernel.info().name,
              queue.device().properties().id, count, count == 1 ? "" : "es", milliseconds.front(),
              (milliseconds[(count - 1) / 2] + milliseconds[count / 2]) / 2);
+  fmt::print(stderr, "{}", kernel.program().variants(kernel.info(), queue.device())->explain());
 }
 
 void deliver(runtime::Queue& queue, const Output& output) {

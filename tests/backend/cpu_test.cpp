@@ -4,6 +4,7 @@
 #include "frontend/frontend.hpp"
 #include "kernel_files.hpp"
 
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -176,6 +177,19 @@ TEST_P(Cpu, RecordsThatAreTreatedAlikeNeedNoShuffles) {
     expected[i + 400] = ((3 + data[i + 4]) * 3) + data[i + 132] + (i % 4) + 1;
   run(cpu::Executable(cpu::compile(*program, program->kernels[0], facts, target)), 32, data.data());
   EXPECT_EQ(data, expected);
+}
+
+TEST_P(Cpu, NoFirstLaunchWaitsForAHugeKernelToBeVectorised) {
+  std::string source = "uint f0(uint x) { return x + 1; }";
+  for (int level = 1; level <= 24; ++level)
+    source += fmt::format("uint f{0}(uint x) {{ return x & 1 ? f{1}(x / 2) : f{1}(x / 4) + 1; }}",
+                          level, level - 1);
+  const cpu::Executable executable =
+      compile(source + "kernel void f(global uint* p) { *p = f24(*p); }");
+  EXPECT_EQ(contains(executable.declined(), "its size"), isVector());
+  Words data{0};
+  run(executable, 1, data.data());
+  EXPECT_EQ(data[0], 25U);
 }
 
 TEST_P(Cpu, VolatileWorkGroupMemoryIsInLockstep) {

@@ -59,6 +59,18 @@ def test_repeat_launches_that_often_and_reports_times():
     assert re.search(r"min [\d.]+ ms, median [\d.]+ ms", result.stderr)
 
 
+def test_repeat_names_the_lines_that_did_not_vectorise_well():
+    source = """kernel void k(global const int* table, global float* out) {
+      float x = out[get_global_id(0)];
+      x += table[(int)x & 63];
+      out[get_global_id(0)] = sin(x);
+    }"""
+    words = "--device cpu --global 64 table=i32[64] out=f32[64] --repeat 1".split()
+    said = run(source, *words).stderr
+    assert re.search(r"^variant: .*\n\d+ lanes$", said, re.MULTILINE)
+    assert re.findall(r":(\d+): (a gather|a scatter)", said) == [("3", "a gather")]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

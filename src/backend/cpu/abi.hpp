@@ -26,7 +26,7 @@ struct Context {
 
 using Entry = void (*)(const Context*);
 
-/// A compiled variant is this, the reason for declining, and then an ELF object.
+/// A compiled variant is this, the reason for declining, the remarks, and then an ELF object.
 struct VariantHeader {
   std::uint64_t staticLocalBytes = 0;
   std::uint64_t staticLocalAlignment = 1;
@@ -34,6 +34,7 @@ struct VariantHeader {
   std::uint64_t stackBytesPerPack = 0; ///< What it adds for each vector of work-items.
   std::uint32_t lanes = 0;
   std::uint32_t declinedLength = 0;
+  std::uint32_t remarksLength = 0;
   bool flushesSubnormals = false;
   bool mergesGroups = false; ///< It runs in any groups whose rows are whole packs.
 };

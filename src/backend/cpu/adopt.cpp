@@ -4,7 +4,6 @@
 #include "ir/guard_divisions.hpp"
 #include "ir/math_library.hpp"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -16,8 +15,6 @@ void adoptForHost(Module& module, const TargetMachine& machine, const Target& ta
   if (Function* timer = module.getFunction("llvm.readsteadycounter"))
     timer->replaceAllUsesWith(
         module.getOrInsertFunction(kNowSymbol, timer->getFunctionType()).getCallee());
-  if (!isBuiltForDebugging(module))
-    StripDebugInfo(module);
   ir::guardDivisions(module);
   ir::linkMath(module, {.hasFusedMultiplyAdd = target.hasFusedMultiplyAdd});
   module.setTargetTriple(machine.getTargetTriple());

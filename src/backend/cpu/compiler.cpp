@@ -9,6 +9,9 @@
 #include "support/trace.hpp"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -19,6 +22,13 @@ namespace {
 constexpr StringLiteral kOptimise =
     "globaldce,function(adce,sroa<modify-cfg>,early-cse<memssa>,simplifycfg,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),early-cse<memssa>,sink,simplifycfg)";
+
+/// For a declined kernel, whose large functions stay calls.
+constexpr StringLiteral kOptimiseCalls =
+    "cgscc(inline,function(sroa<modify-cfg>,early-cse,instsimplify,simplifycfg)),globaldce";
+
+/// Of instructions, with every call inlined. Past this, vectorising takes many seconds.
+constexpr double kLargeKernel = 100'000;
 
 struct Request {
   const ir::Program& program;
@@ -31,6 +41,7 @@ struct Request {
 struct Variant {
   VariantHeader header;
   std::string declined;
+  std::string remarks;
   std::string code;
 };
 
@@ -41,8 +52,28 @@ std::unique_ptr<Module> load(LLVMContext& context, const Request& request, Varia
   return module;
 }
 
-/// As the oracle for the vector executor, it shares no optimisation with it. A declined or a
-/// checked kernel at least gets good machine code.
+double inlinedSize(const Function& function, DenseMap<const Function*, double>& known) {
+  if (const auto [entry, isNew] = known.try_emplace(&function); !isNew)
+    return entry->second;
+  double size = 0;
+  for (const Instruction& instruction : instructions(function)) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    const Function* callee = call ? call->getCalledFunction() : nullptr;
+    size += 1 + (callee ? inlinedSize(*callee, known) : 0);
+  }
+  return known[&function] = size;
+}
+
+/// No launch should wait for a large kernel to be vectorised. A variant that knows the grid or a
+/// scalar is built in the background, once the kernel has run for long enough.
+bool isWorthTheWait(const Function& kernel, const Request& request) {
+  DenseMap<const Function*, double> known;
+  return request.facts.gridSize || !request.facts.scalars.empty() || request.kernel.usesSubgroups ||
+         inlinedSize(kernel, known) <= kLargeKernel;
+}
+
+/// As the oracle for the vector executor, it shares no optimisation with it. A checked kernel at
+/// least gets good machine code, and a declined one good scalar code.
 Variant compileForReference(const Request& request) {
   const std::string& name = request.kernel.name;
   Variant variant;
@@ -56,15 +87,21 @@ Variant compileForReference(const Request& request) {
         createMachine(request.target, !request.target.literal && !isBuiltForDebugging(*module));
     Function& kernel = *module->getFunction(name);
     ir::PassRunner passes(*module, name, machine.get());
+    if (!isBuiltForDebugging(*module))
+      StripDebugInfo(*module);
     passes.run("adopt", [&] { adoptForHost(*module, *machine, request.target); });
     passes.runLlvm("promote", "function(mem2reg)");
     if (isBuiltForDebugging(*module))
       passes.run("debug", [&] { exposeVariables(*module); });
     passes.run("yields", [&] { addYields(passes, kernel, request.kernel); });
+    Function* entry = nullptr;
     passes.run("entry", [&] {
-      bindToContext(*createEntry(kernel, request.kernel), variant.header);
+      entry = createEntry(kernel, request.kernel);
       setTargetAttributes(*module, request.target);
     });
+    if (!request.target.reference && !isBuiltForDebugging(*module))
+      passes.runLlvm("optimise", kOptimiseCalls);
+    passes.run("bind", [&] { bindToContext(*entry, variant.header); });
   }
   const trace::Span span(trace::Chain::Compile, "code generation", name);
   variant.code = generateCode(*module, *machine, request.form);
@@ -95,6 +132,8 @@ Variant compileForVectors(const Request& request) {
     ir::PassRunner passes(*module, name, machine.get());
     if (isBuiltForDebugging(*module))
       return {.declined = "it was built for debugging"};
+    if (!isWorthTheWait(kernel, request))
+      return {.declined = "its size, until it has run for long enough to repay compiling"};
     vector::Result result{.declined = "a recursive call"};
     bool inlined = false;
     passes.run("adopt", [&] { adoptForHost(*module, *machine, request.target); });
@@ -116,10 +155,8 @@ Variant compileForVectors(const Request& request) {
       return {.declined = result.declined};
     }
     span.note("lanes", std::to_string(result.lanes));
-    if (variant.header.mergesGroups)
-      span.note("groups", "merged");
-    if (result.keepsVectors)
-      span.note("vectors", "kept");
+    variant.remarks = (variant.header.mergesGroups ? "groups of one work-item are merged\n" : "") +
+                      result.remarks;
     variant.header.lanes = result.lanes;
     variant.header.stackBytesPerPack = result.stackBytesPerPack;
     passes.run("entry", [&] {
@@ -160,8 +197,9 @@ Bytes compile(const ir::Program& program, const ir::KernelInfo& kernel,
               const ir::LaunchFacts& facts, const Target& target) {
   Variant variant = Compiler::run(kernel.name, program, kernel, facts, target, CodeForm::Object);
   variant.header.declinedLength = variant.declined.size();
+  variant.header.remarksLength = variant.remarks.size();
   const std::string_view header = asText(std::as_bytes(std::span(&variant.header, 1)));
-  return copyOf(asBytes(std::string(header) + variant.declined + variant.code));
+  return copyOf(asBytes(std::string(header) + variant.declined + variant.remarks + variant.code));
 }
 
 std::string compileToAssembly(const ir::Program& program, const ir::KernelInfo& kernel,

@@ -135,10 +135,12 @@ bool runReference(Entry entry, GroupCursor& cursor, std::size_t stackBytes) {
 struct Executable::State {
   State(const VariantHeader& header, ByteView rest)
       : header(header), declined(asText(rest.first(header.declinedLength))),
-        object(rest.subspan(header.declinedLength)) {}
+        remarks(asText(rest.subspan(header.declinedLength, header.remarksLength))),
+        object(rest.subspan(header.declinedLength + header.remarksLength)) {}
 
   VariantHeader header;
   std::string declined;
+  std::string remarks;
   LoadedObject object;
 };
 
@@ -160,6 +162,10 @@ ir::Grid Executable::gridFor(const ir::Grid& grid, unsigned threads) const {
 
 const std::string& Executable::declined() const {
   return state_->declined;
+}
+
+std::string Executable::remarks() const {
+  return declined().empty() ? state_->remarks : "not vectorised: " + declined() + '\n';
 }
 
 void Executable::runGroups(const Launch& launch, std::uint64_t first, std::uint64_t last) const {

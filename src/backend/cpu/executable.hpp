@@ -30,6 +30,9 @@ public:
   /// Why the vectoriser declined the kernel, or empty.
   [[nodiscard]] const std::string& declined() const;
 
+  /// What the vectoriser did and why, in lines, for a user who is tuning the kernel.
+  [[nodiscard]] std::string remarks() const;
+
   /// What to pass to runGroups for a launch of `grid` on `threads` threads.
   [[nodiscard]] ir::Grid gridFor(const ir::Grid& grid, unsigned threads) const;
 

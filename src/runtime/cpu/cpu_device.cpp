@@ -84,6 +84,7 @@ public:
     const cpu::Executable& executable = loaded->executable;
     span.note("executor", executable.lanes() == 0 ? "reference" : "vector");
     span.note("lanes", std::to_string(executable.lanes()));
+    span.note("remarks", executable.remarks());
     if (!executable.declined().empty())
       span.note("declined", executable.declined());
     return loaded;

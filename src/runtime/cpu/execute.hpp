@@ -12,6 +12,8 @@ namespace cw::runtime {
 struct CpuKernel final : LoadedKernel {
   explicit CpuKernel(ByteView compiled) : executable(compiled) {}
 
+  [[nodiscard]] std::string remarks() const override { return executable.remarks(); }
+
   cpu::Executable executable;
   mutable std::atomic<double> nanosecondsPerItem = 0; ///< In the last launch; 0 before the first.
   /// Under the checker, is given each launch and what runs one of its groups.

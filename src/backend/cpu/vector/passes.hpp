@@ -49,6 +49,9 @@ bool hasWideVectors(const llvm::Function& kernel, const Packing& packing, const 
 bool prefersOwnVectors(const Shapes& shapes, const Packing& packing, const Machine& machine);
 unsigned chooseLanes(const Shapes& shapes, const Packing& packing, const Machine& machine);
 
+/// One on each line. Needs the kernel's line tables.
+std::string listRemarks(const Shapes& shapes);
+
 /// Makes each private variable big enough for a pack.
 void spreadPrivateMemory(llvm::Function& kernel, unsigned lanes);
 /// The distance between two neighbouring lanes' views of a variable.

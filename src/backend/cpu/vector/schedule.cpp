@@ -56,7 +56,7 @@ private:
     const Loop* loop = order_.loops().getLoopFor(step.block);
     if (loop && loop->getHeader() == step.block) {
       // Those who wait outside a loop are left alone until it is over.
-      if (const BasicBlock* exit = loop->getUniqueExitBlock())
+      if (const BasicBlock* exit = order_.exitOf(*loop))
         waiting_[index_.at(exit)].merge(waiting_[index]);
       waiting_[index].clear();
       step.sameLanesAs = shapes_.isDivergent(*loop) ? kNone : step.parent;
@@ -85,7 +85,7 @@ private:
       if (!loop || (successor != loop->getHeader() && loop->contains(successor)))
         continue;
       if (shapes_.isDivergent(*loop))
-        step.target[edge] = index_.at(loop->getUniqueExitBlock()) - 1;
+        step.target[edge] = index_.at(order_.exitOf(*loop)) - 1;
       else if (!waiting_[index].empty() || shapes_.diverges(step.block))
         throw Declined{"an endless loop whose work-items part"};
     }

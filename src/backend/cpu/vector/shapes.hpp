@@ -50,7 +50,7 @@ public:
   /// Whether lanes may arrive by different edges, or in different iterations of the loop before it.
   [[nodiscard]] bool isJoin(const llvm::BasicBlock* block) const { return joins_.contains(block); }
   [[nodiscard]] bool isDivergent(const llvm::Loop& loop) const {
-    return isJoin(loop.getUniqueExitBlock());
+    return isJoin(order_.exitOf(loop));
   }
   /// Whether some lanes may be elsewhere while the block runs.
   [[nodiscard]] bool isPartial(const llvm::BasicBlock* block) const;

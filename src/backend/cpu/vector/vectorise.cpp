@@ -5,6 +5,8 @@
 #include "ir/pass_runner.hpp"
 #include "ir/specialise.hpp"
 
+#include <fmt/format.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -100,13 +102,32 @@ Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
     splitAndNarrow(passes, kernel, facts);
   refuseWaitingLoops(kernel);
 
-  if (lockstep)
+  Result result;
+  if (lockstep) {
     packing.lanes = ir::kSubgroupSize;
-  else if (!keepsVectors && info.privateBytes <= kMostPrivateBytes)
+    result.remarks = "32 lanes in lockstep, for sub-groups or volatile work-group memory\n";
+  } else if (keepsVectors) {
+    result.remarks = "1 lane, with the source's own vectors\n";
+  } else if (info.privateBytes > kMostPrivateBytes) {
+    result.remarks = "1 lane, as a work-item has much private memory\n";
+  } else {
     packing.lanes = chooseLanes(Shapes(kernel, machine.nativeLanes()), packing, machine);
-  if (packing.lanes > 1) {
+    result.remarks = packing.lanes > 1 ? fmt::format("{} lanes\n", packing.lanes)
+                     : packing.rowLength() == 1
+                         ? "1 lane, as a group has one work-item\n"
+                         : "1 lane, as gathers and scatters would cost more than vectors save\n";
+  }
+  result.lanes = packing.lanes;
+  if (packing.lanes == 1) {
+    StripDebugInfo(module);
+  } else {
     passes.run("private", [&] { spreadPrivateMemory(kernel, packing.lanes); });
-    passes.run("widen", [&] { widen(kernel, Shapes(kernel, packing.lanes), packing, machine); });
+    passes.run("widen", [&] {
+      const Shapes shapes(kernel, packing.lanes);
+      result.remarks += listRemarks(shapes);
+      StripDebugInfo(module);
+      widen(kernel, shapes, packing, machine);
+    });
     keepRecordsWhole(passes, kernel, packing.lanes, machine);
   }
   passes.run("unlock", [&] { unlockLocalAtomics(kernel); });
@@ -114,7 +135,6 @@ Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
     passes.runLlvm("tidy", kTidy);
     ir::normaliseControlFlow(passes, module);
   }
-  Result result{.lanes = packing.lanes, .keepsVectors = keepsVectors};
   passes.run("packs", [&] {
     expandOffsets(module);
     result.stackBytesPerPack = loopOverPacks(kernel, packing);

@@ -32,12 +32,12 @@ struct Machine {
 struct Result {
   std::string declined; ///< Why the kernel was left half done, or empty.
   unsigned lanes = 0;
-  bool keepsVectors = false; ///< A pack is one work-item, with the source's own vectors.
+  std::string remarks; ///< What was done and why, in lines.
   std::uint64_t stackBytesPerPack = 0;
 };
 
-/// Needs `kernel` inlined and specialised. Leaves it without local and global ids, barriers and
-/// sub-group operations, to be called once for each group.
+/// Needs `kernel` inlined and specialised. Leaves it without line tables, local and global ids,
+/// barriers and sub-group operations, to be called once for each group.
 Result vectorise(ir::PassRunner& passes, llvm::Function& kernel, const ir::KernelInfo& info,
                  const ir::LaunchFacts& facts, const Machine& machine);
 
