@@ -5,8 +5,8 @@
 
 namespace cw::bench {
 
-Job::Job(const Session& session, const std::string& name, Sizes sizes)
-    : session_(session), name_(name), sizes_(sizes), program_(session.build(kernelSource(name))) {}
+Job::Job(const Session& session, std::string name, const std::string& source, Sizes sizes)
+    : session_(session), name_(std::move(name)), sizes_(sizes), program_(session.build(source)) {}
 
 int Job::size(int cpu, int gpu) const {
   constexpr int kLongestSide = 4096; // A larger size counts elements.

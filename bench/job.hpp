@@ -30,7 +30,7 @@ struct LocalBytes {
 
 class Job {
 public:
-  Job(const Session& session, const std::string& name, Sizes sizes);
+  Job(const Session& session, std::string name, const std::string& source, Sizes sizes);
 
   /// The problem size of this run. A small one, for an interpreter, is a fraction of `cpu`.
   [[nodiscard]] int size(int cpu, int gpu) const;

@@ -6,6 +6,7 @@
 #include <iostream>
 #include <map>
 #include <optional>
+#include <regex>
 #include <sstream>
 #include <stdexcept>
 
@@ -19,8 +20,9 @@ seconds. `./dev bench` drives it.
 
   list                   the name and kind of each workload
   open                   make a context; the time, then the platform, device and driver
-  prepare NAME SIZES     build and check a workload at small, cpu or gpu sizes; its bytes and
-                         operations
+  prepare NAME SIZES [swapped]
+                         build and check a workload at small, cpu or gpu sizes, perhaps with int
+                         and size_t swapped for its ids; its bytes and operations
   time SECONDS           run it for about that long; the least time of a pass
   check                  check it again
   first-result           the time from a small kernel's source to its result
@@ -33,8 +35,9 @@ seconds. `./dev bench` drives it.
 
 Workloads allWorkloads() {
   Workloads all;
-  for (const Workloads& some : {streamingWorkloads(), cooperativeWorkloads(), gridWorkloads(),
-                                mathsWorkloads(), irregularWorkloads(), vectorWorkloads()})
+  for (const Workloads& some :
+       {streamingWorkloads(), cooperativeWorkloads(), gridWorkloads(), mathsWorkloads(),
+        irregularWorkloads(), vectorWorkloads(), applicationWorkloads()})
     all.insert(all.end(), some.begin(), some.end());
   return all;
 }
@@ -50,6 +53,12 @@ double bestPass(const Job& job, double budget) {
     spent += seconds;
   } while (spent < budget);
   return best;
+}
+
+std::string swapIdTypes(const std::string& source) {
+  const std::regex declaration(R"(\b(int|size_t)( \w+ = get_))");
+  return std::regex_replace(source, declaration,
+                            source.find("size_t") == std::string::npos ? "size_t$2" : "int$2");
 }
 
 class Worker {
@@ -95,8 +104,8 @@ private:
   }
 
   void prepare(std::istream& request) {
-    std::string name, sizes;
-    request >> name >> sizes;
+    std::string name, sizes, ids;
+    request >> name >> sizes >> ids;
     job_.reset();
     const Workloads all = allWorkloads();
     const auto workload = std::ranges::find(all, name, &Workload::name);
@@ -104,7 +113,9 @@ private:
         {"small", Sizes::Small}, {"cpu", Sizes::Cpu}, {"gpu", Sizes::Gpu}};
     if (workload == all.end() || !known.contains(sizes))
       throw std::runtime_error("prepare takes a workload's name, then small, cpu or gpu");
-    auto job = std::make_unique<Job>(session(), name, known.at(sizes));
+    const std::string source = kernelSource(name);
+    auto job = std::make_unique<Job>(
+        session(), name, ids == "swapped" ? swapIdTypes(source) : source, known.at(sizes));
     workload->prepare(*job);
     job->check();
     job_ = std::move(job);

@@ -19,6 +19,7 @@ Workloads gridWorkloads();
 Workloads mathsWorkloads();
 Workloads irregularWorkloads();
 Workloads vectorWorkloads();
+Workloads applicationWorkloads();
 
 /// For sums of a few floats, which a device may contract or reorder.
 inline constexpr Tolerance kRounding{.error = 1e-5};

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
-from . import measure, platforms, report
+from . import chart, measure, platforms, report
 from .measure import Row
 from .platforms import CROSSWARP, Platform, UnavailableError
 from .worker import Launcher, Worker, WorkerError
@@ -42,6 +42,7 @@ def parse_options() -> argparse.Namespace:
     add("--only", choices=["kernels", "overheads"], help="one half of the benchmark")
     add("--quick", action="store_true", help="fewer and shorter rounds")
     add("--json", type=Path, metavar="FILE", help="also write every sample to FILE")
+    add("--chart", type=Path, metavar="FILE", help="also draw the kernels' ratios, as SVG")
     add("--tree", type=Path, default=default_tree(), help="the built tree; default: %(default)s")
     options = parser.parse_args()
 
@@ -51,6 +52,8 @@ def parse_options() -> argparse.Namespace:
     options.sizes = options.sizes or ("cpu" if on_cpu else "gpu")
     if options.peers is None:
         options.peers = list(platforms.CONDA_PACKAGES) if on_cpu else [platforms.NVIDIA]
+    if options.chart and not options.peers:
+        parser.error("--chart needs a peer")
     if not (options.tree / PROGRAM).is_file():
         parser.error(f"there is no {options.tree / PROGRAM}; `./dev bench` builds it")
     return options
@@ -95,6 +98,13 @@ class Run:
             measure.time_kernel(row, self._workers, self._options.sizes, self._effort)
             table.row(row)
         table.summary(rows)
+        peaks = (f"{name} {worker.peak_bytes() >> 20} MiB" for name, worker in self._workers.items())
+        print(f"Peak memory: {', '.join(peaks)}")
+        if self._options.chart:
+            subject, *peers = self._workers
+            title = f"{subject} on {self._options.device}: speed over the best of {', '.join(peers)}"
+            ratios = report.against_best(rows, subject, peers)
+            self._options.chart.write_text(chart.draw(title, ratios))
         self.rows += limits + rows
         if CROSSWARP in self._workers and self._options.device == "cpu":
             self._report_declined([row.name for row in rows if CROSSWARP not in row.failures])

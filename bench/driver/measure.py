@@ -1,11 +1,12 @@
 """The measurements. Platforms take turns in short rounds, so that noise hits them all alike."""
 
 import json
+import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from .platforms import Platform
+from .platforms import CONDA_PACKAGES, Platform
 from .worker import Launcher, Worker, WorkerError
 
 CUDA_DRIVER = "cuda driver"
@@ -57,10 +58,23 @@ def turns(names: list[str], rounds: int) -> Iterator[str]:
             yield names[(first + step) % len(names)]
 
 
+def faster_ids(worker: Worker, prepare: str, effort: Effort) -> str:
+    """The command that gives a platform the type of id that suits it. The other may not work."""
+    seconds = {prepare: math.inf}
+    for command in (prepare, f"{prepare} swapped"):
+        with suppress(WorkerError):
+            worker.ask(command)
+            seconds[command] = worker.seconds(f"time {effort.turn_seconds}")
+    return min(seconds, key=seconds.__getitem__)
+
+
 def time_kernel(row: Row, workers: dict[str, Worker], sizes: str, effort: Effort) -> None:
     for name, worker in workers.items():
+        prepare = f"prepare {row.name} {sizes}"
+        if name in CONDA_PACKAGES:
+            prepare = faster_ids(worker, prepare, effort)
         with row.attempt(name):
-            row.traffic, row.operations = map(float, worker.ask(f"prepare {row.name} {sizes}"))
+            row.traffic, row.operations = map(float, worker.ask(prepare))
     for name in turns(list(workers), effort.rounds):
         if name not in row.failures:
             with row.attempt(name):

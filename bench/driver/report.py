@@ -18,6 +18,11 @@ def ratio(row: Row, subject: str, peer: str) -> float | None:
     return theirs / ours if ours and theirs else None
 
 
+def against_best(rows: list[Row], subject: str, peers: list[str]) -> dict[str, float]:
+    ratios = {row.name: [r for peer in peers if (r := ratio(row, subject, peer))] for row in rows}
+    return {name: min(each) for name, each in ratios.items() if each}
+
+
 def print_line(label: str, cells: list[str]) -> None:
     print(f"{label:<30}" + "".join(f"{cell:>12}" for cell in cells).rstrip(), flush=True)
 
@@ -55,9 +60,11 @@ class Table:
 
     def summary(self, rows: list[Row]) -> None:
         print()
-        for peer in self._peers:
-            ratios = {row.name: r for row in rows if (r := ratio(row, self._subject, peer))}
-            if ratios:
+        groups = {peer: [peer] for peer in self._peers}
+        if len(groups) > 1:
+            groups["the best peer"] = self._peers
+        for peer, members in groups.items():
+            if ratios := against_best(rows, self._subject, members):
                 worst = min(ratios, key=ratios.__getitem__)
                 print(
                     f"{self._subject} against {peer}: geometric mean "

@@ -1,6 +1,7 @@
 """A running bin/crosswarp-bench that sees one platform."""
 
 import os
+import re
 import select
 import subprocess
 import tempfile
@@ -65,6 +66,17 @@ class Worker:
 
     def seconds(self, command: str) -> float:
         return float(self.ask(command)[0])
+
+    def peak_bytes(self) -> int:
+        """The sum of the peaks of its process and of any that compile for it."""
+        mark = f"OCL_ICD_VENDORS={self._environment['OCL_ICD_VENDORS']}\0".encode()
+        kilobytes = 0
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if mark in (process / "environ").read_bytes():
+                    status = (process / "status").read_text()
+                    kilobytes += sum(map(int, re.findall(r"VmHWM:\s*(\d+)", status)))
+        return kilobytes << 10
 
     def stop(self) -> int:
         """Lets the process finish, and write its caches and its trace. Returns its status."""
