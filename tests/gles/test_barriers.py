@@ -74,6 +74,20 @@ def test_the_result_is_right_without_the_barrier_and_the_report_has_lines() -> N
     assert f"sums.c:{line}: error: glMapBufferRange uses buffer 1" in ran.stderr
 
 
+def test_a_buffer_with_no_data_is_uninitialised() -> None:
+    script = f"""import sys; sys.path.append({str(HERE)!r}); import gl, numpy as np
+gl.context()
+gl.program('''#version 430
+layout(local_size_x = 1) in; buffer B {{ int x; }}; void main() {{ ++x; }}''')
+data = np.zeros(1, np.int32)
+gl.buffer(data)
+gl.BufferData(gl.SHADER_STORAGE_BUFFER, 4, data if sys.argv[1:] else None, gl.STATIC_DRAW)
+gl.DispatchCompute(1, 1, 1)"""
+    words = "check", "--", sys.executable, "-B", "-c", script
+    assert "[uninitialised]" in crosswarp(*words, status=3).stderr
+    assert "no fault" in crosswarp(*words, "filled").stderr
+
+
 def test_barriers_that_are_not_needed_in_full_are_only_noted() -> None:
     program = build(
         "(GL_SHADER_STORAGE_BARRIER_BIT)",

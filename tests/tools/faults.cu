@@ -123,6 +123,16 @@ __constant__ int taps[4], more[4];
 
 CASE(variableBounds) { out[ITEM] = taps[LANE % (5 - repaired)] + more[LANE % 4]; }
 
+CASE(privateBounds) {
+  int own[4] = {};
+  out[ITEM] = own[LANE % (5 - repaired)];
+}
+
+CASE(readOnly) {
+  static const int kSquares[] = {0, 1, 4, 9};
+  if (ITEM == 0) (repaired ? out : const_cast<int*>(kSquares))[out[1] + 2] = 5;
+}
+
 CASE(halves) {
   __half* sum = reinterpret_cast<__half*>(out);
   if (repaired) atomicAdd(sum, __half(1.F));
@@ -233,7 +243,7 @@ int main(int, char** words) {
       {"misaligned", misaligned}, {"deadlock", deadlock},   {"unsetShared", unsetShared},
       {"freed", bump},            {"unsetBuffer", bump},    {"warpLock", warpLock},
       {"rows", rows},             {"variableBounds", variableBounds},
-      {"halves", halves}};
+      {"halves", halves},         {"readOnly", readOnly},   {"privateBounds", privateBounds}};
   void* arguments[] = {&out, &repaired};
   if (cudaLaunchCooperativeKernel((void*)kernels.at(name), 2, 64, arguments, 256)) return 1;
   return cudaDeviceSynchronize();

@@ -18,6 +18,8 @@ CASES = {
     "mask": ("wrong-mask", "names lane 16"),
     "bounds": ("out-of-bounds", "out[128]"),
     "variableBounds": ("out-of-bounds", "taps[4]"),
+    "privateBounds": ("out-of-bounds", "private variable"),
+    "readOnly": ("read-only-write", "kSquares[2]"),
     "dynamicBounds": ("out-of-bounds", "thread 63"),
     "misaligned": ("misaligned", "8 bytes"),
     "unsetShared": ("uninitialised", "tile[63]"),

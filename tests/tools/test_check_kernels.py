@@ -101,7 +101,7 @@ CASES = {
     "local bounds": ("tile[i + {}] = 1;", 1, 0, "out-of-bounds", "tile[64]"),
     "swapped arrays": (
         "local int other[64], *p = tile, *q = other;"
-        "for (int n = 0; n < flag[0] + 2; ++n) {{ p[i + n * {}] = 1; local int* t = p; p = q; q = t; }}",
+        "for (int n = 0; n < 2; ++n) {{ p[i + n * {}] = 1; local int* t = p; p = q; q = t; }}",
         *(1, 0, "out-of-bounds", "other[64]"),
     ),
     "unused member": (
