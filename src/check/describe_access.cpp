@@ -1,5 +1,6 @@
 #include "check/describe_access.hpp"
 
+#include <llvm/IR/DataLayout.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace cw::check {

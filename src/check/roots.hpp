@@ -3,6 +3,7 @@
 
 #include "check/sites.hpp"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 
