@@ -73,6 +73,27 @@ TEST_F(Schedule, WrapsAndClones) {
   EXPECT_TRUE(isRight(down.realize({70, 40})));
 }
 
+TEST_F(Schedule, GivesEachFusedStageWhatIsComputedInTheirLoops) {
+  Func plain;
+  Func second;
+  plain(x, y) = x;
+  plain(x, y) -= y;
+  second(x, y) = down(x, y) - 1;
+  Func third;
+  third(x, y) = down(x, y);
+  second.compute_with(LoopLevel(plain, y, 0));
+  plain.update().compute_with(second, y);
+  third.compute_with(second, y);
+  down.compute_at(plain, y);
+  across.compute_at(down, x);
+  testing::internal::CaptureStderr();
+  const Realization all = Pipeline({plain, third, second}).realize({20, 9});
+  EXPECT_TRUE(contains(testing::internal::GetCapturedStderr(), "shares"));
+  EXPECT_TRUE(holds<int>(all[0], [](int i, int j) { return i - j; }));
+  EXPECT_TRUE(isRight(all[1]));
+  EXPECT_TRUE(holds<int>(all[2], [&](int i, int j) { return Buffer<int>(all[1])(i, j) - 1; }));
+}
+
 TEST_F(Schedule, FactorsAReduction) {
   const RDom r(input);
   Func histogram;

@@ -75,6 +75,7 @@ public:
   }
 
   Block run() {
+    std::ranges::for_each(stages_, [&](Member& stage) { keepApart(stage); });
     for (Member& stage : stages_)
       place(leaderOf(stage));
     return std::move(out_);
@@ -98,6 +99,18 @@ private:
       at = &*partner;
     }
     refuse(stage.schedule->partner->location, "stages are computed with each other in a circle");
+  }
+
+  /// Two stages of one function may cut their loops differently, so they never share any.
+  void keepApart(Member& stage) {
+    for (Member* earlier = &stage; !stage.partner.empty() && !earlier->isFirst;) {
+      if (&leaderOf(*--earlier) != &leaderOf(stage))
+        continue;
+      warn(stage.schedule->partner->location,
+           cat("'", stage.name, "' shares no loops with '", stage.partner, "', since '",
+               earlier->name, "' does"));
+      stage.partner.clear();
+    }
   }
 
   void place(Member& leader) {

@@ -1,4 +1,4 @@
-// Passes over the graph, after which every function that is left has storage and one place.
+// Passes over the graph, after which every function that is left has storage.
 #include "pipeline/lower/passes.hpp"
 #include "pipeline/simplify.hpp"
 
@@ -7,37 +7,6 @@
 
 namespace cw::pipeline {
 namespace {
-
-void renameCalls(Definition& stage, const std::string& from, const std::string& to) {
-  forEachExpr(stage, [&](Expr& e) {
-    e = rewrite(e, [&](const Expr& node) {
-      const bool matches = node->op == Op::Call && node->name == from;
-      return matches ? make(Op::Call, node->type, node->args, node->value, to) : node;
-    });
-  });
-}
-
-/// A copy of `name` that only `caller` calls.
-Function& cloneFor(Graph& graph, const std::string& name, Definition& caller, int number) {
-  Function copy = graph[name];
-  copy.name = cat(name, "$copy", number);
-  copy.computeLevel = std::make_shared<Level>(*copy.computeLevel);
-  copy.storeLevel = std::make_shared<Level>();
-  for (Definition& stage : copy.stages)
-    renameCalls(stage, name, copy.name);
-  renameCalls(caller, name, copy.name);
-  return graph.functions.emplace(copy.name, copy).first->second;
-}
-
-bool calls(const Definition& stage, const std::string& name) {
-  return std::ranges::count(calleesOf(stage), name) != 0;
-}
-
-bool arePartners(const Function& follower, const Function& leader) {
-  return std::ranges::any_of(follower.stages, [&](const Definition& stage) {
-    return stage.schedule.partner && stage.schedule.partner->function == leader.name;
-  });
-}
 
 void checkInlinable(const Function& function) {
   const Definition& stage = function.stages[0];
@@ -48,26 +17,6 @@ void checkInlinable(const Function& function) {
     if (loop.kind != LoopKind::Serial)
       refuse(stage.location, "'", function.name, "' is inlined, so it has no loop '", loop.name,
              "' to schedule; give it compute_root or compute_at");
-}
-
-void checkLevel(const Graph& graph, const Function& function, const Level& level) {
-  if (level.kind != Level::Kind::Loop)
-    return;
-  const auto host = graph.functions.find(level.function);
-  if (host == graph.functions.end())
-    refuse(level.location, "'", function.name, "' is placed in a loop of '", level.function,
-           "', which is inlined or is not part of the pipeline");
-  const std::function<bool(const Schedule&)> hasLoop = [&](const Schedule& schedule) {
-    return level.loop == kOutermost || schedule.find(level.loop) >= 0 ||
-           std::ranges::any_of(schedule.specialisations, hasLoop);
-  };
-  if (std::ranges::none_of(host->second.stages, hasLoop, &Definition::schedule))
-    refuse(level.location, "'", function.name, "' is placed in the loop '", level.loop, "' of '",
-           level.function, "', which has no such loop");
-  if (std::ranges::find(graph.order, level.function) <=
-      std::ranges::find(graph.order, function.name))
-    refuse(level.location, "'", function.name, "' is placed in a loop of '", level.function,
-           "', which does not use it");
 }
 
 } // namespace
@@ -109,39 +58,6 @@ void inlineFunctions(Graph& graph) {
           return inlines ? inlineCall(*callee, node) : node;
         }));
       });
-  }
-  graph.sort();
-}
-
-/// A function with updates cannot be inlined, so each caller gets its own in its innermost loop.
-/// Likewise, the two sides of a compute_with each get what is computed in their common loops.
-void settleLevels(Graph& graph) {
-  for (const auto& [name, function] : graph.functions) {
-    checkLevel(graph, function, *function.computeLevel);
-    checkLevel(graph, function, *function.storeLevel);
-  }
-  int copies = 0;
-  for (auto name = graph.order.rbegin(); name != graph.order.rend(); ++name) {
-    Function& function = graph.functions.at(*name);
-    const Level level = *function.computeLevel;
-    if (level.kind == Level::Kind::Root)
-      continue;
-    std::vector<std::pair<Function*, int>> callers;
-    for (auto& [other, caller] : graph.functions)
-      for (int stage = 0; other != *name && stage < std::ssize(caller.stages); ++stage)
-        if (calls(caller.stages[stage], *name))
-          callers.emplace_back(&caller, stage);
-    for (const auto& [caller, stage] : callers) {
-      Definition& definition = caller->stages[stage];
-      if (level.kind == Level::Kind::Inline) {
-        const bool isFirst = function.computeLevel->kind == Level::Kind::Inline;
-        Function& own = isFirst ? function : cloneFor(graph, *name, definition, ++copies);
-        *own.computeLevel = {Level::Kind::Innermost, caller->name, "", stage, function.location};
-      } else if (arePartners(*caller, graph[level.function]) ||
-                 arePartners(graph[level.function], *caller)) {
-        cloneFor(graph, *name, definition, ++copies).computeLevel->function = caller->name;
-      }
-    }
   }
   graph.sort();
 }
