@@ -1,7 +1,10 @@
 cw_test_suite(LIBRARIES crosswarp_halide DATA project)
 # External stages are found among the program's own symbols.
 set_target_properties(test-pipeline PROPERTIES ENABLE_EXPORTS ON)
-target_link_libraries(test-pipeline PRIVATE png jpeg "${CMAKE_CURRENT_SOURCE_DIR}/stored/version-1.o")
+target_link_libraries(test-pipeline PRIVATE png jpeg)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_link_libraries(test-pipeline PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}/stored/version-1.o")
+endif()
 
 # A process has one device for its pipelines, so the GPU tests run once more for each.
 foreach(device cpu vulkan cuda)

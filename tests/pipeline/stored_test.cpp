@@ -11,11 +11,15 @@ namespace cw::test {
 namespace {
 
 TEST_F(OnGpu, RunsALibraryOfVersion1) {
+#ifndef __x86_64__
+  GTEST_SKIP() << "the object holds x86-64 code";
+#else
   const Halide::Buffer<uint8_t> input = noise(40, 30);
   const Halide::Buffer<int> output(40, 30);
   ASSERT_EQ(storedV1(input.raw_buffer(), -5, output.raw_buffer()), 0);
   EXPECT_TRUE(output.device_dirty());
   EXPECT_TRUE(holds(output, [&](int x, int y) { return (input(x, y) * 2) - 5 + (x % 2 * 1000); }));
+#endif
 }
 
 } // namespace
