@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from dialects import KERNELS, run_after
 from harness import ADD, ADD_RESULT, ADD_WORDS, TREE, call, run
 from unruly_host import ENDLESS, helpers_of, until
 
@@ -55,6 +56,13 @@ def test_a_host_that(habit):
 def test_one_process_serves_every_step_and_a_warm_run_starts_none():
     assert call(*HOST, "plain").stdout == "1\n"
     assert call(*HOST, "plain").stdout == "0\n"
+
+
+@pytest.mark.parametrize("dialect", KERNELS)
+def test_no_language_or_device_needs_a_process_when_warm(dialect, device):
+    for is_cold in True, False:
+        run_after(dialect, "#define VALUE 1\n", CROSSWARP_TRACE="t.json", CROSSWARP_DEVICE=device)
+        assert Path("t.json").read_text().count("start compiler") == is_cold
 
 
 def test_the_cap_can_be_turned_off():

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <list>
 
 namespace cw::test {
 
@@ -88,7 +89,8 @@ private:
 
 /// Devices live until the process ends.
 inline FakeDevice& newFakeDevice() {
-  return *new FakeDevice;
+  static auto& all = *new std::list<FakeDevice>; // Reachable, so a sanitizer sees no leak.
+  return all.emplace_back();
 }
 
 } // namespace cw::test
