@@ -243,14 +243,24 @@ private:
       return withCoordinates(action, at, known..., at[sizeof...(Known)]);
   }
 
+  /// In the order of this buffer's memory.
   template <class Action, class... Buffers>
   void forEachValue(Action& action, Buffers&... buffers) const {
-    forEachRow([&](const int* at) {
+    const Sizes order = nesting();
+    Shape nested;
+    for (const int d : order)
+      nested.push_back(shape_[d]);
+    const Buffer rows(type(), nullptr, nested);
+    Sizes at(order.size());
+    rows.forEachRow([&](const int* first) {
+      for (size_t i = 0; i < order.size(); ++i)
+        at[order[i]] = first[i];
       const auto row = [&](auto... each) {
-        for (ptrdiff_t i = 0, count = width(); i < count; ++i)
+        for (ptrdiff_t i = 0, count = rows.width(); i < count; ++i)
           action(each.first[i * each.second]...);
       };
-      row(std::pair(&buffers(at), dimensions() > 0 ? buffers.stride(0) : 0)...);
+      row(std::pair(&buffers(std::as_const(at).data()),
+                    order.empty() ? 0 : buffers.stride(order[0]))...);
     });
   }
 

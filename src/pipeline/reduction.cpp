@@ -105,8 +105,9 @@ std::optional<Combiner> search(const Exprs& values, const Exprs& selves, std::si
   std::optional<Takes> agreed;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const bool selects = values[i]->op == Op::Select;
-    if (selects &&
-        !(forms[i][0] = comparisonOf(forms[i][0], selves[key], combiner.operands[key], key)))
+    if (selects)
+      forms[i][0] = comparisonOf(forms[i][0], selves[key], combiner.operands[key], key);
+    if (!forms[i][0])
       return std::nullopt;
     combiner.results.push_back(remake(values[i], forms[i]));
     if (!selects)

@@ -251,6 +251,18 @@ TEST_F(Language, PrintsAndTraces) {
             "End pipeline traced.0()\nproduce traced:\n  for x:\n    traced(...) = ...\n");
 }
 
+TEST(Buffers, GainADimensionAndAreVisitedInTheOrderOfMemory) {
+  auto image = Runtime::Buffer<int>::make_interleaved(2, 1, 3).embedded(1, 7);
+  ASSERT_EQ(image.dimensions(), 4);
+  EXPECT_EQ(image.min(1), 7);
+  int next = 0;
+  image.for_each_value([&](int& each) { each = next++; });
+  const auto read = [](Runtime::Buffer<const int>& view) {
+    return std::vector(view.begin(), view.end());
+  };
+  EXPECT_EQ(read(image), (std::vector{0, 1, 2, 3, 4, 5}));
+}
+
 TEST_F(Language, ReadsAndWritesImages) {
   const TemporaryFolder folder;
   Buffer<uint16_t> image(5, 4, 3);

@@ -154,7 +154,8 @@ public:
   void embed(int d, int at = 0) {
     if (d < 0 || d > dimensions())
       throw std::out_of_range("a new dimension must lie beside a buffer's own");
-    shape_.insert(shape_.begin() + d, {at, 1, d > 0 ? extent(d - 1) * stride(d - 1) : 1});
+    shape_.insert(shape_.begin() + d,
+                  halide_dimension_t(at, 1, d > 0 ? extent(d - 1) * stride(d - 1) : 1));
     bind();
   }
   void add_dimension() { embed(dimensions()); }
@@ -224,19 +225,22 @@ protected:
     return shape;
   }
 
+  /// Its dimensions as they lie in memory, innermost first.
+  std::vector<int> nesting() const {
+    std::vector<int> order(shape_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(), [&](int a, int b) {
+      return std::pair(std::abs(stride(a)), a) < std::pair(std::abs(stride(b)), b);
+    });
+    return order;
+  }
+
   /// The same coordinates with no gaps, nested in `order` or else as they are now.
-  std::vector<halide_dimension_t> packed(std::vector<int> order = {}) const {
+  std::vector<halide_dimension_t> packed(const std::vector<int>& order = {}) const {
     std::vector<int> sizes;
     for (const halide_dimension_t& d : shape_)
       sizes.push_back(d.extent);
-    if (order.empty()) {
-      order.resize(sizes.size());
-      std::iota(order.begin(), order.end(), 0);
-      std::sort(order.begin(), order.end(), [&](int a, int b) {
-        return std::pair(std::abs(stride(a)), a) < std::pair(std::abs(stride(b)), b);
-      });
-    }
-    std::vector<halide_dimension_t> shape = dense(sizes, order);
+    std::vector<halide_dimension_t> shape = dense(sizes, order.empty() ? nesting() : order);
     for (size_t d = 0; d < shape.size(); ++d)
       shape[d].min = shape_[d].min;
     return shape;

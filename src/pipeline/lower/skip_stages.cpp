@@ -137,6 +137,9 @@ public:
         inner = choose(s.exprs[0], std::move(inner), walk(s.otherwise, mayBranch));
       if (s.kind == Kind::For)
         forget(inner, Op::Var, s.name);
+      if (isGpuLoop(s)) // The host would have to wait for the device to read its memory.
+        for (auto& [function, condition] : inner)
+          forget(condition, [](const Expr& e) { return e->readsMemory; });
       if (s.kind == Kind::Let)
         expand(s, uses);
       if (s.kind == Kind::Realise)
