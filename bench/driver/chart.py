@@ -24,7 +24,9 @@ def draw(title: str, ratios: dict[str, float]) -> str:
         ratio, y = ratios[name], MARGIN + ROW * index
         left, right = sorted((place(1), place(ratio)))
         colour = "#2b6cb0" if ratio >= 1 else "#c05621"
-        parts.append(f'<path d="M{left:.0f} {y}H{right:.0f}v{ROW - 3}H{left:.0f}" fill="{colour}"/>')
+        parts.append(
+            f'<path d="M{left:.0f} {y}H{right:.0f}v{ROW - 3}H{left:.0f}" fill="{colour}"/>'
+        )
         parts.append(text(LABELS - 8, y + 9, name, "end"))
         parts.append(text(right + 4, y + 9, f"{ratio:.2f}", "start"))
     return (

@@ -98,11 +98,15 @@ class Run:
             measure.time_kernel(row, self._workers, self._options.sizes, self._effort)
             table.row(row)
         table.summary(rows)
-        peaks = (f"{name} {worker.peak_bytes() >> 20} MiB" for name, worker in self._workers.items())
+        peaks = (
+            f"{name} {worker.peak_bytes() >> 20} MiB" for name, worker in self._workers.items()
+        )
         print(f"Peak memory: {', '.join(peaks)}")
         if self._options.chart:
             subject, *peers = self._workers
-            title = f"{subject} on {self._options.device}: speed over the best of {', '.join(peers)}"
+            title = (
+                f"{subject} on {self._options.device}: speed over the best of {', '.join(peers)}"
+            )
             ratios = report.against_best(rows, subject, peers)
             self._options.chart.write_text(chart.draw(title, ratios))
         self.rows += limits + rows

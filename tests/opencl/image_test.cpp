@@ -52,6 +52,17 @@ TEST_P(Images, ShareABuffersMemory) {
   EXPECT_EQ(read(buffer), (Ints{0, 1, 2, 3, -4, -5, -6, 7}));
 }
 
+TEST_P(Images, ALineOfABufferNeedsNoRoomForItsPitch) {
+  const cl_image_format format{CL_R, CL_SIGNED_INT32};
+  cl_image_desc line{
+      .image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 3, .image_row_pitch = 64};
+  line.buffer = makeBuffer({1, 2, 3});
+  cl_mem image = create(clCreateImage, context, 0, &format, &line, nullptr);
+  EXPECT_EQ(valueOf<std::size_t>(clGetImageInfo, image, CL_IMAGE_ROW_PITCH), 12U);
+  line.image_width = 4;
+  EXPECT_EQ(createError(clCreateImage, context, 0, &format, &line, nullptr), CL_INVALID_IMAGE_SIZE);
+}
+
 TEST_P(Images, FillCopyAndMapTheLayersOfAnArray) {
   Ints texels = iota(6);
   const cl_image_desc description{CL_MEM_OBJECT_IMAGE1D_ARRAY, 3, 0, 0, 2};

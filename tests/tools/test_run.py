@@ -65,7 +65,7 @@ def test_repeat_names_the_lines_that_did_not_vectorise_well():
       x += table[(int)x & 63];
       out[get_global_id(0)] = sin(x);
     }"""
-    words = "--device cpu --global 64 table=i32[64] out=f32[64] --repeat 1".split()
+    words = "--device", "cpu", "--global", "64", "table=i32[64]", "out=f32[64]", "--repeat", "1"
     said = run(source, *words).stderr
     assert re.search(r"^variant: .*\n\d+ lanes$", said, re.MULTILINE)
     assert re.findall(r":(\d+): (a gather|a scatter)", said) == [("3", "a gather")]

@@ -35,8 +35,10 @@ Texels sizeOf(const cl_image_desc& description) {
 
 runtime::Pitch pitchOf(const cl_image_desc& description, const Texels& size, std::size_t texel,
                        bool hasSlices) {
-  const std::size_t row =
-      description.image_row_pitch ? description.image_row_pitch : size[0] * texel;
+  // A 1D image of a buffer need not have room for the padding after its only row.
+  const bool isPitched =
+      description.image_row_pitch != 0 && description.image_type != CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  const std::size_t row = isPitched ? description.image_row_pitch : size[0] * texel;
   require(row >= size[0] * texel && row % texel == 0 && row <= SIZE_MAX / size[1],
           CL_INVALID_IMAGE_DESCRIPTOR);
   const std::size_t slice =

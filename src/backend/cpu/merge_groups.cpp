@@ -46,7 +46,8 @@ bool canMergeGroups(const ir::KernelInfo& kernel, const ir::LaunchFacts& facts) 
   // With fewer groups, each is probably meant for a thread of its own.
   return facts.groupSize == ir::GroupSize{1, 1, 1} && facts.rowMultiple == kMaxLanes &&
          !kernel.usesSubgroups && kernel.staticLocalBytes == 0 &&
-         std::ranges::count(kernel.arguments, ir::ArgumentKind::Local, &ir::ArgumentInfo::kind) == 0;
+         std::ranges::count(kernel.arguments, ir::ArgumentKind::Local, &ir::ArgumentInfo::kind) ==
+             0;
 }
 
 void mergeGroups(Function& kernel, ir::KernelInfo& info, ir::LaunchFacts& facts) {

@@ -90,7 +90,8 @@ double wordsLive(const Shapes& shapes) {
           last = std::max(last, endOf[loop]);
       }
       const bool isInvariant = loops.getLoopDepth(block) < deepest;
-      const double words = value.getDataLayout().getTypeSizeInBits(value.getType()) / 32.0 * (isInvariant ? kInvariantShare : 1);
+      const double words = value.getDataLayout().getTypeSizeInBits(value.getType()) / 32.0 *
+                           (isInvariant ? kInvariantShare : 1);
       change[position[&value]] += words;
       change[last] -= words;
     }
@@ -148,8 +149,8 @@ bool prefersOwnVectors(const Shapes& shapes, const Packing& packing, const Machi
                             : type && addressOf(instruction) ? kTransposeCost
                             : spills                         ? kSpillCost
                                                              : 1 / kSpillCost;
-      split += weight * factor * std::max<double>(bits / 32, type ? type->getNumElements() : 1) /
-               lanes;
+      split +=
+          weight * factor * std::max<double>(bits / 32, type ? type->getNumElements() : 1) / lanes;
     }
   }
   return own < split;
