@@ -30,7 +30,7 @@ def test_a_long_launch_reports_before_its_end():
             assert "[race]" in process.stderr.readline()
             assert process.poll() is None
         finally:
-            process.kill()
+            process.terminate()  # It passes this on to the process that runs the launch.
 
 
 def test_no_launch_is_no_all_clear():
