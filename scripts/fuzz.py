@@ -46,7 +46,8 @@ def seed_metal(corpus: Path) -> None:
 
 def seed_npy(corpus: Path) -> None:
     for number, code in enumerate(["?", "u1", ">i2", "<f4", ">f8"]):
-        np.save(corpus / str(number), np.ones((2, 3, 1, 2)[:number], code, "CF"[number % 2]))
+        array = np.ones((2, 3, 1, 2)[:number], np.dtype(code))
+        np.save(corpus / str(number), array.T if number % 2 else array)
 
 
 def seed_nvcc(corpus: Path) -> None:
