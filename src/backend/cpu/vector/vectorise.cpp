@@ -9,6 +9,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace cw::cpu::vector {
 using namespace llvm;
@@ -56,14 +57,21 @@ void checkSize(const Function& kernel) {
     throw Declined{"its size"};
 }
 
-/// Whether the kernel is best left as it is, with a pack of one.
-bool tryOwnVectors(ir::PassRunner& passes, Function& kernel, const Packing& packing,
-                   const Machine& machine) {
+void simplifyWhole(ir::PassRunner& passes, Function& kernel) {
   passes.runLlvm("simplify", kSimplify);
   checkSize(kernel);
   passes.run("hints", [&] { expandBlockOperations(kernel); });
   ir::normaliseControlFlow(passes, *kernel.getParent());
-  return prefersOwnVectors(Shapes(kernel), packing, machine);
+}
+
+/// Whether the kernel is best left as it is, with a pack of one. A copy is judged, since a loop
+/// that is worth unrolling with whole vectors may be far too long once they are split.
+bool shouldKeepVectors(const Function& kernel, const Packing& packing, const Machine& machine) {
+  const std::unique_ptr<Module> copy = CloneModule(*kernel.getParent());
+  Function& trial = *copy->getFunction(kernel.getName());
+  ir::PassRunner passes(*copy, kernel.getName().str() + "-trial");
+  simplifyWhole(passes, trial);
+  return prefersOwnVectors(Shapes(trial), packing, machine);
 }
 
 void splitAndNarrow(ir::PassRunner& passes, Function& kernel, const ir::LaunchFacts& facts) {
@@ -97,8 +105,10 @@ Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
     ir::addAliasScopes(kernel, info, facts);
   });
   const bool keepsVectors =
-      mayKeepVectors && !lockstep && tryOwnVectors(passes, kernel, packing, machine);
-  if (!keepsVectors)
+      mayKeepVectors && !lockstep && shouldKeepVectors(kernel, packing, machine);
+  if (keepsVectors)
+    simplifyWhole(passes, kernel);
+  else
     splitAndNarrow(passes, kernel, facts);
   refuseWaitingLoops(kernel);
 
