@@ -64,7 +64,8 @@ class Run:
         scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="crosswarp-bench-"))
         self._options = options
         self._stack = stack
-        self._effort = measure.QUICK if options.quick else measure.FULL
+        full = measure.FULL if options.device == "cpu" else measure.FULL_ON_GPU
+        self._effort = measure.QUICK if options.quick else full
         self._launcher = Launcher(options.tree / PROGRAM, Path(scratch))
         self._platforms: list[Platform] = []
         self._workers: dict[str, Worker] = {}

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -20,6 +21,8 @@ class Effort:
 
 
 FULL = Effort(rounds=6, turn_seconds=0.03, fresh_processes=3)
+# A GPU's kernels are tuned in the background, for up to half a second.
+FULL_ON_GPU = Effort(rounds=12, turn_seconds=0.03, fresh_processes=3)
 QUICK = Effort(rounds=2, turn_seconds=0.01, fresh_processes=1)
 
 
@@ -69,20 +72,27 @@ def faster_ids(worker: Worker, prepare: str, effort: Effort) -> str:
 
 
 def time_kernel(row: Row, workers: dict[str, Worker], sizes: str, effort: Effort) -> None:
-    for name, worker in workers.items():
-        prepare = f"prepare {row.name} {sizes}"
-        if name in CONDA_PACKAGES:
-            prepare = faster_ids(worker, prepare, effort)
+    commands = dict.fromkeys(workers, f"prepare {row.name} {sizes}")
+    for name in workers.keys() & CONDA_PACKAGES:
+        commands[name] = faster_ids(workers[name], commands[name], effort)
+
+    def prepare(name: str) -> None:
         with row.attempt(name):
-            row.traffic, row.operations = map(float, worker.ask(prepare))
+            row.traffic, row.operations = map(float, workers[name].ask(commands[name]))
+
+    def check(name: str) -> None:
+        with row.attempt(name):
+            workers[name].ask("check")
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(prepare, workers))
     for name in turns(list(workers), effort.rounds):
         if name not in row.failures:
             with row.attempt(name):
                 row.add(name, workers[name].seconds(f"time {effort.turn_seconds}"))
     # A platform may have moved to another variant of the kernel since the first check.
-    for name, worker in workers.items():
-        with row.attempt(name):
-            worker.ask("check")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(check, workers))
 
 
 def time_launches(workers: dict[str, Worker], effort: Effort, driver: Worker | None) -> list[Row]:

@@ -24,6 +24,28 @@ struct Grid {
 /// Offsets into such a buffer fit 32 signed bits, with room to spare for a vector's lanes.
 inline constexpr std::uint64_t kSmallBufferBytes = (std::uint64_t{1} << 31) - (1 << 26);
 
+/// How a GPU's threads are given the work of several work-items, along one dimension.
+struct Coarsening {
+  enum class Kind : std::uint8_t {
+    None,
+    Items,      ///< A group gets fewer threads. Each runs work-items that lie evenly apart in it.
+    Groups,     ///< A thread runs the same work-item of consecutive groups.
+    Neighbours, ///< A thread runs consecutive work-items, and so a block runs several groups.
+    Packed,     ///< A thread runs one work-item, but a block holds several tiny groups.
+  };
+
+  Kind kind = Kind::None;
+  std::uint32_t dimension = 0;
+  std::uint32_t factor = 1;
+  /// The first and last groups run alone, so that the others need no test for the grid's edges.
+  bool sparesEdges = false;
+  /// The work-group memory that one group's arguments take, rounded up to kLocalAlignment.
+  std::uint32_t dynamicLocalBytes = 0;
+
+  explicit operator bool() const { return kind != Kind::None; }
+  bool operator==(const Coarsening&) const = default;
+};
+
 /// The defaults promise nothing, and describe the generic variant.
 struct LaunchFacts {
   /// Every group has this size: none is ragged.
@@ -41,6 +63,8 @@ struct LaunchFacts {
   std::uint32_t bufferAlignment = 1;
   /// The values of integer scalar arguments, by position.
   std::map<std::uint32_t, std::uint64_t> scalars;
+  /// A choice, and not a fact. It needs both sizes and a small grid. Only GPUs are given one.
+  Coarsening coarsening;
 
   bool operator==(const LaunchFacts&) const = default;
 };

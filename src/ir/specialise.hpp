@@ -16,6 +16,8 @@ class Module;
 
 namespace cw::ir {
 
+class PassRunner;
+
 std::unique_ptr<llvm::Module> loadProgram(llvm::LLVMContext& context, const Program& program);
 
 /// Loads one kernel and what it uses. Everything but the kernel has internal linkage.
@@ -35,6 +37,14 @@ bool inlineCalls(llvm::Function& kernel, llvm::function_ref<bool(const llvm::Fun
 /// ids get ranges, and buffers their alignment. With `smallGrid`, cw.global_id is rewritten in
 /// 32-bit arithmetic.
 void specialise(llvm::Function& kernel, const KernelInfo& info, const LaunchFacts& facts);
+
+/// Carries out `facts.coarsening` on a kernel that is inlined and specialised, which then runs
+/// under dispatchedFacts(). Throws ErrorKind::Unsupported, with the reason, if the code does not
+/// allow it.
+void coarsen(PassRunner& passes, llvm::Function& kernel, const LaunchFacts& facts);
+
+/// Writes the addresses of loads and stores that lie a constant apart as one base and offsets.
+void shareAddresses(llvm::Function& kernel);
 
 /// Says in alias scopes which accesses cannot overlap: those to different address spaces, different
 /// work-group variables and, if the facts or `restrict` say so, different buffers. Unlike

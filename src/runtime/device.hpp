@@ -60,6 +60,8 @@ struct DeviceProperties {
   bool hasFloatDenormals = true;
   bool hasFusedMultiplyAdd = true;
 
+  [[nodiscard]] bool runsOnHost() const { return kind == DeviceKind::Cpu || isSoftware; }
+
   /// What users see: "cuda:0 (NVIDIA H100 80GB HBM3)".
   [[nodiscard]] std::string name() const { return id + " (" + model + ')'; }
 };

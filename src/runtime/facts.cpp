@@ -1,5 +1,7 @@
 #include "runtime/facts.hpp"
 
+#include "ir/coarsening.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -88,6 +90,8 @@ std::string describe(const ir::LaunchFacts& facts) {
     parts.push_back(fmt::format("buffers aligned to {}", facts.bufferAlignment));
   for (const auto& [index, value] : facts.scalars)
     parts.push_back(fmt::format("argument {} = {}", index, value));
+  if (facts.coarsening)
+    parts.push_back(ir::describe(facts.coarsening));
   return parts.empty() ? "generic" : fmt::format("{}", fmt::join(parts, ", "));
 }
 

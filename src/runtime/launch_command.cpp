@@ -1,6 +1,7 @@
 #include "runtime/launch_command.hpp"
 
 #include "check/report.hpp"
+#include "ir/coarsening.hpp"
 #include "runtime/observe.hpp"
 #include "support/trace.hpp"
 
@@ -116,14 +117,17 @@ Command launchCommand(Device& device, const Kernel& kernel, const LaunchShape& s
   addImageFacts(info, launch.arguments, facts);
   for (const Buffer& buffer : kernel.indirect())
     addUse(command, device, buffer, /*read=*/true, /*written=*/true);
-  auto [variant, wantsTime] =
-      kernel.program().variants(info, device)->choose(facts, launch.grid.size, launch.arguments);
+  auto [variant, wantsTime] = kernel.program().variants(info, device)->choose(facts, launch);
   launch.kernel = variant->loaded.get();
   command.name = info.name;
   command.variant = std::move(variant);
   command.work.timed = wantsTime;
   if (check::enabled())
     command.observed = observeLaunch(kernel, command);
+  if (const ir::Coarsening& coarsening = command.variant->facts.coarsening) {
+    launch.grid = ir::dispatchedGrid(launch.grid, coarsening);
+    launch.dynamicLocalBytes = ir::dispatchedLocalBytes(coarsening);
+  }
   return command;
 }
 

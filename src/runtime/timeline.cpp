@@ -49,7 +49,10 @@ EventPtr Timeline::enqueue(Command command, WaitList after) {
   }
   command.work.timed |= event->profile_.queued != 0 || trace::enabled();
 
+  std::list<Command> spent; // Freed after the lock is released.
   Lock lock(mutex_);
+  for (int count = 0; count < 2 && !spent_.empty(); ++count)
+    spent.splice(spent.end(), spent_, spent_.begin());
   if (!stream_) {
     std::shared_ptr<Stream> stream = device_.createStream();
     startBackgroundThread("crosswarp-queue", [self = shared_from_this()] { self->attend(); });
@@ -257,7 +260,7 @@ void Timeline::end(Command& command) {
 void Timeline::report(const Command& command) {
   const Work& work = command.work;
   if (command.variant)
-    command.variant->recentNanoseconds = work.end - work.start;
+    command.variant->times.add(work.end - work.start);
 
   // A GPU's clock, converted, can be slightly behind the host's.
   Profile& profile = command.event->profile_;
@@ -282,12 +285,15 @@ void Timeline::settle(Lock& lock) {
   while (!ended_.empty()) {
     std::list<Command> batch = std::exchange(ended_, {});
     lock.unlock();
-    while (!batch.empty()) {
-      const EventPtr event = std::move(batch.front().event);
-      batch.pop_front();
-      event->settle();
+    for (Command& command : batch) {
+      command.buffers.clear();
+      command.variant.reset();
+      command.observed.reset();
+      command.after.clear();
+      command.event->settle();
     }
     lock.lock();
+    spent_.splice(spent_.end(), batch);
   }
   settling_ = false;
 }
@@ -307,6 +313,13 @@ void Timeline::attend() {
 
     // While commands keep coming, ticking on is cheaper than being woken for each.
     const std::uint64_t position = std::exchange(seenPosition, lastEvent_->position_);
+    if (position == seenPosition && !spent_.empty()) {
+      std::list<Command> spent = std::exchange(spent_, {});
+      lock.unlock();
+      spent.clear();
+      lock.lock();
+      continue;
+    }
     if (submitted_.empty() && position == seenPosition) {
       attendantParked_ = true;
       attendantNeeded_.wait(lock);

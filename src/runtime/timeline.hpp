@@ -96,6 +96,9 @@ private:
   std::size_t heldBarriers_ = 0; ///< The held commands that precede all later ones.
   std::list<Command> submitted_;
   std::list<Command> ended_;
+  /// Settled, and holding only memory. The thread that enqueues frees it, or else the two would
+  /// contend for the allocator's lock.
+  std::list<Command> spent_;
   std::condition_variable heldChanged_;
   EventPtr lastEvent_;
   std::shared_ptr<check::QueueOrder> order_; ///< Only under the checker.

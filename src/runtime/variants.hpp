@@ -3,22 +3,16 @@
 // A launch waits for the compiler only if no variant can run it. The first gets the variant for the
 // facts at hand. Later misses get weaker ones and at last the generic one, so they stop. Stronger
 // variants, which also fold the scalars and the grid size that stay the same, are compiled in the
-// background once the launches that they would have served have run for longer than that takes.
+// background once the launches that they would have served have run for long enough to pay for
+// that. On a GPU, the tuner then takes over.
 #pragma once
 
 #include "runtime/facts.hpp"
+#include "runtime/tuner.hpp"
 
-#include <atomic>
-#include <deque>
 #include <mutex>
 
 namespace cw::runtime {
-
-struct Variant {
-  ir::LaunchFacts facts;
-  std::unique_ptr<LoadedKernel> loaded;
-  std::atomic<std::int64_t> recentNanoseconds = 0; ///< Of the last launch that was timed.
-};
 
 class VariantSet : public std::enable_shared_from_this<VariantSet> {
 public:
@@ -29,11 +23,11 @@ public:
 
   struct Choice {
     std::shared_ptr<Variant> variant; ///< Keeps the whole set alive.
-    bool wantsTime;                   ///< The launch should be timed, to set recentNanoseconds.
+    bool wantsTime;                   ///< The launch should be timed, for Variant::times.
   };
 
-  /// `facts` are from factsOf(), and `arguments` is the argument block.
-  Choice choose(const ir::LaunchFacts& facts, const ir::GridSize& gridSize, ByteView arguments);
+  /// `facts` are from factsOf(). The caller applies the variant's coarsening to `launch`.
+  Choice choose(const ir::LaunchFacts& facts, const LaunchWork& launch);
 
   /// The facts of each variant so far, oldest first.
   [[nodiscard]] std::vector<ir::LaunchFacts> list() const;
@@ -76,18 +70,14 @@ private:
   void upgradeInBackground(const ir::LaunchFacts& facts, bool mayCompile);
   void adoptUpgrade();
 
-  [[nodiscard]] std::string cacheKey(const ir::LaunchFacts& facts) const;
-  [[nodiscard]] std::optional<Bytes> fetch(const ir::LaunchFacts& facts) const;
-  Bytes compile(const ir::LaunchFacts& facts);
-  Variant& add(const ir::LaunchFacts& facts, ByteView compiled);
-
-  std::shared_ptr<const ir::Program> code_;
+  VariantBuilder builder_;
   const ir::KernelInfo& kernel_;
   Device& device_;
-  std::atomic<std::int64_t> compileNanoseconds_;
 
   mutable std::mutex mutex_;
-  std::deque<Variant> variants_;
+  std::vector<std::unique_ptr<Variant>> variants_;
+  Tuner tuner_{builder_};
+  const Variant* last_ = nullptr;
   std::size_t waits_ = 0;
 
   ir::LaunchFacts lastFacts_;

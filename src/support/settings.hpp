@@ -10,6 +10,7 @@ namespace cw {
 struct Settings {
   std::string device;
   std::string cpu;
+  std::string coarsen;
   std::string cacheDir; ///< With the default filled in. Empty if the user has no home.
   std::string compileCap;
   std::string trace;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <functional>
 #include <list>
 
 namespace cw::test {
@@ -14,9 +15,11 @@ namespace cw::test {
 /// nothing but claim to take a second.
 class FakeDevice final : public runtime::Device {
 public:
-  FakeDevice()
-      : Device({.id = "fake",
+  explicit FakeDevice(runtime::DeviceKind kind)
+      : Device({.kind = kind,
+                .id = "fake",
                 .maxAllocationBytes = std::uint64_t{1} << 40,
+                .localBytes = 1 << 16,
                 .maxGroupSize = 256,
                 .maxGroupShape = {256, 256, 256}}) {}
 
@@ -24,6 +27,8 @@ public:
   std::atomic<std::uint64_t> bytesCopied = 0;
   std::atomic<bool> isLost = false;
   ir::LaunchFacts lastLaunched;
+  ir::Grid lastGrid;
+  std::function<std::int64_t(const ir::LaunchFacts&)> timeOf = [](auto&) { return 1'000'000'000; };
 
   void checkSupported(const ir::Program&, const ir::KernelInfo&) const override {}
   [[nodiscard]] ir::LaunchFacts usefulFacts(const ir::KernelInfo&,
@@ -66,7 +71,8 @@ private:
         device_.bytesCopied += copy->extent.width;
       } else if (const auto* launch = std::get_if<runtime::LaunchWork>(&work.action)) {
         device_.lastLaunched = dynamic_cast<const Kernel&>(*launch->kernel).facts;
-        work.end = 1'000'000'000;
+        device_.lastGrid = launch->grid;
+        work.end = device_.timeOf(device_.lastLaunched);
       }
       completed_ = work.ticket;
     }
@@ -88,9 +94,9 @@ private:
 };
 
 /// Devices live until the process ends.
-inline FakeDevice& newFakeDevice() {
+inline FakeDevice& newFakeDevice(runtime::DeviceKind kind = runtime::DeviceKind::Cpu) {
   static auto& all = *new std::list<FakeDevice>; // Reachable, so a sanitizer sees no leak.
-  return all.emplace_back();
+  return all.emplace_back(kind);
 }
 
 } // namespace cw::test

@@ -2,6 +2,7 @@
 #include "backend/ptx/compiler.hpp"
 
 #include "backend/ptx/passes.hpp"
+#include "ir/coarsening.hpp"
 #include "ir/guard_divisions.hpp"
 #include "ir/isolated.hpp"
 #include "ir/math_library.hpp"
@@ -64,9 +65,12 @@ Lowered lower(LLVMContext& context, TargetMachine& machine, const ir::Program& p
   });
   passes.runLlvm("loops", "function(instsimplify,loop-simplify)");
   passes.run("unroll-fully", [&] { unrollFully(*kernel); });
+  if (facts.coarsening)
+    ir::coarsen(passes, *kernel, facts);
+  const ir::LaunchFacts dispatched = ir::dispatchedFacts(facts);
   passes.run("synchronisation", [&] { lowerSynchronisation(module); });
   passes.run("space-queries", [&] { lowerSpaceQueries(module); });
-  passes.run("entry", [&] { kernel = &buildEntry(*kernel, info, facts, needs); });
+  passes.run("entry", [&] { kernel = &buildEntry(*kernel, info, dispatched, needs); });
 
   span.emplace(trace::Chain::Compile, "optimise", info.name);
   passes.runLlvm("optimise", kOptimise);
@@ -74,7 +78,7 @@ Lowered lower(LLVMContext& context, TargetMachine& machine, const ir::Program& p
   passes.runLlvm("unroll", kUnroll);
   passes.run("reports", [&] { needs.usesLog = lowerReports(module); });
   passes.run("atomics", [&] { lowerAtomics(module); });
-  passes.run("grid-queries", [&] { lowerGridQueries(*kernel, facts); });
+  passes.run("grid-queries", [&] { lowerGridQueries(*kernel, dispatched); });
   passes.runLlvm("tidy", "globaldce,function(early-cse,instcombine<no-verify-fixpoint>)");
   return result;
 }
@@ -129,7 +133,7 @@ void checkSupported(const ir::KernelInfo& kernel) {
 Variant compile(const ir::Program& program, const ir::KernelInfo& kernel,
                 const ir::LaunchFacts& facts, const Target& target) {
   Variant variant = ir::Isolated<compileVariant>::run(kernel.name, program, kernel, facts, target);
-  const ir::GroupSize group = facts.groupSize.value_or(
+  const ir::GroupSize group = ir::dispatchedFacts(facts).groupSize.value_or(
       kernel.requiredGroupSize.value_or(ir::GroupSize{kMaxGroupSize, 1, 1}));
   variant.threads = group[0] * group[1] * group[2];
   return variant;

@@ -4,8 +4,8 @@
 //   br i1 %more, ..      →      br i1 %more, .., !llvm.loop !{!"llvm.loop.unroll.count", i32 4}
 //
 // Runs once the loops that can be unrolled completely have been.
-#include "backend/ptx/loop_analyses.hpp"
 #include "backend/ptx/passes.hpp"
+#include "ir/loop_analyses.hpp"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -50,7 +50,7 @@ bool loadsConditionally(const Loop& loop, const DominatorTree& dominators) {
 } // namespace
 
 void requestUnrolling(Function& kernel) {
-  LoopAnalyses analyses(kernel);
+  ir::LoopAnalyses analyses(kernel);
   for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
     if (!loop->isInnermost() || hasUnrollTransformation(loop) != TM_Unspecified ||
         !isShortAndPlain(*loop) || !isCheap(analyses.evolution.getBackedgeTakenCount(loop)))

@@ -3,8 +3,8 @@
 // that indexes it is gone.
 //
 //   for (i = 0; i < 8; ++i) sums[i] += ..;   →   !llvm.loop !{!"llvm.loop.unroll.full"}
-#include "backend/ptx/loop_analyses.hpp"
 #include "backend/ptx/passes.hpp"
+#include "ir/loop_analyses.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Instructions.h>
@@ -91,7 +91,7 @@ private:
 } // namespace
 
 void unrollFully(Function& kernel) {
-  LoopAnalyses analyses(kernel);
+  ir::LoopAnalyses analyses(kernel);
   for (Loop* loop : analyses.loops)
     Planner(analyses.loops, analyses.evolution).plan(*loop);
 }

@@ -4,6 +4,7 @@
 #include "backend/spirv/module_writer.hpp"
 #include "backend/spirv/passes.hpp"
 #include "ir/block_order.hpp"
+#include "ir/coarsening.hpp"
 #include "ir/guard_divisions.hpp"
 #include "ir/isolated.hpp"
 #include "ir/math_library.hpp"
@@ -32,7 +33,7 @@ constexpr StringLiteral kOptimise =
 constexpr StringLiteral kCleanUp = "function(instsimplify,early-cse,adce)";
 
 /// Leaves one function, in which all that is known of the launch is folded.
-void specialise(Job& job, ir::PassRunner& passes) {
+void specialise(Job& job, ir::PassRunner& passes, const ir::LaunchFacts& facts) {
   const trace::Span span(trace::Chain::Compile, "specialise", job.info.name);
   Module& module = *job.kernel.getParent();
   passes.run("maths", [&] {
@@ -45,7 +46,7 @@ void specialise(Job& job, ir::PassRunner& passes) {
   passes.run("struct-arguments", [&] { copyStructArguments(job); });
   passes.run("reports", [&] { lowerReports(job.kernel); });
   passes.run("ragged-groups", [&] { maskRaggedGroups(job); });
-  passes.run("specialise", [&] { ir::specialise(job.kernel, job.info, job.facts); });
+  passes.run("specialise", [&] { ir::specialise(job.kernel, job.info, facts); });
 }
 
 /// Clang leaves a scope that has variables through a block that switches on where it came from.
@@ -54,7 +55,7 @@ bool isScopeExit(const SwitchInst* choice) {
   return origin && any_of(origin->incoming_values(), IsaPred<ConstantInt>);
 }
 
-void optimise(Job& job, ir::PassRunner& passes) {
+void optimise(Job& job, ir::PassRunner& passes, const ir::LaunchFacts& facts) {
   const trace::Span span(trace::Chain::Compile, "optimise", job.info.name);
   // Wide accesses need wide alignment, and a variable of such a size gets it with no padding.
   for (GlobalVariable& variable : job.kernel.getParent()->globals())
@@ -65,6 +66,8 @@ void optimise(Job& job, ir::PassRunner& passes) {
   if (!job.info.usesSubgroups && any_of(collect<SwitchInst>(job.kernel), isScopeExit))
     passes.runLlvm("scope-exits", "function(jump-threading,simplifycfg)");
   passes.run("alias-scopes", [&] { ir::addAliasScopes(job.kernel, job.info, job.facts); });
+  if (facts.coarsening)
+    ir::coarsen(passes, job.kernel, facts);
   passes.runLlvm("optimise", kOptimise);
 }
 
@@ -106,10 +109,11 @@ Shader addKernel(ModuleWriter& writer, const ir::Program& program, const ir::Ker
                  const ir::LaunchFacts& facts, const Target& target) {
   LLVMContext context;
   const std::unique_ptr<Module> module = ir::loadKernel(context, program, kernel);
-  Job job{*module->getFunction(kernel.name), kernel, facts, target};
+  const ir::LaunchFacts dispatched = ir::dispatchedFacts(facts);
+  Job job{*module->getFunction(kernel.name), kernel, dispatched, target};
   ir::PassRunner passes(*module, kernel.name);
-  specialise(job, passes);
-  optimise(job, passes);
+  specialise(job, passes, facts);
+  optimise(job, passes, facts);
 
   const trace::Span span(trace::Chain::Compile, "emit SPIR-V", kernel.name);
   lowerOperations(job, passes);

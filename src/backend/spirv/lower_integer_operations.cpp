@@ -125,13 +125,28 @@ Value* checkedArithmetic(Builder& builder, BinaryOpIntrinsic& call) {
   return builder.CreateSelect(overflow, limit, result);
 }
 
+/// A GPU compares whole words, so a chain of narrow ones stays in words from end to end.
+Value* chooseExtreme(Builder& builder, MinMaxIntrinsic& call) {
+  const bool isSigned = call.isSigned();
+  const auto inWord = [&](Value* value) {
+    if (const auto* cut = dyn_cast<TruncInst>(value);
+        cut && cut->getSrcTy()->isIntegerTy(32) &&
+        (isSigned ? cut->hasNoSignedWrap() : cut->hasNoUnsignedWrap()))
+      return cut->getOperand(0);
+    return builder.CreateIntCast(value, builder.getIntNTy(std::max(widthOf(value), 32U)), isSigned);
+  };
+  Value* a = inWord(call.getLHS());
+  Value* b = inWord(call.getRHS());
+  return builder.CreateTrunc(
+      builder.CreateSelect(builder.CreateICmp(call.getPredicate(), a, b), a, b), call.getType(), "",
+      !isSigned, isSigned);
+}
+
 Value* expand(Builder& builder, IntrinsicInst& call) {
   if (auto* checked = dyn_cast<BinaryOpIntrinsic>(&call))
     return checkedArithmetic(builder, *checked);
   if (auto* extreme = dyn_cast<MinMaxIntrinsic>(&call))
-    return builder.CreateSelect(
-        builder.CreateICmp(extreme->getPredicate(), extreme->getLHS(), extreme->getRHS()),
-        extreme->getLHS(), extreme->getRHS());
+    return chooseExtreme(builder, *extreme);
   if (auto* order = dyn_cast<CmpIntrinsic>(&call)) {
     const auto is = [&](CmpInst::Predicate predicate) {
       return builder.CreateZExt(builder.CreateICmp(predicate, order->getLHS(), order->getRHS()),

@@ -1,5 +1,6 @@
 // A Vulkan driver's GPU as a device.
 #include "backend/spirv/compiler.hpp"
+#include "ir/coarsening.hpp"
 #include "runtime/drivers.hpp"
 #include "runtime/vulkan/pipelines.hpp"
 #include "runtime/vulkan/vulkan_stream.hpp"
@@ -50,9 +51,12 @@ public:
                 const ir::LaunchFacts& facts) override {
     const spirv::Shader shader = spirv::compile(program, kernel, facts, adapter_.target);
     // This fills the pipeline cache, so that a variant built in the background holds up no launch.
-    // A software driver keeps nothing there.
-    if (facts.groupSize && !shader.traits.hasDynamicLocal && !properties().isSoftware)
-      Pipelines(open().context, kernel, shader).pipeline(*facts.groupSize, 0);
+    // A software driver keeps nothing there, but a coarsened variant must be known to fit.
+    if (facts.coarsening ||
+        (facts.groupSize && !shader.traits.hasDynamicLocal && !properties().isSoftware))
+      Pipelines(open().context, kernel, shader)
+          .pipeline(*ir::dispatchedFacts(facts).groupSize,
+                    ir::dispatchedLocalBytes(facts.coarsening));
     return serialise(shader);
   }
 

@@ -1,4 +1,4 @@
-// What the passes that ask for unrolling must know of a kernel's loops.
+// What a pass must know of a kernel's loops and arithmetic.
 #pragma once
 
 #include <llvm/Analysis/AssumptionCache.h>
@@ -8,7 +8,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 
-namespace cw::ptx {
+namespace cw::ir {
 
 struct LoopAnalyses {
   explicit LoopAnalyses(llvm::Function& kernel)
@@ -24,4 +24,4 @@ struct LoopAnalyses {
   llvm::ScalarEvolution evolution;
 };
 
-} // namespace cw::ptx
+} // namespace cw::ir
