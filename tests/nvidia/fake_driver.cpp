@@ -21,6 +21,18 @@ struct OpaqueStream {
   std::uint64_t done = 0;
 };
 
+struct OpaqueNode {
+  KernelCall call;
+};
+
+struct OpaqueGraph {
+  std::deque<OpaqueNode> chain;
+};
+
+struct OpaqueExecutable {
+  GraphHandle graph;
+};
+
 struct OpaqueEvent {
   StreamHandle stream = nullptr;
   std::uint64_t position = 0;
@@ -199,12 +211,43 @@ void describeWork(Bodies& b) {
   b.eventSynchronize = [](EventHandle event) { return runUpTo(event->stream, event->position); };
 }
 
+void describeGraphs(Bodies& b) {
+  b.graphCreate = [](GraphHandle* graph, unsigned) { return give(graph, new OpaqueGraph); };
+  b.graphDestroy = [](GraphHandle graph) {
+    delete graph;
+    return Result{};
+  };
+  b.graphAddKernelNode = [](NodeHandle* node, GraphHandle graph, const NodeHandle* after,
+                            std::size_t count, const KernelCall* call) {
+    EXPECT_TRUE(graph->chain.empty() ? count == 0 : count == 1 && *after == &graph->chain.back());
+    return give(node, &graph->chain.emplace_back(*call));
+  };
+  b.graphInstantiate = [](ExecutableHandle* executable, GraphHandle graph, std::uint64_t) {
+    return fake().graphResult != Result::Success ? fake().graphResult
+                                                 : give(executable, new OpaqueExecutable{graph});
+  };
+  b.graphExecDestroy = [](ExecutableHandle executable) {
+    delete executable;
+    return Result{};
+  };
+  b.graphExecKernelNodeSetParams = [](ExecutableHandle, NodeHandle node, const KernelCall* call) {
+    return give(&node->call, *call);
+  };
+  b.graphLaunch = [&b](ExecutableHandle executable, StreamHandle stream) {
+    for (const auto& [call] : executable->graph->chain)
+      b.launchKernel(call.function, call.blocks[0], call.blocks[1], call.blocks[2], call.threads[0],
+                     call.threads[1], call.threads[2], call.sharedBytes, stream, nullptr, nullptr);
+    return fake().fault;
+  };
+}
+
 const Bodies& bodies() {
   static const Bodies& kBodies = *[] {
     auto* made = new Bodies;
     describeDevices(*made);
     describeMemory(*made);
     describeWork(*made);
+    describeGraphs(*made);
     return made;
   }();
   return kBodies;

@@ -13,6 +13,7 @@ struct FakeDriver {
   std::vector<int> capabilities{90}; ///< Of each GPU.
   std::string missingSymbol;
   runtime::cuda::Result initResult{};
+  runtime::cuda::Result graphResult{}; ///< Of instantiating one.
   std::uint64_t memoryBytes = std::uint64_t{256} << 20;
   int mostThreads = 1024; ///< That any kernel has registers for.
   /// What the next kernel to run ends with. Every later wait then gives the same.

@@ -37,6 +37,13 @@ void forEachPart(const ir::Grid& grid, const std::function<void(const GridPart&)
   });
 }
 
+bool isOnePart(const ir::Grid& grid) {
+  return std::ranges::all_of(std::array{0, 1, 2}, [&](unsigned dimension) {
+    return grid.size[dimension] % grid.group[dimension] == 0 &&
+           grid.groupCount(dimension) <= kMaxGroupCount[dimension];
+  });
+}
+
 std::string symbolFor(std::string_view prefix, std::string_view name) {
   std::string symbol(prefix);
   for (const char letter : name)

@@ -50,6 +50,8 @@ struct GridPart {
 /// ragged groups or passes kMaxGroupCount.
 void forEachPart(const ir::Grid& grid, const std::function<void(const GridPart&)>& launch);
 
+bool isOnePart(const ir::Grid& grid);
+
 /// A name that PTX accepts, and a different one for each `name`.
 std::string symbolFor(std::string_view prefix, std::string_view name);
 

@@ -74,8 +74,7 @@ void CudaKernel::Unload::operator()(ModuleHandle module) const {
   context->driver.moduleUnload(module);
 }
 
-CudaKernel::CudaKernel(Gpu& gpu, const ir::KernelInfo& kernel, ByteView assembled)
-    : gpu_(gpu), module_(nullptr, Unload{&gpu.context}) {
+CudaKernel::CudaKernel(Gpu& gpu, const ir::KernelInfo& kernel, ByteView assembled) : gpu_(gpu) {
   std::memcpy(&needs_, assembled.data(), sizeof needs_);
   const Driver& driver = gpu.context.driver;
   const Context::Scope scope(gpu.context);
@@ -83,7 +82,7 @@ CudaKernel::CudaKernel(Gpu& gpu, const ir::KernelInfo& kernel, ByteView assemble
   const std::byte* image = &assembled[sizeof needs_];
   ModuleHandle module = nullptr;
   driver.check(gpu.memory.withRoom([&] { return driver.moduleLoadData(&module, image); }), action);
-  module_.reset(module);
+  module_.reset(module, Unload{&gpu.context});
   driver.check(driver.moduleGetFunction(&function_, module, ptx::entryName(kernel).c_str()),
                action);
   driver.check(
@@ -110,33 +109,38 @@ void CudaKernel::allowAllLocalMemory() const {
                "enlarge a kernel's work-group memory");
 }
 
-void CudaKernel::launch(const LaunchWork& work, Ticket ticket, Address log,
-                        StreamHandle stream) const {
-  const Driver& driver = gpu_.context.driver;
-  const auto localBytes = static_cast<unsigned>(needs_.variableBytes + work.dynamicLocalBytes);
+void CudaKernel::forEachCall(const Work& work, Address log,
+                             const std::function<Result(const KernelCall&)>& issue) const {
+  const auto& launch = std::get<LaunchWork>(work.action);
+  const auto localBytes = static_cast<unsigned>(needs_.variableBytes + launch.dynamicLocalBytes);
   if (localBytes + staticLocalBytes_ > ptx::kPlainLocalBytes)
     allowAllLocalMemory();
 
   thread_local std::vector<void*> parameters;
   parameters.clear();
-  for (const ir::ArgumentInfo& argument : work.info->arguments)
-    parameters.push_back(const_cast<std::byte*>(work.arguments.data()) + argument.offset);
+  for (const ir::ArgumentInfo& argument : launch.info->arguments)
+    parameters.push_back(const_cast<std::byte*>(launch.arguments.data()) + argument.offset);
   parameters.emplace_back();
 
-  const auto launchPart = [&](ptx::GridPart part) {
+  const auto issuePart = [&](ptx::GridPart part) {
     part.parameter.log = log;
-    part.parameter.launch = ticket;
+    part.parameter.launch = work.ticket;
     parameters.back() = &part.parameter;
+    const KernelCall call{function_, part.groupCount, part.group, localBytes, parameters.data()};
     // A launch allocates if its private memory is the largest so far.
-    const Result result = gpu_.memory.withRoom([&] {
-      return driver.launchKernel(function_, part.groupCount[0], part.groupCount[1],
-                                 part.groupCount[2], part.group[0], part.group[1], part.group[2],
-                                 localBytes, stream, parameters.data(), nullptr);
-    });
+    const Result result = gpu_.memory.withRoom([&] { return issue(call); });
     if (result != Result::Success)
-      driver.fail(result, fmt::format("launch kernel '{}'", work.info->name));
+      gpu_.context.driver.fail(result, fmt::format("launch kernel '{}'", launch.info->name));
   };
-  ptx::forEachPart(work.grid, std::ref(launchPart));
+  ptx::forEachPart(launch.grid, std::ref(issuePart));
+}
+
+void CudaKernel::launch(const Work& work, Address log, StreamHandle stream) const {
+  forEachCall(work, log, [&](const KernelCall& call) {
+    return gpu_.context.driver.launchKernel(
+        call.function, call.blocks[0], call.blocks[1], call.blocks[2], call.threads[0],
+        call.threads[1], call.threads[2], call.sharedBytes, stream, call.parameters, nullptr);
+  });
 }
 
 } // namespace cw::runtime::cuda

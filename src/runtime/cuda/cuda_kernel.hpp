@@ -19,8 +19,15 @@ public:
   /// The largest group for which the GPU has enough registers.
   [[nodiscard]] std::uint32_t mostThreads() const;
 
-  /// Needs a Context::Scope.
-  void launch(const LaunchWork& work, Ticket ticket, Address log, StreamHandle stream) const;
+  /// Keeps the code loaded.
+  [[nodiscard]] const std::shared_ptr<OpaqueModule>& module() const { return module_; }
+
+  /// Gives `issue` each call of the driver that the launch takes. Needs a Context::Scope.
+  void forEachCall(const Work& work, Address log,
+                   const std::function<Result(const KernelCall&)>& issue) const;
+
+  /// The same, straight to a stream.
+  void launch(const Work& work, Address log, StreamHandle stream) const;
 
 private:
   struct Unload {
@@ -32,9 +39,15 @@ private:
 
   Gpu& gpu_;
   ptx::LaunchNeeds needs_;
-  std::unique_ptr<OpaqueModule, Unload> module_;
+  std::shared_ptr<OpaqueModule> module_;
   FunctionHandle function_ = nullptr;
   int staticLocalBytes_ = 0;
 };
+
+/// Null unless `work` is a launch.
+inline const CudaKernel* kernelOf(const Work& work) {
+  const auto* launch = std::get_if<LaunchWork>(&work.action);
+  return launch ? static_cast<const CudaKernel*>(launch->kernel) : nullptr;
+}
 
 } // namespace cw::runtime::cuda

@@ -1,6 +1,7 @@
-// Work goes straight to one of the driver's streams.
+// Work goes straight to one of the driver's streams, but for the launches of a burst.
 #include "runtime/cuda/cuda_stream.hpp"
 
+#include "runtime/cuda/burst.hpp"
 #include "runtime/cuda/cuda_kernel.hpp"
 #include "runtime/cuda/log_reader.hpp"
 #include "runtime/cuda/transfers.hpp"
@@ -12,27 +13,42 @@
 namespace cw::runtime::cuda {
 namespace {
 
-/// A wait for a launch lasts until the next checkpoint, so a run of one kernel has one this often.
+/// A wait for a launch lasts until the next checkpoint, so a run of one kernel, or a burst, has
+/// one this often.
 constexpr Ticket kCheckpointInterval = 32;
 
 class CudaStream final : public Stream {
 public:
-  explicit CudaStream(Gpu& gpu) : gpu_(gpu), progress_(gpu) {}
+  explicit CudaStream(Gpu& gpu) : gpu_(gpu), progress_(gpu), burst_(gpu) {}
 
   void submit(Work& work) override {
-    const Context::Scope scope(gpu_.context);
     const std::scoped_lock lock(mutex_);
+    if (burst_.hold(work)) {
+      if (burst_.isFull())
+        release();
+      burst_.noteReturn();
+      return;
+    }
+    release();
+    const Context::Scope scope(gpu_.context);
     try {
       start(work);
     } catch (...) {
       // Some pieces may be under way, and the work's memory is about to go.
       attempt([&] { progress_.drain(); });
+      burst_.end();
       throw;
     }
     progress_.noteSubmitted(work.ticket);
+    if (kernelOf(work))
+      burst_.noteLaunched(work);
+    burst_.noteReturn();
   }
 
-  void flush() override {}
+  void flush() override {
+    const std::scoped_lock lock(mutex_);
+    release();
+  }
 
   Ticket poll() override {
     const Context::Scope scope(gpu_.context);
@@ -44,6 +60,8 @@ public:
   void wait(Ticket ticket) override {
     const Context::Scope scope(gpu_.context);
     std::unique_lock lock(mutex_);
+    release();
+    burst_.end();
     explainingLoss([&] {
       while (progress_.completed() < ticket)
         progress_.waitForNext(&lock);
@@ -51,9 +69,23 @@ public:
   }
 
 private:
+  /// Starts the launches that are held. They have been accepted, so this throws nothing.
+  void release() {
+    const Work* last = burst_.lastHeld();
+    if (!last)
+      return;
+    const Context::Scope scope(gpu_.context);
+    burst_.release(progress_.stream());
+    progress_.noteSubmitted(last->ticket);
+    lastKernel_ = kernelOf(*last);
+    lastLaunch_ = {last->ticket, std::get<LaunchWork>(last->action).info};
+    if (progress_.unmarked() >= kCheckpointInterval)
+      attempt([&] { progress_.add({.ticket = last->ticket}); });
+  }
+
   void start(Work& work) {
     const auto* launch = std::get_if<LaunchWork>(&work.action);
-    const auto* kernel = launch ? static_cast<const CudaKernel*>(launch->kernel) : nullptr;
+    const CudaKernel* kernel = kernelOf(work);
     const bool usesLog = kernel && kernel->usesLog();
     const Ticket unmarked = progress_.unmarked();
     const bool repeats = std::exchange(lastKernel_, kernel) == kernel;
@@ -65,7 +97,7 @@ private:
       progress_.startTiming();
 
     if (launch) {
-      kernel->launch(*launch, work.ticket, usesLog ? log_->address() : 0, progress_.stream());
+      kernel->launch(work, usesLog ? log_->address() : 0, progress_.stream());
       lastLaunch_ = {work.ticket, launch->info};
     } else if (const auto* copy = std::get_if<CopyWork>(&work.action)) {
       submitCopy(*copy, work.ticket, progress_, gpu_.pinned);
@@ -123,6 +155,7 @@ private:
   std::mutex mutex_;
   std::optional<LogReader> log_;
   Progress progress_;
+  Burst burst_;
   const CudaKernel* lastKernel_ = nullptr; ///< Null if the last work was no launch.
   std::pair<Ticket, const ir::KernelInfo*> lastLaunch_;
   Ticket lastLogged_ = 0;

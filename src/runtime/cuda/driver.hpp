@@ -1,6 +1,7 @@
 // The part of NVIDIA's driver API that we use, declared here so that no toolkit is needed.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -18,9 +19,12 @@ inline std::byte* hostPointer(Address pinned) {
 
 using ContextHandle = struct OpaqueContext*;
 using EventHandle = struct OpaqueEvent*;
+using ExecutableHandle = struct OpaqueExecutable*; ///< A graph that can be launched.
 using FunctionHandle = struct OpaqueFunction*;
+using GraphHandle = struct OpaqueGraph*;
 using LinkHandle = struct OpaqueLink*;
 using ModuleHandle = struct OpaqueModule*;
+using NodeHandle = struct OpaqueNode*;
 using StreamHandle = struct OpaqueStream*;
 
 // NOLINTBEGIN(performance-enum-size): they are C's enumerations.
@@ -73,6 +77,18 @@ struct Copy2D {
   Side to;
   std::size_t width = 0;
   std::size_t height = 0;
+};
+
+/// CUDA_KERNEL_NODE_PARAMS_v2.
+struct KernelCall {
+  FunctionHandle function = nullptr;
+  std::array<unsigned, 3> blocks{};
+  std::array<unsigned, 3> threads{};
+  unsigned sharedBytes = 0;
+  void** parameters = nullptr;
+  void** extra = nullptr;
+  void* kernel = nullptr;
+  ContextHandle context = nullptr;
 };
 
 struct Driver {

@@ -3,6 +3,8 @@
 #include "runtime/cuda/context.hpp"
 #include "runtime/cuda/pool.hpp"
 
+#include <atomic>
+
 namespace cw::runtime::cuda {
 
 /// What the kernels and streams of one GPU share. It is made at the first need, and then stays.
@@ -20,6 +22,7 @@ struct Gpu {
   Pool memory;
   Pool pinned;
   Pool managed;
+  std::atomic<bool> hasBuiltGraph = false;
 };
 
 } // namespace cw::runtime::cuda

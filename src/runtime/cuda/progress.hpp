@@ -1,7 +1,7 @@
 // Follows how far the GPU has got in one stream, and does what the host must do at each point.
 //
-// An event costs about as much as a launch, so only some work is followed by one. The rest is known
-// to be complete at the next event, or when the stream is idle.
+// Recording an event and asking about it cost about as much as a launch, so only some work is
+// followed by one. The rest is known to be complete at the next event, or when the stream is idle.
 #pragma once
 
 #include "runtime/cuda/gpu.hpp"
