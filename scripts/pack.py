@@ -6,6 +6,7 @@ The archive holds one folder, crosswarp/: an installed tree, with `run` at its t
 
 import argparse
 import json
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -29,6 +30,17 @@ def copy(source: Path, target: Path) -> None:
     elif not (target.exists() or target.is_symlink()):
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, target, follow_symlinks=False)
+
+
+def add_python_package(build: Path, tree: Path) -> None:
+    """In a build it is links, to the checkout and to the rest of the build."""
+    for source in (build / "python").rglob("*"):
+        target, real = tree / source.relative_to(build), source.resolve()
+        if source.is_symlink() and real.is_relative_to(build):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.symlink_to(os.path.relpath(tree / real.relative_to(build), target.parent))
+        elif source.is_symlink() or source.suffix == ".so":
+            copy(real, target)
 
 
 def add_libraries(programs: list[Path], tree: Path) -> None:
@@ -64,6 +76,7 @@ def gather(build: Path, tree: Path) -> None:
     output("cmake", "--install", build, "--prefix", tree)
     for folder in "bin", "lib", "share":
         copy(build / folder, tree / folder)
+    add_python_package(build, tree)
     for folder in SOURCE_FOLDERS:
         copy(ROOT / folder, tree / TESTS / "source" / folder)
     for piglit in Path("/usr/lib").glob("*/piglit"):
