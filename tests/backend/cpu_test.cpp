@@ -239,5 +239,29 @@ TEST_P(Cpu, NoLaneTouchesMemoryPastTheLastElement) {
   munmap(memory, 2 * page);
 }
 
+TEST_P(Cpu, IdleLanesReadNothingOutsideTheActiveLanesPages) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  auto* memory = static_cast<std::uint8_t*>(
+      mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(memory + page, page, PROT_READ | PROT_WRITE), 0);
+  for (const std::size_t size : {1, 4}) {
+    // Only work-items 21 to 42 are active.
+    const cpu::Executable executable =
+        compile(fmt::format("kernel void f(global {}* p) {{ uint i = get_global_id(0);"
+                            "  if (i - 21 < 22) p[i] += 2; }}",
+                            size == 1 ? "uchar" : "uint"),
+                {.groupSize = ir::GroupSize{64, 1, 1}, .smallGrid = true, .smallBuffers = true});
+    for (const std::size_t first : {std::size_t{0}, 100 * size, page - (22 * size)}) {
+      std::vector<std::uint8_t> expected(page, 1);
+      std::ranges::copy(expected, memory + page);
+      for (std::size_t item = 0; item < 22; ++item)
+        expected[first + (item * size)] = 3;
+      run(executable, 64, memory + page + first - (21 * size));
+      EXPECT_TRUE(std::ranges::equal(expected, std::span(memory + page, page)));
+    }
+  }
+  munmap(memory, 3 * page);
+}
+
 } // namespace
 } // namespace cw::test

@@ -115,6 +115,7 @@ vector::Machine describe(const Target& target) {
           .hasMaskRegisters = target.hasMaskRegisters,
           .hasMaskedWords = isX86 && target.vectorBits >= 256,
           .hasFastGather = target.hasMaskRegisters,
+          .hasMaskedGather = target.features.ends_with(kFastGather),
           .hasFastScatter = target.hasMaskRegisters && !target.processor.starts_with("znver")};
 }
 
@@ -168,7 +169,9 @@ Variant compileForVectors(const Request& request) {
   }
   {
     const trace::Span span(trace::Chain::Compile, "optimise", name);
-    ir::PassRunner(*module, name, machine.get()).runLlvm("optimise", kOptimise);
+    ir::PassRunner passes(*module, name, machine.get());
+    passes.runLlvm("optimise", kOptimise);
+    passes.run("widen-masks", [&] { widenMasks(*module, request.target); });
   }
   const trace::Span span(trace::Chain::Compile, "code generation", name);
   variant.code = generateCode(*module, *machine, request.form);

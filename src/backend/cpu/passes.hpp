@@ -18,6 +18,9 @@ class PassRunner;
 
 namespace cw::cpu {
 
+/// LLVM uses AVX2's gathers only with this feature.
+inline constexpr std::string_view kFastGather = "+fast-gather";
+
 /// `optimise` is false for quick and literal code generation.
 std::unique_ptr<llvm::TargetMachine> createMachine(const Target& target, bool optimise);
 
@@ -32,6 +35,8 @@ bool canMergeGroups(const ir::KernelInfo& kernel, const ir::LaunchFacts& facts);
 /// Lets a kernel that is launched in groups of one run in larger ones, and says so in `info` and
 /// `facts`.
 void mergeGroups(llvm::Function& kernel, ir::KernelInfo& info, ir::LaunchFacts& facts);
+
+void widenMasks(llvm::Module& module, const Target& target);
 
 /// Lets vectors in buffers lie at any address that suits their scalars. generateCode calls it.
 void distrustBufferAlignment(llvm::Module& module);

@@ -58,6 +58,9 @@ std::optional<Target> onThisHost(const InstructionSet& set) {
   for (const StringRef feature : split(set.optional, ','))
     if (host.lookup(feature))
       features.push_back('+' + feature.str());
+  // VAES came with the first processors whose gathers are not microcode: Zen 3 and Ice Lake.
+  if (set.name == "avx2" && host.lookup("vaes"))
+    features.emplace_back(kFastGather);
   return Target{set.name.str(), sys::getHostCPUName().str(), join(features, ","),
                 set.vectorBits, set.hasFusedMultiplyAdd,     set.hasMaskRegisters};
 }

@@ -62,7 +62,8 @@ Value* accessEachLane(PackBuilder& builder, Instruction& access, const Addresses
       });
     return nullptr;
   }
-  if (isWord && builder.machine.hasFastGather) {
+  if (isWord &&
+      (builder.machine.hasFastGather || (builder.machine.hasMaskedGather && !builder.isFull()))) {
     Type* vector = builder.widen(type);
     CallInst* gather =
         builder.CreateMaskedGather(vector, addresses.pointers(builder, addresses.lanes), alignment,
@@ -70,7 +71,7 @@ Value* accessEachLane(PackBuilder& builder, Instruction& access, const Addresses
     copyAliasScopes(*gather, access);
     return gather;
   }
-  if (!rare && builder.lanes <= 2 * builder.machine.nativeLanes())
+  if (!rare && builder.lanes <= 4 * builder.machine.nativeLanes())
     return loadUnrolled(builder, access, addresses);
   return builder.forEachLane(addresses.lanes, [&](ArrayRef<Value*> lane) {
     return builder.cloneWith(access, addresses.pointers(builder, lane[0]));

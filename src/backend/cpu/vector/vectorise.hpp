@@ -23,6 +23,7 @@ struct Machine {
   bool hasMaskRegisters = false;
   bool hasMaskedWords = false; ///< Loads and stores of 32 and 64 bits take a mask.
   bool hasFastGather = false;
+  bool hasMaskedGather = false; ///< Its gather is the faster way only where some lanes are idle.
   bool hasFastScatter = false;
 
   /// The number of 32-bit values in a register.

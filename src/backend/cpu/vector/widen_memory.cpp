@@ -8,6 +8,7 @@
 
 #include "backend/cpu/vector/elementwise.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Module.h>
 
@@ -27,9 +28,30 @@ public:
         element_ = builder.getIntNTy(group.size * 8);
   }
 
+  /// Whether it is reached through an argument, so that the optimiser knows no bounds for it.
+  [[nodiscard]] bool liesInBuffer() const {
+    SmallVector<const Value*> objects;
+    getUnderlyingObjects(group_.base, objects, nullptr, 0);
+    return getLoadStoreAddressSpace(&first_) != static_cast<unsigned>(ir::AddressSpace::Local) &&
+           all_of(objects, [](const Value* object) {
+             return isa<Argument>(object) && !cast<Argument>(object)->hasByValAttr();
+           });
+  }
+
+  /// Some lane is active, so all of it can then be read without a fault.
+  Value* staysInOnePage() {
+    constexpr std::int64_t kPageBytes = 4096;
+    Value* place =
+        builder_.CreateAnd(builder_.CreatePtrToInt(start(), builder_.getInt64Ty()), kPageBytes - 1);
+    const std::int64_t bytes = std::int64_t{builder_.lanes} * fields_ * group_.size;
+    return builder_.CreateICmpSLE(place, builder_.getInt64(kPageBytes - bytes));
+  }
+
+  /// With no `active`, every byte is read.
   Values load(Value* active) {
     Type* type = FixedVectorType::get(element_, builder_.lanes * fields_);
-    Value* mask = elementMask(active, /*gapsToo=*/isa<Constant>(active));
+    Value* mask =
+        active ? elementMask(active, /*gapsToo=*/isa<Constant>(active)) : builder_.getTrue();
     Instruction* whole =
         isAllOnes(mask) ? cast<Instruction>(builder_.CreateAlignedLoad(type, start(), alignment()))
                         : builder_.CreateMaskedLoad(type, start(), alignment(), mask,
@@ -125,12 +147,27 @@ Values widenGroup(PackBuilder& builder, const AccessGroup& group) {
   };
   Value* holds = builder.holdsOf(group.base);
   const Machine& machine = builder.machine;
-  if (machine.hasMaskRegisters || builder.isFull() ||
-      (machine.hasMaskedWords && group.size >= 4 && group.fields() == 1))
+  const auto masked = [&] {
     return builder.either(holds, [&] { return together(builder.mask); }, apart);
+  };
+  if (builder.isFull())
+    return masked();
+  const bool canMask = machine.hasMaskRegisters ||
+                       (machine.hasMaskedWords && group.size >= 4 && group.fields() == 1);
+  Stretch stretch(builder, group);
+  const bool mayReadAll = loads && stretch.liesInBuffer();
+  if (!mayReadAll && (machine.hasMaskRegisters || (loads && canMask)))
+    return masked();
+
+  // Zen 3 prefetches nothing for masked loads, and takes 18 cycles for a masked store.
+  const auto partly = [&] {
+    return builder.either(
+        mayReadAll ? builder.CreateAnd(stretch.staysInOnePage(), holds) : builder.getFalse(),
+        [&] { return stretch.load(nullptr); }, [&] { return canMask ? masked() : apart(); });
+  };
   return builder.either(
       builder.CreateAnd(builder.all(builder.mask), holds),
-      [&] { return together(Constant::getAllOnesValue(builder.mask->getType())); }, apart);
+      [&] { return together(Constant::getAllOnesValue(builder.mask->getType())); }, partly);
 }
 
 /// Every active lane has the same address.
