@@ -26,6 +26,7 @@ seconds. `./dev bench` drives it.
   time SECONDS           run it for about that long; the least time of a pass
   check                  check it again
   first-result           the time from a small kernel's source to its result
+  first-large-result     the same for a large kernel
   latency                the time to launch and wait
   dependent              the time of 10,000 dependent launches
   memory                 resident MiB after 100,000 launches and a million, then after 1,000 and
@@ -80,6 +81,8 @@ public:
       job().check();
     } else if (command == "first-result") {
       reply << '\t' << firstResult(session());
+    } else if (command == "first-large-result") {
+      reply << '\t' << firstLargeResult(session());
     } else if (command == "latency") {
       reply << '\t' << launchLatency(session());
     } else if (command == "dependent") {

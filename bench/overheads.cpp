@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <chrono>
 #include <fstream>
 #include <stdexcept>
@@ -12,12 +13,12 @@
 namespace cw::bench {
 namespace {
 
-/// A kernel that counts its launches.
+/// A kernel of one group and one buffer. Unless another is named, it counts its launches.
 class Counter {
 public:
-  Counter(const Session& session, const std::string& source)
+  Counter(const Session& session, const std::string& source, const char* name = "increment")
       : queue_(session.queue()), program_(session.build(source)),
-        kernel_(createKernel(program_, "increment")),
+        kernel_(createKernel(program_, name)),
         buffer_(session.allocate(sizeof(Counts), Counts{}.data())) {
     cl_mem buffer = buffer_.get();
     require(clSetKernelArg(kernel_.get(), 0, sizeof(cl_mem), &buffer), "clSetKernelArg");
@@ -33,12 +34,17 @@ public:
   void wait() const { require(clFinish(queue_), "clFinish"); }
 
   void check() const {
+    check([&](cl_uint /*item*/) { return launches_; });
+  }
+
+  void check(const std::function<cl_uint(cl_uint)>& expected) const {
     Counts counts{};
     require(clEnqueueReadBuffer(queue_, buffer_.get(), CL_TRUE, 0, sizeof counts, counts.data(), 0,
                                 nullptr, nullptr),
             "clEnqueueReadBuffer");
-    if (std::ranges::count(counts, launches_) != kItems)
-      throw std::runtime_error("the kernel miscounted its launches");
+    for (cl_uint item = 0; item < kItems; ++item)
+      if (counts[item] != expected(item))
+        throw std::runtime_error("the kernel gave a wrong result");
   }
 
 private:
@@ -51,6 +57,26 @@ private:
   Memory buffer_;
   cl_uint launches_ = 0;
 };
+
+cl_uint longHash(cl_uint item) {
+  using std::rotr;
+  std::array<cl_uint, 16> w{};
+  for (cl_uint i = 0; i < w.size(); ++i)
+    w[i] = item * (i + 1);
+  std::array<cl_uint, 8> state{0, 1, 2, 3, 4, 5, 6, 7};
+  for (cl_uint i = 0; i < 256; ++i) {
+    auto& [a, b, c, d, e, f, g, h] = state;
+    const cl_uint x = w[(i + 1) % 16], y = w[(i + 14) % 16];
+    w[i % 16] += w[(i + 9) % 16] + (rotr(x, 7) ^ rotr(x, 18) ^ x >> 3) +
+                 (rotr(y, 17) ^ rotr(y, 19) ^ y >> 10);
+    h += (rotr(e, 6) ^ rotr(e, 11) ^ rotr(e, 25)) + ((e & f) ^ (~e & g)) + w[i % 16] +
+         (i * 0x9e3779b9);
+    d += h;
+    h += (rotr(a, 2) ^ rotr(a, 13) ^ rotr(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
+    std::ranges::rotate(state, state.end() - 1);
+  }
+  return state[0];
+}
 
 double residentMebibytes() {
   double pages = 0;
@@ -94,6 +120,16 @@ double firstResult(const Session& session) {
     counter = std::make_unique<Counter>(session, source);
     counter->launch();
     counter->check();
+  });
+}
+
+double firstLargeResult(const Session& session) {
+  const std::string source = kernelSource("long_hash");
+  std::unique_ptr<Counter> hash;
+  return secondsOf([&] {
+    hash = std::make_unique<Counter>(session, source, "long_hash");
+    hash->launch();
+    hash->check(longHash);
   });
 }
 

@@ -15,6 +15,9 @@ double medianLatency(const std::function<void()>& launchAndWait);
 /// From a small kernel's source to its result on the host.
 double firstResult(const Session& session);
 
+/// The same for a kernel of some 8,000 operations.
+double firstLargeResult(const Session& session);
+
 /// One launch of one small group, and the wait for it.
 double launchLatency(const Session& session);
 

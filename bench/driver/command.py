@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
-from . import chart, measure, platforms, report
+from . import chart, measure, platforms, report, scaling
 from .measure import Row
 from .platforms import CROSSWARP, Platform, UnavailableError
 from .worker import Launcher, Worker, WorkerError
@@ -39,7 +39,7 @@ def parse_options() -> argparse.Namespace:
     add("--peers-dir", type=Path, help="where peers are, or are installed; default: TREE/peers")
     add("--peers-only", action="store_true", help="leave Crosswarp out")
     add("--sizes", choices=["cpu", "gpu"], help="the problem sizes; default: as suits the device")
-    add("--only", choices=["kernels", "overheads"], help="one half of the benchmark")
+    add("--only", choices=["kernels", "overheads", "scaling"], help="one part")
     add("--quick", action="store_true", help="fewer and shorter rounds")
     add("--json", type=Path, metavar="FILE", help="also write every sample to FILE")
     add("--chart", type=Path, metavar="FILE", help="also draw the kernels' ratios, as SVG")
@@ -50,7 +50,9 @@ def parse_options() -> argparse.Namespace:
     options.tree = options.tree.resolve()
     options.peers_dir = (options.peers_dir or options.tree / "peers").resolve()
     options.sizes = options.sizes or ("cpu" if on_cpu else "gpu")
-    if options.peers is None:
+    if options.only == "scaling":
+        options.peers = []
+    elif options.peers is None:
         options.peers = list(platforms.CONDA_PACKAGES) if on_cpu else [platforms.NVIDIA]
     if options.chart and not options.peers:
         parser.error("--chart needs a peer")
@@ -126,6 +128,10 @@ class Run:
             table.row(row)
         self.rows += rows
 
+    def scaling(self) -> None:
+        kernels = self._options.filters or scaling.COMPUTE_BOUND
+        scaling.report(self._launcher, self._platforms[0], kernels, self._options.sizes)
+
     def _open(self, platform: Platform) -> None:
         worker = self._stack.enter_context(self._launcher.worker(platform))
         try:
@@ -159,7 +165,9 @@ def main() -> int:
         with ExitStack() as stack:
             run = Run(options, stack)
             run.open_platforms()
-            if options.only != "overheads":
+            if options.only == "scaling":
+                run.scaling()
+            elif options.only != "overheads":
                 run.kernels()
             if options.only == "overheads" or not (options.only or options.filters):
                 run.overheads()

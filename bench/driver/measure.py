@@ -110,18 +110,22 @@ def time_launches(workers: dict[str, Worker], effort: Effort, driver: Worker | N
 
 def time_first_results(launcher: Launcher, platforms: list[Platform], effort: Effort) -> list[Row]:
     states = [
-        (Row(f"source to first result, {state}"), Row(f"with start-up, {state}"))
+        [
+            Row(f"{name}, {state}")
+            for name in ("source to first result", "with start-up", "a large kernel")
+        ]
         for state in ("cold", "warm")
     ]
     by_name = {platform.name: platform for platform in platforms}
     for name in turns(list(by_name), effort.fresh_processes):
         worker = launcher.worker(by_name[name])
-        for bare, whole in states:  # The second process finds the caches that the first left.
+        for bare, whole, large in states:  # The second process finds the first one's caches.
             with worker, bare.attempt(name):
                 start_up = worker.seconds("open")
                 seconds = worker.seconds("first-result")
                 bare.add(name, seconds)
                 whole.add(name, start_up + seconds)
+                large.add(name, worker.seconds("first-large-result"))
     return [row for rows in states for row in rows]
 
 

@@ -30,8 +30,8 @@ class WorkerError(Exception):
 class Worker:
     """Its process starts at the first question, and again after a crash."""
 
-    def __init__(self, program: Path, environment: dict[str, str]) -> None:
-        self._program = program
+    def __init__(self, command: list[str], environment: dict[str, str]) -> None:
+        self._command = command
         self._environment = environment
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -45,7 +45,7 @@ class Worker:
         if not self._process:
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(
-                [self._program], stdin=pipe, stdout=pipe, bufsize=0, env=self._environment
+                self._command, stdin=pipe, stdout=pipe, bufsize=0, env=self._environment
             )
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
@@ -95,11 +95,12 @@ class Launcher:
     program: Path
     scratch: Path
 
-    def worker(self, platform: Platform, **settings: str) -> Worker:
+    def worker(self, platform: Platform, *, core: int | None = None, **settings: str) -> Worker:
         """Every worker has caches of its own, which start empty."""
         home = Path(tempfile.mkdtemp(dir=self.scratch))
         (home / "only.icd").write_text(f"{platform.library}\n")
         environment = os.environ | dict.fromkeys(CACHE_VARIABLES, str(home))
         environment.pop("OCL_ICD_FILENAMES", None)
         environment["OCL_ICD_VENDORS"] = f"{home}/"
-        return Worker(self.program, environment | platform.settings | settings)
+        pin = [] if core is None else ["taskset", "-c", str(core)]
+        return Worker([*pin, str(self.program)], environment | platform.settings | settings)
