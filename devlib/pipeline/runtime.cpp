@@ -7,6 +7,10 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
+#ifdef __x86_64__
+using _Bool = bool; // NOLINT: the header is C.
+#include <sys/platform/x86.h>
+#endif
 
 #include <cstdarg>
 #include <cstdio>
@@ -14,6 +18,9 @@
 #include <ctime>
 
 #define CW_WEAK extern "C" __attribute__((weak))
+
+CW_WEAK const char crosswarp_core_v1[];
+extern "C" void crosswarp_report_v1(void* context, int code, const char* format, ...);
 
 namespace {
 
@@ -125,6 +132,35 @@ int defaultThreads() {
                      : sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
                                                                            : 1;
   return count > kMostThreads ? kMostThreads : static_cast<int>(count);
+}
+
+/// `known` keeps the answer. `path`, if there is one, is where the core was for the compiler.
+void* findInCore(void* context, void*& known, const char* symbol, const char* path) {
+  if (void* found = __atomic_load_n(&known, __ATOMIC_ACQUIRE))
+    return found;
+  // The library path comes first, so that a program can be moved to another machine.
+  void* core = dlopen("libcrosswarp.so.0", RTLD_NOW);
+  core = core || !path ? core : dlopen(path, RTLD_NOW);
+  void* found = core ? dlsym(core, symbol) : nullptr;
+  if (!found)
+    crosswarp_report_v1(context, halide_error_code_device_run_failed,
+                        "a GPU stage needs Crosswarp: %s", dlerror());
+  replace(known, found);
+  return found;
+}
+
+/// A bit for each of kInstructionSets.
+int instructionSets() {
+#ifdef __x86_64__
+#define CW_HAS CPU_FEATURE_ACTIVE
+  const bool avx2 = CW_HAS(AVX2) && CW_HAS(F16C) && CW_HAS(BMI1) && CW_HAS(BMI2) && CW_HAS(LZCNT);
+  const bool avx512 = CW_HAS(AVX512F) && CW_HAS(AVX512BW) && CW_HAS(AVX512DQ) && CW_HAS(AVX512VL) &&
+                      CW_HAS(AVX512CD);
+  return CW_HAS(SSE4_1) | (CW_HAS(AVX) << 1) | (CW_HAS(FMA) << 2) | (avx2 << 3) | (avx512 << 4) |
+         (CW_HAS(AVX512_VBMI) << 5);
+#else
+  return 0;
+#endif
 }
 
 } // namespace
@@ -267,6 +303,22 @@ CW_WEAK int halide_copy_to_host(void* context, halide_buffer_t* buffer) {
   return buffer->device_dirty() ? buffer->device_interface->copy_to_host(context, buffer) : 0;
 }
 
+CW_WEAK int halide_copy_to_device(void* context, halide_buffer_t* buffer,
+                                  const halide_device_interface_t* device) {
+  device = device ? device : buffer->device_interface;
+  return device ? device->copy_to_device(context, buffer) : halide_error_code_no_device_interface;
+}
+
+CW_WEAK int halide_device_malloc(void* context, halide_buffer_t* buffer,
+                                 const halide_device_interface_t* device) {
+  return halide_copy_to_device(context, buffer, device);
+}
+
+CW_WEAK void halide_device_release(void* context, const halide_device_interface_t* device) {
+  if (device)
+    device->device_sync(context, nullptr);
+}
+
 CW_WEAK int halide_device_sync(void* context, halide_buffer_t* buffer) {
   return buffer->device ? buffer->device_interface->device_sync(context, buffer) : 0;
 }
@@ -305,6 +357,14 @@ CW_WEAK void crosswarp_release_v1(void* context, halide_buffer_t* buffer) {
   releaseBuffer(context, buffer);
 }
 
+CW_WEAK int crosswarp_has_v1(int sets) {
+  return (sets & ~instructionSets()) == 0;
+}
+
+CW_WEAK int crosswarp_dump_v1(void* context, const char* file, const halide_buffer_t* buffer) {
+  return dumpBuffer(crosswarp_report_v1, context, file, *buffer);
+}
+
 CW_WEAK uint64_t crosswarp_digest_v1(void* /*context*/, const halide_buffer_t* buffer) {
   return digestOf(*buffer);
 }
@@ -323,17 +383,22 @@ CW_WEAK int crosswarp_remember_v1(void* /*context*/, const halide_buffer_t* key,
 
 CW_WEAK int crosswarp_launch_v1(void* context, const LaunchV1* launch) {
   static void* entry = nullptr;
-  void* found = __atomic_load_n(&entry, __ATOMIC_ACQUIRE);
-  if (!found) {
-    // The library path comes first, so that a program can be moved to another machine.
-    void* core = dlopen("libcrosswarp.so.0", RTLD_NOW);
-    core = core ? core : dlopen(launch->core, RTLD_NOW);
-    found = core ? dlsym(core, kLaunchSymbol) : nullptr;
-    replace(entry, found);
-  }
-  if (found)
-    return reinterpret_cast<decltype(&launchV1)>(found)(crosswarp_report_v1, context, launch);
-  crosswarp_report_v1(context, halide_error_code_device_run_failed,
-                      "a GPU stage needs Crosswarp: %s", dlerror());
-  return halide_error_code_device_run_failed;
+  const auto found = reinterpret_cast<decltype(&launchV1)>(
+      findInCore(context, entry, kLaunchSymbol, launch->core));
+  return found ? found(crosswarp_report_v1, context, launch) : halide_error_code_device_run_failed;
 }
+
+CW_WEAK const halide_device_interface_t* halide_cuda_device_interface() {
+  static void* entry = nullptr;
+  const auto found = reinterpret_cast<decltype(&deviceInterfaceV1)>(
+      findInCore(nullptr, entry, kDeviceSymbol, crosswarp_core_v1));
+  return found ? found() : nullptr;
+}
+
+#define CW_SAME_DEVICE(name)                                                                       \
+  CW_WEAK const halide_device_interface_t* name() {                                                \
+    return halide_cuda_device_interface();                                                         \
+  }
+CW_SAME_DEVICE(halide_metal_device_interface)
+CW_SAME_DEVICE(halide_opencl_device_interface)
+CW_SAME_DEVICE(halide_vulkan_device_interface)

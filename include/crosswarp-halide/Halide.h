@@ -21,4 +21,5 @@
 #include <random>
 #include <set>
 #include <sstream>
+#include <stack>
 #include <unordered_map>

@@ -13,6 +13,8 @@
 #define HALIDE_VERSION_PATCH 0
 #define HALIDE_EXPORT_SYMBOL __attribute__((visibility("default")))
 #define HALIDE_ALWAYS_INLINE inline __attribute__((always_inline))
+#define HALIDE_ATTRIBUTE_ALIGN(bytes) __attribute__((aligned(bytes)))
+#define HALIDE_MUST_USE_RESULT __attribute__((warn_unused_result))
 #define HALIDE_NEVER_INLINE __attribute__((noinline))
 
 typedef enum halide_type_code_t {
@@ -128,6 +130,8 @@ enum halide_error_code_t {
   halide_error_code_param_too_large = -10,
   halide_error_code_out_of_memory = -11,
   halide_error_code_buffer_argument_is_null = -12,
+  halide_error_code_debug_to_file_failed = -13,
+  halide_error_code_no_device_interface = -19,
   halide_error_code_device_run_failed = -23,
   halide_error_code_requirement_failed = -27,
   halide_error_code_buffer_extents_negative = -28,
@@ -169,11 +173,31 @@ enum halide_argument_kind_t {
   halide_argument_kind_output_buffer
 };
 
+typedef struct halide_scalar_value_t {
+  union {
+    bool b;
+    int8_t i8;
+    int16_t i16;
+    int32_t i32;
+    int64_t i64;
+    uint8_t u8;
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+    float f32;
+    double f64;
+    void* handle;
+  } u;
+} halide_scalar_value_t;
+
+/* Each pointer but the name is null unless the pipeline gives a constant for it. */
 typedef struct halide_filter_argument_t {
   const char* name;
   int32_t kind;
   int32_t dimensions;
   halide_type_t type;
+  const halide_scalar_value_t *scalar_def, *scalar_min, *scalar_max, *scalar_estimate;
+  const int64_t* const* buffer_estimates; /* A min and an extent for each dimension. */
 } halide_filter_argument_t;
 
 typedef struct halide_filter_metadata_t {
@@ -231,8 +255,20 @@ void halide_memoization_cache_set_size(int64_t bytes);
 void halide_memoization_cache_evict(void* user_context, uint64_t eviction_key);
 void halide_memoization_cache_cleanup(void);
 int halide_copy_to_host(void* user_context, halide_buffer_t* buffer);
+int halide_copy_to_device(void* user_context, halide_buffer_t* buffer,
+                          const halide_device_interface_t* device);
+int halide_device_malloc(void* user_context, halide_buffer_t* buffer,
+                         const halide_device_interface_t* device);
 int halide_device_sync(void* user_context, halide_buffer_t* buffer);
 int halide_device_free(void* user_context, halide_buffer_t* buffer);
+/* Waits for the device, which stays open until the process ends. */
+void halide_device_release(void* user_context, const halide_device_interface_t* device);
+/* Each means the device that CROSSWARP_DEVICE selects, and is null if Crosswarp cannot be loaded.
+ */
+const halide_device_interface_t* halide_cuda_device_interface(void);
+const halide_device_interface_t* halide_metal_device_interface(void);
+const halide_device_interface_t* halide_opencl_device_interface(void);
+const halide_device_interface_t* halide_vulkan_device_interface(void);
 
 #ifdef __cplusplus
 }

@@ -159,6 +159,14 @@ double asNumber(const Expr& e) {
                           : static_cast<double>(static_cast<std::uint64_t>(e->value));
 }
 
+std::uint64_t bitsOf(const Expr& e) {
+  if (e->type == Halide::Float(16))
+    return std::bit_cast<std::uint16_t>(static_cast<_Float16>(asNumber(e)));
+  if (e->type == Halide::Float(32))
+    return std::bit_cast<std::uint32_t>(static_cast<float>(asNumber(e)));
+  return static_cast<std::uint64_t>(e->value);
+}
+
 bool isConstant(const Expr& e, std::int64_t value) {
   return asInteger(e) == value;
 }

@@ -77,6 +77,8 @@ enum class Op : std::uint8_t {
 inline constexpr std::int64_t kStrict = 1;
 /// The `value` of a call to a C function that has no effect.
 inline constexpr std::int64_t kPure = 1;
+/// The `value` of a call to another pipeline.
+inline constexpr std::int64_t kNested = 2;
 
 struct Id {
   std::uint64_t low = 0;
@@ -154,6 +156,8 @@ Expr highest(Type type);
 std::optional<std::int64_t> asInteger(const Expr& e);
 /// The value of a constant of any type.
 double asNumber(const Expr& e);
+/// The same as it lies in memory, from the lowest byte.
+std::uint64_t bitsOf(const Expr& e);
 bool isConstant(const Expr& e, std::int64_t value);
 bool same(const Expr& a, const Expr& b);
 

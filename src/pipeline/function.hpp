@@ -3,6 +3,10 @@
 
 #include "pipeline/expr.hpp"
 
+namespace cw::ir {
+struct Program;
+} // namespace cw::ir
+
 namespace cw::pipeline {
 
 using Halide::MemoryType;
@@ -124,11 +128,15 @@ struct External {
   };
   std::string name;
   std::vector<Argument> arguments;
-  Schedule schedule; ///< Of a C function, which is called once for each tile.
+  Schedule schedule;       ///< Of a C function, which is called once for each tile.
+  bool isPipeline = false; ///< A JIT has a NestedPipeline for the name, in place of a C function.
 
   // For a kernel.
   std::string file;
   std::string source;
+  std::string constants; ///< As text, to tell one compilation of the source from another.
+  /// Gives an Executable, and the kernel's full name in it.
+  std::function<std::pair<std::shared_ptr<const ir::Program>, std::string>()> compile;
   Exprs extents, grid, group;
   [[nodiscard]] bool isKernel() const { return !file.empty(); }
 };
@@ -161,6 +169,7 @@ struct Function : Referent {
   bool tracesLoads = false;
   bool tracesStores = false;
   bool tracesRealisations = false;
+  std::string debugFile; ///< From debug_to_file.
   bool isAsync = false;
   bool hoistsStorage = false;
   Expr ring; ///< From ring_buffer.

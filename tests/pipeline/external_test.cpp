@@ -98,6 +98,49 @@ TEST(External, IsGivenNoMoreInALoopThanItAskedForOutside) {
   EXPECT_TRUE(holds<int>(result.realize({3}), [](int, int) { return 5; }));
 }
 
+TEST(External, MayBeAnotherPipeline) {
+  const Var x;
+  const ImageParam source(Int(32), 1);
+  const Param<int> gap;
+  Buffer<int> bias(1);
+  Func inner;
+  inner(x) = source(x + gap) - source(x) + bias.fill(7)(0);
+  Func stage;
+  stage.define_extern("difference", {lambda(x, x * x), 3}, Int(32), 1);
+  Func result = lambda(x, stage(x));
+  stage.compute_at(result, x);
+  result.parallel(x).set_jit_externs({{"difference", inner}});
+  EXPECT_TRUE(holds<int>(result.realize({9}), [](int i, int) { return (6 * i) + 16; }));
+  inner(x) *= 2;
+  EXPECT_TRUE(holds<int>(result.realize({9}), [](int i, int) { return (12 * i) + 32; }));
+
+  result.set_jit_externs({{"difference", lambda(x, x)}});
+  EXPECT_TRUE(contains(refusal([&] { result.realize({9}); }), "which takes (a buffer of int32)"));
+}
+
+TEST_F(OnGpu, TakesAKernelAsTheCommandLineDoes) {
+  const Kernel metal{.file = "a.metal",
+                     .source = R"(constant int step [[function_constant(0)]];
+       kernel void ramp(constant int& start, device int* out, uint i [[thread_position_in_grid]]) {
+         out[i] = start + step * i;
+       })",
+                     .constants = {{"step", "3"}}};
+  const Kernel cuda{"a.cu", "times<5>",
+                    R"(template <int N> __global__ void times(int* in, int* out) {
+         int i = blockIdx.x * blockDim.x + threadIdx.x;
+         out[i] = N * in[i];
+       })"};
+  Func ramp;
+  Func scaled;
+  ramp.define_kernel(metal, {100}, Int(32), {8});
+  scaled.define_kernel(cuda, {{ramp, {8}}}, Int(32), {8});
+  EXPECT_TRUE(holds<int>(scaled.realize({8}, target_), [](int i, int) { return 500 + (15 * i); }));
+
+  Func wrong;
+  wrong.define_kernel({metal.file, "ramp", metal.source}, {100}, Int(32), {8});
+  EXPECT_TRUE(contains(refusal([&] { wrong.realize({8}, target_); }), "needs a value for 'step'"));
+}
+
 TEST_F(OnGpu, RunsAKernelAsAStage) {
   const Kernel kernel{"turn.cl", "turn", R"(
       kernel void turn(global const float* in, float gain, global float* out) {

@@ -37,10 +37,29 @@ private:
   Input<int>* bias_ = nullptr;
 };
 
+template <int Gain, int Bias>
+class Affine : public Generator<Affine<Gain, Bias>> {
+public:
+  GeneratorInput<Expr> given{"given"};
+  GeneratorOutput<double> result{"result"};
+
+  void generate() { result() = cast<double>((given * Gain) + Bias); }
+};
+
 // NOLINTBEGIN(readability-identifier-naming)
 HALIDE_REGISTER_GENERATOR(Mix, mix)
 HALIDE_REGISTER_GENERATOR_ALIAS(mix_two, mix, {{"layers.size", "2"}, {"layers.type", "uint8"}})
+HALIDE_REGISTER_GENERATOR((Affine<2, 7>), affine)
 // NOLINTEND(readability-identifier-naming)
+
+TEST(Generators, MayBeTemplatesAndLeaveAScalarsTypeOpen) {
+  const Target host = get_host_target();
+  auto result = Buffer<double>::make_scalar();
+  create_callable_from_generator(host, "affine", {{"given.type", "uint8"}})(uint8_t{200}, result);
+  EXPECT_EQ(result(), 151);
+  EXPECT_TRUE(contains(refusal([&] { create_callable_from_generator(host, "affine"); }),
+                       "give given.type="));
+}
 
 TEST(Generators, HaveArraysAddedInputsAndParts) {
   const Callable mix =

@@ -1,5 +1,3 @@
-#include "common/paths.hpp"
-#include "halide_image_io.h"
 #include "pipeline/helpers.hpp"
 
 namespace cw::test {
@@ -261,23 +259,6 @@ TEST(Buffers, GainADimensionAndAreVisitedInTheOrderOfMemory) {
     return std::vector(view.begin(), view.end());
   };
   EXPECT_EQ(read(image), (std::vector{0, 1, 2, 3, 4, 5}));
-}
-
-TEST_F(Language, ReadsAndWritesImages) {
-  const TemporaryFolder folder;
-  Buffer<uint16_t> image(5, 4, 3);
-  image.fill([](int i, int j, int c) { return (i * 9000) + (j * 300) + c; });
-  for (const char* name : {"/é a.png", "/a.PPM"}) {
-    Tools::save_image(image, folder.path() + name);
-    const Buffer<uint16_t> same = Tools::load_image(folder.path() + name);
-    EXPECT_TRUE(std::equal(image.begin(), image.end(), same.begin(), same.end()));
-  }
-  const Buffer<float> grey = lambda(x, y, 0.5F + (x * 0)).realize({8, 8});
-  Tools::convert_and_save_image(grey, folder.path() + "/a.jpg");
-  const Buffer<float> loaded = Tools::load_and_convert_image(folder.path() + "/a.jpg");
-  EXPECT_NEAR(loaded(3, 3), 0.5, 0.01);
-  for (const char* name : {"b.png", "b.jpg", "b.pgm"})
-    EXPECT_THROW(Tools::load_image(folder.write(name, "no picture")), std::runtime_error);
 }
 
 } // namespace

@@ -187,6 +187,23 @@ TEST_F(Reuse, SlidesAFunctionWithUpdates) {
   EXPECT_EQ(work({5, 7}, [](int i, int j) { return (i + 1) * ((2 * j) + 2); }), 5 * 9);
 }
 
+TEST_F(Reuse, ComputesOnceWhatDoesNotMove) {
+  g(x) = counted(x);
+  f(x) = g(x);
+  f(x) += 1;
+  h(x, y) = f(0) + f(5) + x;
+  g.compute_at(h, x);
+  f.store_root().compute_at(h, x);
+  EXPECT_EQ(work({4, 3}, [](int i, int) { return 7 + i; }), 6);
+}
+
+TEST_F(Reuse, SlidesOnAnOuterLoopWhileItStandsStillInAnInnerOne) {
+  f(y) = counted(y);
+  h(x, y) = f(y) + f(y + 1) + x;
+  f.store_root().compute_at(h, x);
+  EXPECT_EQ(work({4, 3}, [](int i, int j) { return (2 * j) + 1 + i; }), 4);
+}
+
 TEST_F(Reuse, RunsAProducerAheadOfItsConsumerInARing) {
   f(x) = x * 3;
   h(x) = f(x) + f(x + 1);

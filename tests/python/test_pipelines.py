@@ -177,6 +177,17 @@ def test_a_kernel_as_a_stage():
     assert values(turned[x], 4).tolist() == [19, 14, 11, 10]
 
 
+def test_a_kernel_takes_constants_and_a_function_goes_to_a_file():
+    source = """constant int step [[function_constant(0)]];
+      kernel void ramp(device int* out, uint i [[thread_position_in_grid]]) {
+        out[i] = step * i;
+      }"""
+    ramp = hl.Func()
+    ramp.define_kernel("a.metal", "ramp", [], hl.Int(32), [3], source=source, constants={"step": 4})
+    ramp.debug_to_file("ramp.npy")
+    assert values(ramp[x], 3).tolist() == np.load("ramp.npy").tolist() == [0, 4, 8]
+
+
 def test_ahead_of_time():
     add, f = hl.Param(hl.Int(32), "add"), hl.Func()
     f[x] = x + add

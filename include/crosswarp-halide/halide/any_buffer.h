@@ -84,7 +84,7 @@ public:
     return device_dirty() ? raw_.device_interface->copy_to_host(context, &raw_) : 0;
   }
   int copy_to_device(const halide_device_interface_t* device, void* context = nullptr) {
-    return device->copy_to_device(context, &raw_);
+    return device ? device->copy_to_device(context, &raw_) : halide_error_code_no_device_interface;
   }
   int device_malloc(const halide_device_interface_t* device, void* context = nullptr) {
     return copy_to_device(device, context);

@@ -105,16 +105,33 @@ private:
 /// The runtime as an object file, for pipelines whose target has no_runtime.
 void compile_standalone_runtime(const std::string& file, const Target& target);
 
-/// A C function that a pipeline calls by name.
+namespace Internal {
+class Compilable;
+struct PipelineState;
+} // namespace Internal
+
+struct ExternCFunction {
+  template <class Result, class... Args>
+  ExternCFunction(Result (*function)(Args...)) : address_(reinterpret_cast<void*>(function)) {}
+  void* address() const { return address_; }
+
+private:
+  void* address_;
+};
+
+/// What a pipeline calls by name: a C function; or, for an external stage, a Func or a Pipeline,
+/// which takes the stage's arguments in the order of its infer_arguments().
 struct JITExtern {
   template <class Result, class... Args>
-  JITExtern(Result (*function)(Args...)) : address(reinterpret_cast<void*>(function)) {}
-  void* address;
+  JITExtern(Result (*function)(Args...)) : JITExtern(ExternCFunction(function)) {}
+  JITExtern(const ExternCFunction& function) : address(function.address()) {}
+  JITExtern(const Internal::Compilable& callee);
+
+  void* address = nullptr;
+  std::shared_ptr<Internal::PipelineState> pipeline;
 };
 
 namespace Internal {
-
-struct PipelineState;
 
 /// The buffers that a pipeline is given to write.
 struct Outputs {
@@ -171,6 +188,7 @@ public:
 
   JITHandlers& jit_handlers() const;
   void set_jit_externs(const std::map<std::string, JITExtern>& externs) const;
+  const std::map<std::string, JITExtern>& get_jit_externs() const;
   void invalidate_cache() const;
   /// A later realize with no target uses this one.
   void compile_jit(const Target& target = {}) const;
@@ -188,11 +206,19 @@ public:
                                const Target& target = get_target_from_environment()) const {
     compile_to({{format == HTML ? File::stmt_html : File::stmt, file}}, arguments, "", target);
   }
+  void compile_to_conceptual_stmt(Name file, Arguments arguments, StmtOutputFormat format = Text,
+                                  const Target& target = get_target_from_environment()) const {
+    compile_to_lowered_stmt(file, arguments, format, target);
+  }
   void compile_to_static_library(Name stem, Arguments arguments, Name function = "",
                                  const Target& target = get_target_from_environment()) const {
     compile_to({{File::static_library, stem + ".a"}, {File::c_header, stem + ".h"}}, arguments,
                function, target);
   }
+  /// Each call runs the code for the first target whose instructions the processor has, or else
+  /// for the last.
+  void compile_to_multitarget_static_library(Name stem, Arguments arguments,
+                                             const std::vector<Target>& targets) const;
   void compile_to_file(Name stem, Arguments arguments, Name function = "",
                        const Target& target = get_target_from_environment()) const {
     compile_to({{File::object, stem + ".o"}, {File::c_header, stem + ".h"}}, arguments, function,
@@ -213,6 +239,8 @@ public:
   CW_HALIDE_COMPILE_TO(compile_to_bitcode, bitcode)
   CW_HALIDE_COMPILE_TO(compile_to_llvm_assembly, llvm_assembly)
 #undef CW_HALIDE_COMPILE_TO
+
+  const std::shared_ptr<PipelineState>& state() const { return state_; }
 
 protected:
   std::shared_ptr<PipelineState> state_;

@@ -107,6 +107,8 @@ struct Kernel {
   std::string source = {};      ///< If empty, the file is read.
   std::vector<Expr> grid = {};  ///< In work-items. If empty, the function's extents.
   std::vector<Expr> group = {}; ///< If empty, the kernel's own, or one is chosen.
+  /// Metal's function constants or a shader's specialisation constants: "3", "true" or "1,2,3,4".
+  std::map<std::string, std::string> constants = {};
 };
 
 /// Names memoised values, so that they can be dropped from the cache. An integer or a handle.
@@ -226,9 +228,13 @@ public:
   Func clone_in(const Func& caller) const { return clone_in(std::vector{caller}); }
   Func clone_in(const std::vector<Func>& callers) const;
 
+  /// There is no profiler to leave it out of.
+  Func& no_profiling() { return *this; }
   Func& trace_loads();
   Func& trace_stores();
   Func& trace_realizations();
+  /// Writes its values to a .npy, .mat, .tiff or .tmp file, each time that they are computed.
+  void debug_to_file(const std::string& file);
   /// Tags are for Halide's visualiser, which Crosswarp does not feed.
   Func& add_trace_tag(const std::string&) { return *this; }
 };

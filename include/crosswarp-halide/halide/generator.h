@@ -135,6 +135,7 @@ public:
   void add_requirement(const Expr& condition, const Parts&... parts) {
     requirements_.emplace_back(condition, std::vector<Expr>{printable(parts)...});
   }
+  void trace_pipeline() { tracesPipeline_ = true; }
 
 protected:
   virtual void runConfigure() = 0;
@@ -173,6 +174,7 @@ private:
 
   AutoschedulerParams autoscheduler_;
   bool isConfigured_ = false;
+  bool tracesPipeline_ = false;
   size_t bytes_;
   std::vector<Member*> members_;
   std::vector<std::unique_ptr<Member>> added_;
@@ -186,6 +188,14 @@ std::unique_ptr<GeneratorBase> createGenerator(const std::string& name,
                                                const std::map<std::string, std::string>& settings);
 /// The command line of a generator's program. Returns the exit status.
 int generate_filter_main(int argc, char** argv);
+
+/// A macro's argument with a comma in it stands in brackets.
+template <class Function>
+struct Unbracketed;
+template <class T>
+struct Unbracketed<void(T)> {
+  using type = T;
+};
 
 template <class T, class = void>
 constexpr bool kHasSchedule = false;
@@ -247,7 +257,7 @@ private:
 #define HALIDE_REGISTER_GENERATOR(Class, name, ...)                                                \
   [[maybe_unused]] static const bool halide_registered_##name =                                    \
       ::Halide::Internal::registerGenerator(#name, [](const ::Halide::GeneratorContext& context) { \
-        return Class::create(context);                                                             \
+        return ::Halide::Internal::Unbracketed<void(Class)>::type::create(context);                \
       });
 
 /// Another name for a generator, with some of its parameters set: {{"name", "value"}, ...}.

@@ -60,7 +60,8 @@ class ScalarInput : public Member, public Param<T> {
   using Value = std::conditional_t<std::is_void_v<T>, int, T>;
 
 public:
-  explicit ScalarInput(const std::string& name) : ScalarInput(name, type_of<T>()) {}
+  explicit ScalarInput(const std::string& name)
+      : ScalarInput(name, std::is_void_v<T> ? Type() : type_of<Value>()) {}
   ScalarInput(const std::string& name, Type type)
       : Member(Role::Input, name), Param<T>(type, name), value_(Param<T>::operator Expr()) {}
   ScalarInput(const std::string& name, Value value) : ScalarInput(name) { this->set(value); }
@@ -68,13 +69,32 @@ public:
       : ScalarInput(name, value) {
     this->set_range(Expr(least), Expr(most));
   }
-  bool configure(const std::string&, const std::string&) override { return false; }
+  bool configure(const std::string& field, const std::string& text) override {
+    Type given;
+    if (field != "type" || hasType())
+      return false;
+    return parse(text, given), set_type(given), true;
+  }
+  void prepare() override {
+    if (!hasType())
+      throw CompileError("the input '" + label + "' needs its type: give " + label + ".type=");
+  }
+  void set_type(Type given) {
+    Param<T>::operator=(Param<T>(given, label));
+    value_ = Param<T>::operator Expr();
+  }
   std::vector<Argument> arguments() const override { return {*this}; }
   using Member::bind;
-  void bind(const Expr& value) override { value_ = cast(this->type(), value); }
+  void bind(const Expr& value) override {
+    if (!hasType())
+      set_type(value.type());
+    value_ = cast(this->type(), value);
+  }
   operator Expr() const { return value_; }
 
 private:
+  bool hasType() const { return this->type().bits() != 0; }
+
   Expr value_;
 };
 
@@ -137,6 +157,10 @@ public:
       each->prepare();
   }
   void set_array_size(int count) { count_ = count; }
+  template <class Value>
+  void set_estimate(size_t index, Value value) {
+    at(index).set_estimate(value);
+  }
   const std::string& name() const { return label; }
   size_t size() const { return list_.size(); }
   size_t array_size() const { return size(); }

@@ -118,7 +118,8 @@ public:
   }
   template <class U>
   void set_estimate(U value) {
-    storeEstimate(widest(value));
+    if constexpr (!std::is_pointer_v<U> && !std::is_null_pointer_v<U>)
+      storeEstimate(widest(value));
   }
 
 private:

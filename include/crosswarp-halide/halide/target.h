@@ -7,6 +7,7 @@
 #include <vector>
 
 // (enumerator, name in a target's string). Those from NoNEON on are only for programs to test.
+// Compiled programs hold their numbers, so a new one goes last.
 // clang-format off
 #define CW_HALIDE_FEATURES(X)                                                                      \
   X(JIT, "jit") X(Debug, "debug") X(NoAsserts, "no_asserts") X(NoBoundsQuery, "no_bounds_query")   \
@@ -27,12 +28,17 @@
   X(CUDACapability80, "cuda_capability_80") X(CUDACapability86, "cuda_capability_86")              \
   X(VulkanInt8, "vk_int8") X(VulkanInt16, "vk_int16") X(VulkanInt64, "vk_int64")                   \
   X(VulkanFloat16, "vk_float16") X(VulkanFloat64, "vk_float64") X(VulkanV10, "vk_v10")             \
-  X(VulkanV12, "vk_v12") X(VulkanV13, "vk_v13") X(NoNEON, "no_neon") X(ARMv7s, "armv7s")           \
+  X(VulkanV12, "vk_v12") X(VulkanV13, "vk_v13")                                                    \
+  X(EnableLLVMLoopOpt, "enable_llvm_loop_opt") X(NoNEON, "no_neon") X(ARMv7s, "armv7s")            \
   X(ARMv81a, "armv81a") X(ARMDotProd, "arm_dot_prod") X(ARMFp16, "arm_fp16") X(SVE, "sve")         \
   X(SVE2, "sve2") X(VSX, "vsx") X(WasmSimd128, "wasm_simd128") X(WasmThreads, "wasm_threads")      \
   X(HVX, "hvx") X(HVX_v62, "hvx_v62") X(HVX_v65, "hvx_v65") X(HVX_v66, "hvx_v66")                  \
   X(HVX_v68, "hvx_v68") X(Profile, "profile") X(ProfileByTimer, "profile_by_timer")                \
-  X(MSAN, "msan") X(ASAN, "asan") X(TSAN, "tsan")
+  X(MSAN, "msan") X(ASAN, "asan") X(TSAN, "tsan") X(SanitizerCoverage, "sanitizer_coverage")       \
+  X(CheckUnsafePromises, "check_unsafe_promises") X(FuzzFloatStores, "fuzz_float_stores")          \
+  X(FMA4, "fma4") X(AVX10_1, "avx10_1") X(X86APX, "x86apx") X(ARMv8a, "armv8a")                    \
+  X(ARMv82a, "armv82a") X(SoftFloatABI, "soft_float_abi") X(POWER_ARCH_2_07, "power_arch_2_07")    \
+  X(RVV, "rvv") X(HexagonDma, "hexagon_dma") X(WasmBulkMemory, "wasm_bulk_memory") X(EGL, "egl")
 // clang-format on
 
 namespace Halide {
@@ -46,6 +52,8 @@ struct Target {
 #define CW_HALIDE_ENUMERATE(name, text) name,
     CW_HALIDE_FEATURES(CW_HALIDE_ENUMERATE) FeatureEnd
 #undef CW_HALIDE_ENUMERATE
+    ,
+    HVX_128 = HVX
   };
 
   Target() = default;
@@ -111,7 +119,7 @@ struct Target {
   int bits = 0;
 
 private:
-  std::bitset<FeatureEnd> features_;
+  std::bitset<256> features_; ///< With room for those of later releases.
 };
 
 std::ostream& operator<<(std::ostream& stream, const Target& target);

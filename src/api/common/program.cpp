@@ -1,19 +1,8 @@
 #include "api/common/program.hpp"
 
-#include "support/error.hpp"
-
-#include <fmt/format.h>
-
 #include <mutex>
 
 namespace cw::api {
-namespace {
-
-[[noreturn]] void refuse(const std::string& message) {
-  throw Error(ErrorKind::InvalidArgument, message);
-}
-
-} // namespace
 
 struct Program::State {
   frontend::Source source;
@@ -26,23 +15,9 @@ struct Program::State {
   std::map<std::tuple<std::string, Constants, References>, runtime::Kernel> kernels;
 
   runtime::Kernel make(std::string_view name, const Constants& constants, References references) {
-    std::shared_ptr<const ir::Program> code = compiled.program;
-    if (needsOwnCompilation(source, code->findKernel(name) ? "" : name, constants))
-      code = compileSource(source, name, constants).program;
-    const ir::KernelInfo& kernel = runtime::chooseKernel(*code, name);
-    for (const auto& [constant, value] : constants)
-      if (!findConstant(*code, constant))
-        refuse(fmt::format("the kernels of '{}' use no constant '{}'", source.name, constant));
-    if (code->kind != ir::ProgramKind::Library)
-      return {code == compiled.program ? *whole : runtime::Program(code, device), kernel.name};
-
-    const auto one = specialiseMetal(*code, kernel, constants, [&](const ir::ArgumentInfo& each) {
-      return references == References::ByValue && each.typeName.ends_with('&');
-    });
-    for (const ir::ConstantInfo& missing : one->kernels.front().constants)
-      refuse(fmt::format("kernel '{}' needs a value for '{}', a function constant", kernel.name,
-                         missing.name));
-    return {runtime::Program(one, device), kernel.name};
+    const auto [code, kernel] =
+        executableFor(source, compiled.program, name, constants, references);
+    return {code == compiled.program ? *whole : runtime::Program(code, device), kernel};
   }
 };
 

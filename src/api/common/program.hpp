@@ -5,9 +5,6 @@
 
 namespace cw::api {
 
-/// How a Metal kernel takes `constant T&`. By value, it costs no buffer and a launch can fold it.
-enum class References : std::uint8_t { ByValue, AsBuffers };
-
 /// A source in any language, built for one device. Copies share what has been compiled, and any
 /// thread may use them.
 class Program {
@@ -19,8 +16,7 @@ public:
   [[nodiscard]] const ir::Program& code() const;
   [[nodiscard]] const std::string& log() const;
 
-  /// An empty name means the only one. Throws ErrorKind::InvalidArgument if there is no such
-  /// kernel, or a constant is unknown, mistyped or missing.
+  /// Chooses it, and throws, as executableFor() does.
   [[nodiscard]] runtime::Kernel kernel(std::string_view name, const Constants& constants,
                                        References references = References::ByValue) const;
 

@@ -2,6 +2,7 @@
 
 #include "api/common/scalar_types.hpp"
 #include "frontend/metal/metal.hpp"
+#include "runtime/kernel.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/limits.hpp"
@@ -14,6 +15,10 @@ namespace cw::api {
 namespace {
 
 using frontend::Dialect;
+
+[[noreturn]] void refuse(const std::string& message) {
+  throw Error(ErrorKind::InvalidArgument, message);
+}
 
 bool isBinaryLibrary(std::string_view name) {
   return name.ends_with(".metallib");
@@ -86,6 +91,28 @@ specialiseMetal(const ir::Program& library, const ir::KernelInfo& kernel,
     if (argument.isConst && hasBytes(argument))
       specialisation.values.insert(argument.name);
   return frontend::metal::specialise(library, kernel, specialisation);
+}
+
+std::pair<std::shared_ptr<const ir::Program>, std::string>
+executableFor(const frontend::Source& source, std::shared_ptr<const ir::Program> whole,
+              std::string_view name, const Constants& constants, References references) {
+  std::shared_ptr<const ir::Program> code = std::move(whole);
+  if (needsOwnCompilation(source, code->findKernel(name) ? "" : name, constants))
+    code = compileSource(source, name, constants).program;
+  const ir::KernelInfo& kernel = runtime::chooseKernel(*code, name);
+  for (const auto& [constant, value] : constants)
+    if (!findConstant(*code, constant))
+      refuse(fmt::format("the kernels of '{}' use no constant '{}'", source.name, constant));
+  if (code->kind != ir::ProgramKind::Library)
+    return {code, kernel.name};
+
+  const auto one = specialiseMetal(*code, kernel, constants, [&](const ir::ArgumentInfo& each) {
+    return references == References::ByValue && each.typeName.ends_with('&');
+  });
+  for (const ir::ConstantInfo& missing : one->kernels.front().constants)
+    refuse(fmt::format("kernel '{}' needs a value for '{}', a function constant", kernel.name,
+                       missing.name));
+  return {one, kernel.name};
 }
 
 bool takesNumbers(const ir::ArgumentInfo& argument) {

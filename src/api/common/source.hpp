@@ -11,6 +11,9 @@ namespace cw::api {
 /// Function or specialisation constants, by name or number. A value is `3`, `true` or `1,2,3,4`.
 using Constants = std::map<std::string, std::string>;
 
+/// How a Metal kernel takes `constant T&`. By value, it costs no buffer and a launch can fold it.
+enum class References : std::uint8_t { ByValue, AsBuffers };
+
 /// The file's extension gives its dialect. It may also be a .metallib.
 frontend::Source readSource(const std::filesystem::path& file);
 
@@ -32,6 +35,14 @@ std::shared_ptr<const ir::Program>
 specialiseMetal(const ir::Program& library, const ir::KernelInfo& kernel,
                 const Constants& constants,
                 const std::function<bool(const ir::ArgumentInfo&)>& hasBytes);
+
+/// An Executable that has the kernel `name`, and that kernel's full name. `whole` is what
+/// compileSource(source) gave, and is returned if it will do. An empty name means the only kernel.
+/// Throws ErrorKind::InvalidArgument if there is no such kernel, or a constant is unknown, mistyped
+/// or missing.
+std::pair<std::shared_ptr<const ir::Program>, std::string>
+executableFor(const frontend::Source& source, std::shared_ptr<const ir::Program> whole,
+              std::string_view name, const Constants& constants, References references);
 
 /// One element in constant memory, or behind a reference, may be given as if it were passed by
 /// value.

@@ -17,15 +17,6 @@ using core::refuse;
 
 namespace Internal {
 
-/// Keeps a Buffer alive for as long as a parameter refers to it.
-struct Holder {
-  Buffer<> buffer;
-  void operator()(halide_buffer_t* /*raw*/) const {}
-};
-inline std::shared_ptr<halide_buffer_t> hold(const Buffer<>& buffer) {
-  return {buffer.raw_buffer(), Holder{buffer}};
-}
-
 struct Compiled {
   Target target;
   std::uint64_t edits = 0;
@@ -40,12 +31,24 @@ struct PipelineState {
   std::vector<core::Exprs> requirements;
   bool tracesPipeline = false;
   JITHandlers handlers;
-  std::map<std::string, void*> externs;
+  std::map<std::string, JITExtern> externs;
 
   std::mutex mutex;
   Target target;                    ///< Of the last compilation.
   std::array<Compiled, 2> compiled; ///< The second also answers bounds queries.
 };
+
+// The library exports all of namespace Halide, but no public header names what follows.
+#pragma GCC visibility push(hidden)
+
+/// Keeps a Buffer alive for as long as a parameter refers to it.
+struct Holder {
+  Buffer<> buffer;
+  void operator()(halide_buffer_t* /*raw*/) const {}
+};
+inline std::shared_ptr<halide_buffer_t> hold(const Buffer<>& buffer) {
+  return {buffer.raw_buffer(), Holder{buffer}};
+}
 
 struct JitSettings {
   JITHandlers handlers;
@@ -88,9 +91,23 @@ core::Exprs expandImplicit(const std::vector<Expr>& args, std::size_t count);
 /// Throws if it is undefined.
 PipelineState& stateOf(const std::shared_ptr<PipelineState>& state);
 core::Graph graphOf(const PipelineState& state, const Target& target);
+/// Buffers first, and each kind by name.
+std::vector<Argument> inferArguments(const core::Graph& graph);
 /// The listed inputs, then the buffers that definitions name, and then the outputs.
 std::vector<core::ParameterPtr>
 argumentsOf(const core::Graph& graph, const std::vector<Argument>& listed, bool mayLack = false);
+
+/// A pipeline as it is for one target.
+struct Variant {
+  core::Graph graph;
+  std::vector<core::ParameterPtr> arguments;
+  Target target;
+};
+Variant variantOf(const Compilable& pipeline, const std::vector<Argument>& listed,
+                  const Target& target, bool mayLack = false);
+/// The code runs the first variant that the processor can, or else the last.
+void writePipeline(const Module::Files& files, std::vector<Variant> variants,
+                   const std::string& function);
 
 void writeText(const std::string& file, const std::string& text);
 
@@ -99,6 +116,8 @@ void answerTargetQueries(core::Graph& graph, const Target& target);
 
 /// Throws, naming the target, if it is another system's or asks for what is not supported.
 cw::cpu::Target processorFor(const Target& target);
+
+#pragma GCC visibility pop
 
 } // namespace Internal
 } // namespace Halide

@@ -1,7 +1,7 @@
 // Definitions and calls.
+#include "api/common/source.hpp"
 #include "api/halide/bridge.hpp"
 #include "support/error.hpp"
-#include "support/files.hpp"
 
 namespace Halide {
 using namespace Internal;
@@ -50,6 +50,15 @@ core::External externalOf(const std::string& name, const std::vector<ExternFuncA
     }
   }
   return external;
+}
+
+cw::frontend::Source sourceOf(const Kernel& kernel, Location where) try {
+  if (kernel.source.empty())
+    return cw::api::readSource(kernel.file);
+  return {
+      .dialect = cw::frontend::dialectOf(kernel.file), .text = kernel.source, .name = kernel.file};
+} catch (const cw::Error& error) {
+  refuse(where, error.what());
 }
 
 } // namespace
@@ -259,11 +268,20 @@ void Func::define_kernel(const Kernel& kernel, const std::vector<ExternFuncArgum
   external.group = indices(kernel.group);
   if (kernel.file.empty() || external.grid.size() > 3 || external.group.size() > 3)
     refuse(where, "a kernel needs a file name, and a grid of at most three dimensions");
-  try {
-    external.source = kernel.source.empty() ? cw::asText(cw::readFile(kernel.file)) : kernel.source;
-  } catch (const cw::Error& error) {
-    refuse(where, error.what());
-  }
+  const cw::frontend::Source source = sourceOf(kernel, where);
+  external.source = source.text;
+  for (const auto& [constant, value] : kernel.constants)
+    external.constants += cat(constant, "=", value, ";");
+  external.compile = [source, where, name = kernel.name, constants = kernel.constants] {
+    try {
+      return cw::api::executableFor(source, cw::api::compileSource(source).program, name, constants,
+                                    cw::api::References::ByValue);
+    } catch (const cw::Error& error) {
+      if (error.kind() != cw::ErrorKind::InvalidArgument)
+        throw;
+      refuse(where, error.what());
+    }
+  };
   const Variables variables(static_cast<int>(extents.size()));
   core::defineExternal(*stage_.function, std::move(external), namesOf(variables), {type}, where);
   for (std::size_t d = 0; d < extents.size(); ++d)

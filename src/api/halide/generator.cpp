@@ -206,6 +206,8 @@ Pipeline GeneratorBase::get_pipeline() const {
   Pipeline pipeline(outputs);
   for (const auto& [condition, message] : requirements_)
     pipeline.add_requirement(condition, message);
+  if (tracesPipeline_)
+    pipeline.trace_pipeline();
   return pipeline;
 }
 

@@ -12,7 +12,7 @@ namespace {
 constexpr const char* kUsage =
     "usage: GENERATOR [-g NAME] -o FOLDER [-f FUNCTION] [-n FILE_STEM] [-e OUTPUT,...] [-r "
     "RUNTIME_STEM]\n"
-    "                 target=TARGET [autoscheduler=NAME] [PARAMETER=VALUE]...\n"
+    "                 target=TARGET,... [autoscheduler=NAME] [PARAMETER=VALUE]...\n"
     "outputs: static_library, c_header, object, assembly, bitcode, llvm_assembly, stmt, stmt_html, "
     "schedule";
 
@@ -67,9 +67,9 @@ public:
     }
     if (flag('o').empty() || !settings_.contains("target"))
       refuse("-o and target= are needed\n", kUsage);
-    if (splitList(settings_["target"]).size() > 1)
-      refuse("a library can have only one target");
-    target_ = Target(settings_.extract("target").mapped());
+    for (const std::string& target : splitList(settings_.extract("target").mapped()))
+      targets_.emplace_back(target);
+    targets_.resize(std::max<std::size_t>(targets_.size(), 1), get_host_target());
     for (const std::string& plugin : splitList(flag('p')))
       load_plugin(plugin);
     for (const std::string& name : splitList(flag('e', "static_library,c_header"))) {
@@ -99,7 +99,7 @@ private:
         writeText(file, core::headerFor(nullptr, {.function = stem}));
       else if (type == OutputFileType::object || type == OutputFileType::static_library)
         writeText(file, core::compileAheadOfTime(
-                            nullptr, processorFor(target_),
+                            nullptr, processorFor(targets_.back()),
                             {type == OutputFileType::object ? Form::Object : Form::Archive, stem}));
       else
         refuse("the runtime can be written only as an object, a static library or a header");
@@ -109,18 +109,23 @@ private:
   void generate() {
     const std::string name = flag('g', registry().size() == 1 ? registry().begin()->first : "");
 
-    processorFor(target_); // Another system's target is refused before the generator sees it.
     AutoschedulerParams params(settings_.contains("autoscheduler") ? settings_["autoscheduler"]
                                                                    : "");
     std::erase_if(settings_, [](const auto& setting) {
       return setting.first == "autoscheduler" || setting.first.starts_with("autoscheduler.");
     });
-    const auto generator = createGenerator(name, GeneratorContext(target_, params), settings_);
+    std::string schedule = "// The generator gives its own schedule.\n";
+    std::vector<std::unique_ptr<GeneratorBase>> generators; // They own what the variants call.
+    std::vector<Variant> variants;
+    for (const Target& target : targets_) {
+      processorFor(target); // Another system's target is refused before the generator sees it.
+      generators.push_back(createGenerator(name, GeneratorContext(target, params), settings_));
+      const Pipeline pipeline = generators.back()->build_pipeline();
+      if (!params.name.empty())
+        schedule = pipeline.apply_autoscheduler(target, params).schedule_source;
+      variants.push_back(variantOf(pipeline, generators.back()->arguments(), target));
+    }
 
-    const Pipeline pipeline = generator->build_pipeline();
-    const std::string schedule =
-        params.name.empty() ? "// The generator gives its own schedule.\n"
-                            : pipeline.apply_autoscheduler(target_, params).schedule_source;
     const std::string function = flag('f', name);
     const std::string unqualified = function.substr(function.rfind(':') + 1);
     std::map<OutputFileType, std::string> files;
@@ -133,13 +138,13 @@ private:
                   cat("#include \"Halide.h\"\n\ninline void apply_schedule_", unqualified,
                       "(Halide::Pipeline pipeline) {\nusing namespace Halide;\n", schedule, "}\n"));
     }
-    pipeline.compile_to(files, generator->arguments(), function, target_);
+    writePipeline(files, std::move(variants), function);
   }
 
   std::map<char, std::string> flags_;
   std::map<std::string, std::string> settings_;
   std::vector<OutputKind> outputs_;
-  Target target_;
+  std::vector<Target> targets_;
 };
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "api/halide/bridge.hpp"
+#include "pipeline/codegen/abi.hpp"
 
 namespace Halide {
 using namespace Internal;
@@ -49,7 +50,7 @@ core::ParameterPtr Internal::parameterOf(const std::shared_ptr<BufferContents>& 
 const halide_device_interface_t* get_device_interface_for_device_api(DeviceAPI /*api*/,
                                                                      const Target& /*target*/,
                                                                      const char* /*caller*/) {
-  return core::deviceInterface();
+  return core::deviceInterfaceV1();
 }
 
 Argument::Argument(core::ParameterPtr from)
@@ -106,11 +107,7 @@ void ScalarParam::store(const Expr& value) {
   if (converted->op != Op::Const ||
       (!type().is_float() && core::asNumber(converted) != core::asNumber(lowered(value))))
     throw RuntimeError(cat(lowered(value), " does not fit the ", type(), " '", name(), "'"));
-  parameter_->scalar =
-      type() == Float(16) ? float16_t(core::asNumber(converted)).to_bits()
-      : type() == Float(32)
-          ? std::bit_cast<std::uint32_t>(static_cast<float>(core::asNumber(converted)))
-          : static_cast<std::uint64_t>(converted->value);
+  parameter_->scalar = core::bitsOf(converted);
 }
 
 void ScalarParam::storeEstimate(const Expr& value) {

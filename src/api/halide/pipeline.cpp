@@ -57,15 +57,19 @@ void Compilable::print_loop_nest() const {
   std::fputs(text.c_str(), stdout);
 }
 
-std::vector<Argument> Compilable::infer_arguments() const {
+std::vector<Argument> Internal::inferArguments(const core::Graph& graph) {
   std::vector<Argument> arguments;
-  for (const auto& [name, input] : graphOf(stateOf(state_), {}).inputs)
+  for (const auto& [name, input] : graph.inputs)
     if (!input->isConstant)
       arguments.emplace_back(input);
   std::ranges::sort(arguments, {}, [](const Argument& each) {
     return std::pair(!each.parameter->isBuffer, each.name);
   });
   return arguments;
+}
+
+std::vector<Argument> Compilable::infer_arguments() const {
+  return inferArguments(graphOf(stateOf(state_), {}));
 }
 
 Pipeline::Pipeline(const std::vector<Func>& outputs) {

@@ -118,6 +118,11 @@ CW_SET(trace_realizations(), tracesRealisations)
 CW_SET(async(), isAsync)
 CW_SET(hoist_storage(const LoopLevel& /*level*/), hoistsStorage)
 
+void Func::debug_to_file(const std::string& file) {
+  stage_.function->debugFile = file;
+  core::noteEdit();
+}
+
 Func& Func::ring_buffer(E extent) {
   const Location where = stage_.function->location;
   const core::Expr slots = core::parameterised(positive(extent, where));

@@ -2,25 +2,92 @@
 #include "api/halide/bridge.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace Halide {
 using namespace Internal;
 
 namespace {
 
-std::shared_ptr<const core::JitPipeline> compileHere(const core::Graph& graph,
-                                                     std::vector<core::ParameterPtr> arguments,
+using Parameters = std::vector<core::ParameterPtr>;
+
+std::shared_ptr<const core::JitPipeline> compileHere(core::Graph graph, Parameters arguments,
                                                      const Target& target,
-                                                     const PipelineState& state) {
+                                                     const PipelineState& state, int depth = 0);
+
+/// A pipeline shares its caller's context, so it takes no argument for that.
+bool passesContext(const core::External& stage) {
+  const auto* first =
+      stage.arguments.empty()
+          ? nullptr
+          : dynamic_cast<core::Parameter*>(stage.arguments[0].value->referent.get());
+  return first && first->value && first->value->op == Op::Context;
+}
+
+void checkStage(const core::Function& stage, const Parameters& wanted) {
+  std::vector<std::string> given;
+  for (const auto& [value, extents] :
+       std::span(stage.external->arguments).subspan(passesContext(*stage.external)))
+    given.push_back(
+        cat(value->op == Op::Call || value->op == Op::Image ? "a buffer of " : "", value->type));
+  for (const Type type : stage.types)
+    given.push_back(cat("a buffer of ", type));
+  std::vector<std::string> taken;
+  for (const core::ParameterPtr& each : wanted)
+    if (!each->isConstant)
+      taken.push_back(cat(each->isBuffer ? "a buffer of " : "", each->type));
+  if (given != taken)
+    refuse(stage.location, "'", stage.name, "' gives (", core::join(given), ") to the pipeline '",
+           stage.external->name, "', which takes (", core::join(taken), ")");
+}
+
+/// Compiles the pipeline that computes an external stage.
+core::NestedPipeline nest(const core::Function& stage, const PipelineState& callee,
+                          const Target& target, int depth) {
+  constexpr int kDeepest = 32;
+  if (depth == kDeepest)
+    refuse(stage.location, "the pipeline '", stage.external->name, "' calls itself");
+  core::Graph graph = graphOf(callee, target);
+  graph.answersQueries = true;
+  const Parameters all = argumentsOf(graph, inferArguments(graph));
+  checkStage(stage, all);
+  return [all, skipped = int{passesContext(*stage.external)},
+          code = compileHere(graph, all, target, callee, depth + 1)](void* context, void** given) {
+    given += skipped;
+    std::vector<void*> addresses;
+    for (const core::ParameterPtr& wanted : all)
+      addresses.push_back(wanted->isConstant ? wanted->buffer.get()
+                          : wanted->isBuffer ? *static_cast<void**>(*given++)
+                                             : *given++);
+    return code->runWithin(context, addresses.data());
+  };
+}
+
+std::shared_ptr<const core::JitPipeline> compileHere(core::Graph graph, Parameters arguments,
+                                                     const Target& target,
+                                                     const PipelineState& state, int depth) {
   const cw::cpu::Target processor = processorFor(target);
   const cw::cpu::Target host = processorFor(get_host_target());
   if (processor.vectorBits > host.vectorBits ||
       processor.hasFusedMultiplyAdd > host.hasFusedMultiplyAdd ||
       processor.features.ends_with("vbmi") > host.features.ends_with("vbmi"))
     refuse("the target '", target.to_string(), "' has instructions that this processor lacks");
+  core::Externs externs;
+  for (const auto& [name, callee] : state.externs) {
+    if (!callee.pipeline) {
+      externs.functions[name] = callee.address;
+      continue;
+    }
+    for (auto& [unused, stage] : graph.functions) {
+      if (stage.external && !stage.external->isKernel() && stage.external->name == name) {
+        stage.external->isPipeline = true;
+        externs.pipelines[name] = nest(stage, *callee.pipeline, target, depth);
+      }
+    }
+  }
   return std::make_shared<core::JitPipeline>(
       core::Request{graph, std::move(arguments), processor, target.has_gpu_feature()},
-      state.externs);
+      std::move(externs));
 }
 
 Compiled compiledFor(PipelineState& state, const Target& given, bool answersQueries) {
@@ -36,7 +103,11 @@ Compiled compiledFor(PipelineState& state, const Target& given, bool answersQuer
   Compiled next{state.target, edits, core::fingerprint(graph), {}, compiled.code};
   for (const auto& [name, input] : graph.inputs)
     next.inputs.push_back(input);
-  if (!next.code || next.target != compiled.target || next.fingerprint != compiled.fingerprint)
+  // The fingerprint does not cover a pipeline that this one calls.
+  const bool nests = std::ranges::any_of(
+      state.externs, [](const auto& each) { return each.second.pipeline != nullptr; });
+  if (!next.code || nests || next.target != compiled.target ||
+      next.fingerprint != compiled.fingerprint)
     next.code = compileHere(graph, argumentsOf(graph, {}, true), next.target, state);
   return compiled = std::move(next);
 }
@@ -125,14 +196,22 @@ std::vector<Buffer<>> outputsOf(PipelineState& state, const std::vector<int32_t>
 
 } // namespace
 
+JITExtern::JITExtern(const Compilable& callee) : pipeline(callee.state()) {
+  stateOf(pipeline);
+}
+
 JITHandlers& Compilable::jit_handlers() const {
   return stateOf(state_).handlers;
 }
 
 void Compilable::set_jit_externs(const std::map<std::string, JITExtern>& externs) const {
-  for (const auto& [name, function] : externs)
-    stateOf(state_).externs[name] = function.address;
+  for (const auto& [name, callee] : externs)
+    stateOf(state_).externs.insert_or_assign(name, callee);
   invalidate_cache();
+}
+
+const std::map<std::string, JITExtern>& Compilable::get_jit_externs() const {
+  return stateOf(state_).externs;
 }
 
 void Compilable::invalidate_cache() const {

@@ -94,6 +94,8 @@ Target::Target(const std::string& text) {
       *this = get_host_target();
     else if (word == "32" || word == "64")
       bits = std::stoi(word);
+    else if (word.starts_with("tune_")) // Code is tuned for the processor that compiles it.
+      continue;
     else if (lookUp(kFeatures, word, feature))
       set_feature(feature);
     else if (!lookUp(kSystems, word, os) && !lookUp(kArchitectures, word, arch))

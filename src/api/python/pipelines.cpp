@@ -68,11 +68,14 @@ void defineFunctions(Module& module) {
   module.define("image_argument", [](const ImageParam& image) { return Extern(image); });
   module.define("buffer_argument", [](const Buffer<>& buffer) { return Extern(buffer, {}); });
   module.define("scalar_argument", [](E scalar) { return Extern(scalar); });
-  module.define("define_kernel", [](Func& f, Name file, Name name, Name source, const Exprs& grid,
-                                    const Exprs& group, const std::vector<Extern>& arguments,
-                                    Type type, const Exprs& extents) {
-    f.define_kernel({file, name, source, grid, group}, arguments, type, extents, here());
-  });
+  module.define(
+      "define_kernel",
+      [](Func& f, Name file, Name name, Name source, const Exprs& grid, const Exprs& group,
+         const std::vector<std::pair<std::string, std::string>>& constants,
+         const std::vector<Extern>& arguments, Type type, const Exprs& extents) {
+        f.define_kernel({file, name, source, grid, group, {constants.begin(), constants.end()}},
+                        arguments, type, extents, here());
+      });
 }
 
 void defineLoops(Module& module) {
@@ -130,6 +133,7 @@ void definePlacement(Module& module) {
   module.define("trace_loads", [](Func& f) { f.trace_loads(); });
   module.define("trace_stores", [](Func& f) { f.trace_stores(); });
   module.define("trace_realizations", [](Func& f) { f.trace_realizations(); });
+  module.define("debug_to_file", [](Func& f, Name file) { f.debug_to_file(file); });
 }
 
 /// Keeps a Python array alive for as long as a pipeline refers to it.

@@ -1,1 +1,1 @@
-cw_component(LLVM USES pipeline pipeline/lower backend/cpu frontend ir support)
+cw_component(LLVM USES pipeline pipeline/lower backend/cpu ir support)

@@ -9,6 +9,9 @@
 //   int crosswarp_to_host_v1(void* context, halide_buffer_t*, int willWrite)
 //   void crosswarp_release_v1(void* context, halide_buffer_t*)
 //   int crosswarp_launch_v1(void* context, const LaunchV1*)
+//   int crosswarp_has_v1(int sets)
+//       Whether the processor has all of these kInstructionSets. Only static libraries ask.
+//   int crosswarp_dump_v1(void* context, const char* file, halide_buffer_t*)
 //   uint64_t crosswarp_digest_v1(void* context, halide_buffer_t*)
 //   int crosswarp_recall_v1(void* context, halide_buffer_t* key, int element, halide_buffer_t*)
 //   int crosswarp_remember_v1(void* context, halide_buffer_t* key, int element, halide_buffer_t*,
@@ -16,7 +19,7 @@
 //       These three are memo_cache.hpp's.
 #pragma once
 
-#include <crosswarp-halide/HalideRuntime.h>
+#include <crosswarp-halide/halide/array_writers.h>
 #include <sys/mman.h>
 
 #include <cstdio>
@@ -25,6 +28,10 @@
 namespace cw::pipeline {
 
 using Report = void (*)(void* context, int code, const char* format, ...);
+
+/// By bit. Each stands also for the lesser sets that a Target takes it to imply.
+inline constexpr const char* kInstructionSets[] = {"sse4.1", "avx",     "fma",
+                                                   "avx2",   "avx512f", "avx512vbmi"};
 
 struct LaunchV1 {
   const char* core;    ///< Where the core library was when the pipeline was compiled.
@@ -139,6 +146,14 @@ inline int bringToHost(Report report, void* context, halide_buffer_t* buffer, in
   return 0;
 }
 
+inline int dumpBuffer(Report report, void* context, const char* file,
+                      const halide_buffer_t& buffer) {
+  const char* problem = Halide::Tools::Internal::writeArray(buffer, file);
+  if (problem)
+    report(context, halide_error_code_debug_to_file_failed, "'%s' %s", file, problem);
+  return problem ? halide_error_code_debug_to_file_failed : 0;
+}
+
 inline void releaseBuffer(void* context, halide_buffer_t* buffer) {
   if (buffer && buffer->device)
     buffer->device_interface->device_free(context, buffer);
@@ -148,5 +163,12 @@ inline void releaseBuffer(void* context, halide_buffer_t* buffer) {
 int launchV1(Report report, void* context, const LaunchV1* launch) noexcept;
 inline constexpr const char* kLaunchSymbol =
     "_ZN2cw8pipeline8launchV1EPFvPviPKczES1_PKNS0_8LaunchV1E";
+
+/// How a buffer is moved to and from the selected device.
+const halide_device_interface_t* deviceInterfaceV1();
+inline constexpr const char* kDeviceSymbol = "_ZN2cw8pipeline17deviceInterfaceV1Ev";
+
+/// A pipeline with GPU stages defines LaunchV1::core weakly by this name.
+inline constexpr const char* kCorePathSymbol = "crosswarp_core_v1";
 
 } // namespace cw::pipeline

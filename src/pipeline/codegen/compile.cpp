@@ -104,10 +104,15 @@ std::string compile(const Request* request, const cpu::Target& processor,
     const trace::Span span(trace::Chain::Compile, "optimise", name);
     passes.runLlvm("optimise", kOptimise);
   }
+  using Form = AheadOfTime::Form;
+  for (std::size_t i = 0; ahead && i < ahead->preferred.size(); ++i) {
+    const Request& other = ahead->preferred[i];
+    const AheadOfTime part{Form::Bitcode, variantName(*ahead, i), "", false, ahead->takesContext};
+    linkVariant(module, compile(&other, other.processor, &part), part.function);
+  }
   if (ahead && ahead->hasRuntime)
     linkRuntime(module);
 
-  using Form = AheadOfTime::Form;
   const Form form = ahead ? ahead->form : Form::Object;
   std::string out;
   raw_string_ostream stream(out);

@@ -15,6 +15,8 @@ struct Request {
 
 /// The function of a JIT object: int (void* context, void** arguments).
 inline constexpr const char* kEntrySymbol = "crosswarp_pipeline";
+/// With an external stage's name, the symbol of the NestedPipeline that computes it.
+inline constexpr const char* kNestedPrefix = "pipeline.";
 
 Bytes compileForJit(const Request& request);
 
@@ -25,6 +27,8 @@ struct AheadOfTime {
   std::string target;   ///< For the metadata.
   bool hasRuntime = true;
   bool takesContext = false; ///< As its first argument.
+  /// The same pipeline for other processors. A call goes to the first that this one can run.
+  std::vector<Request> preferred;
 };
 
 /// Defines `function`, `function_argv` and `function_metadata`. With no request, only the runtime.

@@ -1,5 +1,6 @@
 // What has an effect outside the pipeline: messages, traces and calls to C functions.
 #include "ir/operations.hpp"
+#include "pipeline/codegen/compile.hpp"
 #include "pipeline/codegen/emitter.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -33,10 +34,7 @@ void Emitter::report(int code, ArrayRef<Expr> parts) {
   }
   Value* words = builder_.CreateGlobalString(format);
   if (isKernel_) {
-    Value* packed = local(builder_.getInt64Ty(), std::ssize(arguments) + 1);
-    for (const auto [i, argument] : enumerate(arguments))
-      builder_.CreateStore(argument, builder_.CreateConstGEP1_64(builder_.getInt64Ty(), packed, i));
-    ir::createCall(builder_, ir::Op::Printf, {words, packed});
+    ir::createCall(builder_, ir::Op::Printf, {words, pack(arguments)});
     return;
   }
   arguments.insert(arguments.begin(), {function_.getArg(0), builder_.getInt32(code), words});
@@ -63,6 +61,12 @@ Value* Emitter::effect(const Expr& e) {
 Value* Emitter::callExternal(const Expr& e, ArrayRef<Value*> operands) {
   if (isKernel_)
     refuse("a GPU kernel cannot call the C function '", e->name, "'");
+  if (e->value == kNested) {
+    Value* callee =
+        unit_.host.getOrInsertFunction(kNestedPrefix + e->name, builder_.getVoidTy()).getCallee();
+    Value* arguments = pack(map_to_vector(operands, [&](Value* each) { return spill(each); }));
+    return callRuntime("crosswarp_nested", builder_.getInt32Ty(), {callee, arguments});
+  }
   std::vector<llvm::Type*> types;
   for (const Value* operand : operands)
     types.push_back(operand->getType());

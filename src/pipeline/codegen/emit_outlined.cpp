@@ -1,11 +1,13 @@
 // Bodies that become functions of their own: the tasks of parallel loops, and kernels.
-#include "frontend/frontend.hpp"
 #include "ir/operations.hpp"
+#include "ir/program.hpp"
 #include "pipeline/codegen/abi.hpp"
 #include "pipeline/codegen/emitter.hpp"
 
 #include <dlfcn.h>
 #include <llvm/IR/Module.h>
+
+#include <filesystem>
 
 namespace cw::pipeline {
 using namespace llvm;
@@ -36,6 +38,13 @@ Value* Emitter::spill(Value* a) {
   Value* slot = local(a->getType());
   builder_.CreateStore(a, slot);
   return slot;
+}
+
+Value* Emitter::pack(ArrayRef<Value*> words) {
+  Value* packed = local(builder_.getInt64Ty(), std::ssize(words) + 1);
+  for (const auto [i, word] : enumerate(words))
+    builder_.CreateStore(word, builder_.CreateConstGEP1_64(builder_.getInt64Ty(), packed, i));
+  return packed;
 }
 
 Emitter::Captures Emitter::capturesOf(const Block& body) {
@@ -152,22 +161,18 @@ void Emitter::setProgram(GlobalVariable& variable, std::string_view binary) {
        builder.getInt64(binary.size())}));
 }
 
-GlobalVariable* Emitter::externalProgram(const Statement& s, std::vector<Value*>& arguments) {
+std::pair<GlobalVariable*, std::string> Emitter::externalKernel(const Statement& s,
+                                                                std::vector<Value*>& arguments) {
   const Function& stage = unit_.graph[s.name];
-  const External& external = *stage.external;
-  const auto program = frontend::compile({.dialect = frontend::dialectOf(external.file),
-                                          .text = external.source,
-                                          .name = external.file})
-                           .program;
-  const ir::KernelInfo* kernel = program->findKernel(external.name);
-  if (!kernel)
-    refuse(stage.location, "'", external.file, "' has no kernel '", external.name, "'");
+  const auto [program, name] = stage.external->compile();
+  const ir::KernelInfo* kernel = program->findKernel(name);
   const ArrayRef<Expr> given = ArrayRef(s.exprs).drop_front(6);
-  // The runtime itself supplies the sizes of a shader's buffers, which come last.
+  // The runtime itself supplies a shader's buffers' sizes and a program's variables, which are
+  // last.
   const std::size_t sizes = count_if(kernel->arguments, [](const ir::ArgumentInfo& each) {
     return each.sizeArgument.has_value();
   });
-  if (given.size() + sizes != kernel->arguments.size())
+  if (given.size() + sizes + kernel->takesVariables != kernel->arguments.size())
     refuse(stage.location, "'", s.name, "' gives ", given.size(),
            " arguments, with its own buffer last, to ", kernel->signature);
   for (const auto [e, wanted] : zip(given, kernel->arguments)) {
@@ -187,7 +192,7 @@ GlobalVariable* Emitter::externalProgram(const Statement& s, std::vector<Value*>
   }
   GlobalVariable* variable = programVariable(unit_.host);
   setProgram(*variable, asText(ir::serialise(*program)));
-  return variable;
+  return {variable, name};
 }
 
 void Emitter::emitLaunch(const Statement& s) {
@@ -195,23 +200,18 @@ void Emitter::emitLaunch(const Statement& s) {
   std::vector<Value*> arguments;
   if (!isExternal && !unit_.kernels)
     unit_.kernels = programVariable(unit_.host);
-  GlobalVariable* program = isExternal ? externalProgram(s, arguments) : unit_.kernels;
-  const std::string name =
-      isExternal ? unit_.graph[s.name].external->name : emitKernel(s, arguments)->getName().str();
+  const auto [program, name] =
+      isExternal ? externalKernel(s, arguments)
+                 : std::pair(unit_.kernels, emitKernel(s, arguments)->getName().str());
 
-  const auto pack = [&](ArrayRef<Value*> words) {
-    Value* packed = local(builder_.getInt64Ty(), std::ssize(words) + 1);
-    for (const auto [i, word] : enumerate(words))
-      builder_.CreateStore(word, builder_.CreateConstGEP1_64(builder_.getInt64Ty(), packed, i));
-    return packed;
-  };
   const auto field = [&](llvm::Type* type, int index) {
     return builder_.CreateLoad(type,
                                builder_.CreateStructGEP(program->getValueType(), program, index));
   };
-  std::vector<Value*> launch{builder_.CreateGlobalString(corePath()), program,
-                             field(builder_.getPtrTy(), 1), field(builder_.getInt64Ty(), 2),
-                             builder_.CreateGlobalString(name)};
+  GlobalVariable* core = unit_.host.getNamedGlobal(kCorePathSymbol);
+  core = core ? core : builder_.CreateGlobalString(corePath(), kCorePathSymbol);
+  std::vector<Value*> launch{core, program, field(builder_.getPtrTy(), 1),
+                             field(builder_.getInt64Ty(), 2), builder_.CreateGlobalString(name)};
   for (const Expr& size : ArrayRef(s.exprs).take_front(6))
     launch.push_back(value(cast(kLong, size)));
   launch.push_back(pack(arguments));

@@ -110,8 +110,12 @@ private:
   void emitParallel(const Statement& s);
   void emitLaunch(const Statement& s);
   llvm::Function* emitKernel(const Statement& s, std::vector<Value*>& arguments);
-  llvm::GlobalVariable* externalProgram(const Statement& s, std::vector<Value*>& arguments);
+  /// Its program, and its name there.
+  std::pair<llvm::GlobalVariable*, std::string> externalKernel(const Statement& s,
+                                                               std::vector<Value*>& arguments);
   Value* spill(Value* a);
+  /// An array with 64 bits for each.
+  Value* pack(llvm::ArrayRef<Value*> words);
 
   Unit& unit_;
   llvm::Function& function_;

@@ -1,7 +1,10 @@
 #include "pipeline/codegen/exported.hpp"
 
+#include "pipeline/codegen/abi.hpp"
+#include "pipeline/simplify.hpp"
 #include "support/error.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -46,11 +49,47 @@ Constant* embed(Module& module, const halide_buffer_t& buffer) {
                 false);
 }
 
-bool isOutput(const Request& request, const Parameter& argument) {
-  return any_of(request.graph.outputs, [&](const std::string& name) {
-    return any_of(request.graph[name].outputs,
-                  [&](auto& buffer) { return buffer.get() == &argument; });
-  });
+/// The output that this buffer is for, or null.
+const Function* outputOf(const Graph& graph, const ParameterPtr& argument) {
+  for (const std::string& name : graph.outputs)
+    if (is_contained(graph[name].outputs, argument))
+      return &graph[name];
+  return nullptr;
+}
+
+/// The address of a halide_scalar_value_t, or null unless `e` is a constant.
+Constant* scalarOf(Module& module, const Expr& e, Type type) {
+  const Expr value = e ? simplify(cast(type, e)) : e;
+  if (!value || value->op != Op::Const)
+    return Constant::getNullValue(PointerType::getUnqual(module.getContext()));
+  const std::uint64_t bits = bitsOf(value);
+  return bytesOf(module, &bits, sizeof bits);
+}
+
+/// A halide_filter_argument_t. An output's estimates are those of its function, if it has none.
+Constant* describe(Module& module, const Parameter& argument, const Function* output) {
+  IRBuilder<> builder(module.getContext());
+  Constant* none = Constant::getNullValue(builder.getPtrTy());
+  std::vector<Constant*> estimates;
+  for (const auto [d, own] : enumerate(argument.dimensions)) {
+    const bool inherits = output && !own.extentEstimate;
+    for (const Expr& e : {inherits ? output->dimensions[d].minEstimate : own.minEstimate,
+                          inherits ? output->dimensions[d].extentEstimate : own.extentEstimate})
+      estimates.push_back(scalarOf(module, e, kLong));
+  }
+  const Type type = argument.type;
+  const bool isNumber = !argument.isBuffer && !type.is_handle();
+  return ConstantStruct::getAnon(
+      {bytesOf(module, argument.label.data(), argument.label.size()),
+       builder.getInt32(argument.isBuffer + (output != nullptr)),
+       builder.getInt32(argument.dimensions.size()), typeWord(builder, type),
+       isNumber ? bytesOf(module, &argument.scalar, sizeof argument.scalar) : none,
+       scalarOf(module, argument.least, type), scalarOf(module, argument.most, type),
+       scalarOf(module, argument.estimate, type),
+       estimates.empty()
+           ? none
+           : global(module, ConstantArray::get(ArrayType::get(builder.getPtrTy(), estimates.size()),
+                                               estimates))});
 }
 
 /// "a::b::f" is the C function a__b__f, which the header gives its name in C++.
@@ -66,11 +105,62 @@ std::string cTypeOf(Type type) {
   return type.is_handle() ? "void*" : type.is_bool() ? "bool" : cat(type, "_t");
 }
 
+/// Its bits of crosswarp_has_v1.
+int instructionsOf(const cpu::Target& processor) {
+  int needed = 0;
+  for (const auto [bit, name] : enumerate(kInstructionSets))
+    needed |= is_contained(split(processor.features, ','), cat("+", name)) ? 1 << bit : 0;
+  return needed;
+}
+
+/// Passes the call on to the first preferred variant that the processor can run.
+void dispatch(IRBuilder<>& builder, llvm::Function& byArray, const AheadOfTime& options) {
+  Module& module = *byArray.getParent();
+  for (const auto [i, variant] : enumerate(options.preferred)) {
+    BasicBlock* taken = BasicBlock::Create(module.getContext(), "", &byArray);
+    BasicBlock* next = BasicBlock::Create(module.getContext(), "", &byArray);
+    Value* has = builder.CreateCall(
+        module.getOrInsertFunction("crosswarp_has_v1", builder.getInt32Ty(), builder.getInt32Ty()),
+        {builder.getInt32(instructionsOf(variant.processor))});
+    builder.CreateCondBr(builder.CreateIsNotNull(has), taken, next);
+    builder.SetInsertPoint(taken);
+    builder.CreateRet(builder.CreateCall(
+        module.getOrInsertFunction(variantName(options, i) + "_argv", byArray.getFunctionType()),
+        {byArray.getArg(0)}));
+    builder.SetInsertPoint(next);
+  }
+}
+
+void link(Module& module, StringRef bitcode, const std::function<void(Module&)>& prepare) {
+  auto part = parseBitcodeFile(MemoryBufferRef(bitcode, "part"), module.getContext());
+  if (!part)
+    internalError(toString(part.takeError()));
+  prepare(**part);
+  if (Linker::linkModules(module, std::move(*part)))
+    internalError("cannot link the parts of a pipeline");
+}
+
 } // namespace
+
+std::string variantName(const AheadOfTime& options, std::size_t index) {
+  return cat(symbolOf(options.function), "_variant", index);
+}
+
+void linkVariant(Module& module, const std::string& bitcode, const std::string& name) {
+  // What is private to the variant cannot be taken for another's, which has other instructions.
+  link(module, bitcode, [&](Module& variant) {
+    for (GlobalValue& each : variant.global_values())
+      if (!each.isDeclaration() && each.getName() != name + "_argv")
+        each.setLinkage(GlobalValue::InternalLinkage);
+  });
+  module.getFunction(name + "_argv")->setLinkage(GlobalValue::InternalLinkage);
+}
 
 void exportPipeline(llvm::Function& entry, const Request& request, const AheadOfTime& options) {
   Module& module = *entry.getParent();
   entry.setLinkage(GlobalValue::InternalLinkage);
+  if (GlobalVariable* core = module.getNamedGlobal(kCorePathSymbol))
+    core->setLinkage(GlobalValue::WeakAnyLinkage);
   IRBuilder<> builder(module.getContext());
   llvm::Type* pointer = builder.getPtrTy();
   const auto begin = [&](const char* suffix, llvm::Type* result, ArrayRef<llvm::Type*> types) {
@@ -90,12 +180,12 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
   std::vector<Constant*> described;
   llvm::Function* byArray = begin("_argv", builder.getInt32Ty(), {pointer});
   Value* all = builder.CreateAlloca(pointer, builder.getInt32(request.arguments.size()));
+  dispatch(builder, *byArray, options);
   Value* context = Constant::getNullValue(pointer);
   if (options.takesContext) {
     context = builder.CreateLoad(pointer, builder.CreateLoad(pointer, byArray->getArg(0)));
     types.push_back(pointer);
-    described.push_back(ConstantStruct::getAnon({textOf("__user_context"), builder.getInt32(0),
-                                                 builder.getInt32(0), typeWord(builder, kHandle)}));
+    described.push_back(describe(module, *Parameter::create("__user_context", kHandle), nullptr));
   }
   for (const auto [i, argument] : enumerate(request.arguments)) {
     Value* given =
@@ -115,10 +205,7 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
                                           : builder.getDoubleTy());
     else
       types.push_back(builder.getIntNTy(type.bytes() * 8));
-    described.push_back(ConstantStruct::getAnon(
-        {textOf(argument->label),
-         builder.getInt32(argument->isBuffer + isOutput(request, *argument)),
-         builder.getInt32(argument->dimensions.size()), typeWord(builder, type)}));
+    described.push_back(describe(module, *argument, outputOf(request.graph, argument)));
   }
   builder.CreateRet(builder.CreateCall(&entry, {context, all}));
 
@@ -150,12 +237,8 @@ void exportPipeline(llvm::Function& entry, const Request& request, const AheadOf
 void linkRuntime(Module& module) {
   const StringRef bitcode(reinterpret_cast<const char*>(kPipelineRuntimeBytes),
                           kPipelineRuntimeSize);
-  auto runtime = parseBitcodeFile(MemoryBufferRef(bitcode, "runtime"), module.getContext());
-  if (!runtime)
-    internalError(toString(runtime.takeError()));
-  (*runtime)->setTargetTriple(module.getTargetTriple());
-  if (Linker::linkModules(module, std::move(*runtime)))
-    internalError("cannot link the pipeline's runtime");
+  link(module, bitcode,
+       [&](Module& runtime) { runtime.setTargetTriple(module.getTargetTriple()); });
 }
 
 std::string headerFor(const Request* request, const AheadOfTime& options) {

@@ -12,8 +12,10 @@ Expr queryName(const Function& function, std::size_t argument) {
 
 Statement checkedCall(const Function& function, Exprs args, const char* task) {
   const std::string& name = function.external->name;
+  const std::int64_t kind = function.external->isPipeline ? kNested : 0;
   return check(
-      equal(make(Op::Extern, kInt, std::move(args), 0, name), 0), halide_error_code_generic_error,
+      equal(make(Op::Extern, kInt, std::move(args), kind, name), 0),
+      halide_error_code_generic_error,
       {text(cat(function.location, "'", name, "' failed to ", task, " '", function.name, "'"))});
 }
 

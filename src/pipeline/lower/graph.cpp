@@ -228,7 +228,8 @@ std::string fingerprint(const Graph& graph) {
   for (const auto& [name, function] : graph.functions) {
     out += cat("\n", name, " ", function.location, static_cast<int>(function.memory),
                function.tracesLoads, function.tracesStores, function.tracesRealisations,
-               function.isAsync, function.hoistsStorage, function.isMemoised, function.origin, " ");
+               function.isAsync, function.hoistsStorage, function.isMemoised, function.origin, " ",
+               function.debugFile, " ");
     for (const Type type : function.types)
       out += textOf(type);
     for (std::size_t d = 0; d < function.dimensions.size(); ++d)
@@ -245,7 +246,8 @@ std::string fingerprint(const Graph& graph) {
     }
     if (const std::optional<External>& external = function.external) {
       out += cat(external->name, " ", external->file, " ", external->grid.size(),
-                 external->group.size(), external->source);
+                 external->group.size(), external->isPipeline, external->constants, " ",
+                 external->source);
       describe(out, external->schedule);
     }
     if (graph.isOutput(name))

@@ -51,7 +51,7 @@ public:
         continue;
       if (!graph_.isOutput(name))
         nest_.body.push_back(realise(name));
-      nest_.body.push_back(produce(graph_[name], {}));
+      nest_.body.push_back(produce(graph_[name]));
     }
     return std::move(nest_);
   }
@@ -147,8 +147,8 @@ private:
       if (here) {
         checkBounds(*function, whole.of(name), false, true, regions);
         nameRegions(*function, now, regions);
-        work.insert(work.begin(),
-                    produce(*function, window ? window->isGuarded : std::vector<bool>()));
+        work.insert(work.begin(), window ? produce(*function, window->isGuarded, window->isDue)
+                                         : produce(*function));
         if (!window)
           work.insert(work.begin(), realise(name));
       }
@@ -260,14 +260,15 @@ private:
     return block;
   }
 
-  Statement produce(const Function& function, std::vector<bool> isGuarded) {
+  Statement produce(const Function& function, std::vector<bool> isGuarded = {},
+                    const Expr& isDue = boolean(true)) {
     isGuarded.resize(function.dimensions.size(), guardsAll_);
     Statement s{.kind = Kind::Produce, .name = function.name};
     if (function.external)
       s.body.push_back(callExternal(graph_, function));
     for (std::size_t stage = 0; stage < function.stages.size(); ++stage) {
-      s.body.push_back(branch(
-          boolean(true), specialised(function, stage, function.stages[stage].schedule, isGuarded)));
+      s.body.push_back(
+          branch(isDue, specialised(function, stage, function.stages[stage].schedule, isGuarded)));
       s.body.back().stage = cat(function.name, ".s", stage);
     }
     return s;

@@ -25,6 +25,7 @@ public:
     run("loop nest", [&] { nest = buildLoopNest(graph_); });
     run("storage bounds", [&] { boundStorage(graph_, nest); });
     run("fuse", [&] { fuseStages(graph_, nest.body); });
+    run("dump", [&] { dumpFunctions(graph_, nest.body); });
     run("memoise", [&] { memoise(graph_, nest.body); });
     run("skip", [&] { skipStages(graph_, nest.body); });
     run("rings", [&] { fillRings(graph_, nest.body); });

@@ -44,7 +44,7 @@ Id identityOf(const Graph& graph, const Function& function) {
   for (const std::string& name : all) {
     forEachDefining(graph[name], [&](const Expr& e) { parts.push_back(e); });
     if (const std::optional<External>& external = graph[name].external)
-      parts.push_back(text(external->name + external->source));
+      parts.push_back(text(external->name + external->constants + external->source));
   }
   return make(Op::Packet, kInt, parts)->id;
 }

@@ -31,6 +31,7 @@ void clampIndirections(Graph& graph);
 Nest buildLoopNest(const Graph& graph);
 void boundStorage(const Graph& graph, Nest& nest);
 void fuseStages(const Graph& graph, Block& body);
+void dumpFunctions(const Graph& graph, Block& body);
 void memoise(const Graph& graph, Block& body);
 void skipStages(const Graph& graph, Block& body);
 void fillRings(Graph& graph, Block& body);

@@ -27,8 +27,9 @@ void inlineFunctions(Graph& graph) {
     if (isKernel && function.computeLevel->kind == Level::Kind::Loop)
       refuse(function.computeLevel->location, "'", name,
              "' is a kernel, so it can be computed only at the root");
+    const bool needsStorage = function.external || !function.debugFile.empty();
     if (graph.isOutput(name) ||
-        (function.external && function.computeLevel->kind != Level::Kind::Loop)) {
+        (needsStorage && function.computeLevel->kind != Level::Kind::Loop)) {
       *function.computeLevel = {.kind = Level::Kind::Root};
       *function.storeLevel = {};
     }

@@ -160,7 +160,7 @@ public:
 
 private:
   [[nodiscard]] bool maySkip(const std::string& name) const {
-    return !graph_.isOutput(name) &&
+    return !graph_.isOutput(name) && graph_[name].debugFile.empty() &&
            std::ranges::count(graph_.functions, graph_[name].group,
                               [](const auto& entry) { return entry.second.group; }) == 1;
   }

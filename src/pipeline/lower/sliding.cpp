@@ -25,14 +25,24 @@ std::optional<Fold> foldOf(const Function& function, std::size_t d, const Interv
   return Fold{d, suffices ? asked : static_cast<std::int64_t>(std::bit_ceil(needed))};
 }
 
-/// The one dimension that moves with the loop, if each stage has its own variable there.
-std::optional<std::size_t> onlyMover(const Function& function, const std::vector<Box>& stages,
-                                     const std::string& loop) {
+Expr isUnderWay(const std::string& loop) {
+  return make(Op::Likely, kBool, {0 < variable(loop)});
+}
+
+/// The dimensions that move with the loop.
+std::set<std::size_t> moversOf(const std::vector<Box>& stages, const std::string& loop) {
   std::set<std::size_t> movers;
   for (const Box& region : stages)
     for (std::size_t d = 0; d < region.size(); ++d)
       if (varies(region[d], loop))
         movers.insert(d);
+  return movers;
+}
+
+/// The one dimension that moves with the loop, if each stage has its own variable there.
+std::optional<std::size_t> onlyMover(const Function& function, const std::vector<Box>& stages,
+                                     const std::string& loop) {
+  const std::set<std::size_t> movers = moversOf(stages, loop);
   for (std::size_t stage = 0; stage < stages.size(); ++stage)
     if (movers.size() != 1 || !function.isPureIn(stage, *movers.begin()))
       return std::nullopt;
@@ -50,17 +60,22 @@ Expr freshStart(const Interval& range, const std::string& loop, bool isSplit) {
   // Unless the overlap is certain, a vector that starts at an odd place may cost more.
   if (!isAtMost(range.min - done, 0) && (isSplit || isAtMost(done - range.min, -1)))
     return {};
-  return simplify(
-      select(make(Op::Likely, kBool, {0 < index}), max(range.min, done + 1), range.min));
+  return simplify(select(isUnderWay(loop), max(range.min, done + 1), range.min));
 }
 
 } // namespace
 
 std::optional<Window> slide(const Function& function, const std::vector<Box>& stages,
                             const std::vector<std::string>& loops) {
-  if (function.isMemoised)
+  if (function.isMemoised || !function.debugFile.empty())
     return std::nullopt;
   Window window{stages, stages, "", std::vector(stages[0].size(), false), std::nullopt};
+  for (const std::string& loop : loops) {
+    if (!moversOf(stages, loop).empty())
+      break;
+    window.loop = loop;
+    window.isDue = allOf({window.isDue, negation(isUnderWay(loop))});
+  }
   // An update may write beside its region, so only the nearest loop keeps what it computed.
   const auto end = function.isPure() || loops.empty() ? loops.end() : loops.begin() + 1;
   for (auto loop = loops.begin(); loop != end; ++loop) {

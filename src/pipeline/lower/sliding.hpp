@@ -1,5 +1,5 @@
 // Sliding windows: a function that is stored outside a serial loop computes, in each iteration,
-// only what the one before did not.
+// only what the one before did not. If it does not move at all, only the first computes anything.
 //
 //   for y:                        store f, folded to 4 rows
 //     f over [y - 1, y + 1]   →   for y:
@@ -16,6 +16,7 @@ struct Window {
   std::string loop;            ///< The outermost loop that it slides on. Storage lies outside it.
   std::vector<bool> isGuarded; ///< The dimensions in which it must compute no more than is left.
   std::optional<Fold> fold;
+  Expr isDue = boolean(true); ///< False after the start of the loops in which it stands still.
 };
 
 /// `stages` has the region of each. `loops` are the variables of the serial loops between the

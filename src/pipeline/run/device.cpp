@@ -126,6 +126,9 @@ int synchronise(void* /*context*/, halide_buffer_t* /*buffer*/) {
 
 int download(void* /*context*/, halide_buffer_t* buffer) {
   return guarded([&](Session& state) {
+    if (!buffer->host || !mirrorOf(*buffer).host)
+      throw Error(ErrorKind::InvalidArgument,
+                  "a buffer that was made only on the device cannot be copied to the host");
     const std::size_t bytes = buffer->size_in_bytes();
     const bool isDense = bytes == buffer->number_of_elements() * buffer->type.bytes();
     std::vector<std::uint8_t> staging(isDense ? 0 : bytes);
@@ -185,7 +188,7 @@ runtime::Kernel kernelOf(const LaunchV1& launch) {
 
 } // namespace
 
-const halide_device_interface_t* deviceInterface() {
+const halide_device_interface_t* deviceInterfaceV1() {
   return &kInterface;
 }
 

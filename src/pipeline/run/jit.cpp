@@ -118,6 +118,12 @@ void* findSymbol(const std::string& name) {
        at(+[](void* /*context*/, const halide_buffer_t* buffer) { return digestOf(*buffer); })},
       {"crosswarp_recall_v1", at(recall)},
       {"crosswarp_remember_v1", at(remember)},
+      {"crosswarp_dump_v1", at(+[](void* context, const char* file, const halide_buffer_t* buffer) {
+         return dumpBuffer(report, context, file, *buffer);
+       })},
+      {"crosswarp_nested", at(+[](void* context, const NestedPipeline* callee, void** arguments) {
+         return (*callee)(context, arguments);
+       })},
       {"crosswarp_launch_v1", at(+[](void* context, const LaunchV1* launch) {
          return launchV1(report, context, launch);
        })}};
@@ -127,7 +133,9 @@ void* findSymbol(const std::string& name) {
 
 } // namespace
 
-JitPipeline::JitPipeline(const Request& request, const std::map<std::string, void*>& externs) {
+JitPipeline::JitPipeline(const Request& request, Externs externs) : externs_(std::move(externs)) {
+  for (auto& [name, pipeline] : externs_.pipelines)
+    externs_.functions[kNestedPrefix + name] = &pipeline;
   std::string key = cat("pipeline ", request.processor.processor, request.processor.features,
                         request.onGpu, fingerprint(request.graph));
   for (const ParameterPtr& argument : request.arguments)
@@ -148,7 +156,8 @@ JitPipeline::JitPipeline(const Request& request, const std::map<std::string, voi
   try {
     object_ =
         std::make_unique<cpu::LoadedObject>(*object, kEntrySymbol, [&](const std::string& name) {
-          void* found = externs.contains(name) ? externs.at(name) : findSymbol(name);
+          void* found =
+              externs_.functions.contains(name) ? externs_.functions.at(name) : findSymbol(name);
           missing = found || name.starts_with("__") ? missing : name;
           return found;
         });
@@ -168,12 +177,15 @@ int JitPipeline::run(void** arguments, JITUserContext& context, const Halide::JI
   const trace::Span span(trace::Chain::Submit, "pipeline");
   Run run{handlers, threads};
   void* outer = std::exchange(context.run, &run);
-  const int code =
-      reinterpret_cast<int (*)(void*, void**)>(object_->address())(&context, arguments);
+  const int code = runWithin(&context, arguments);
   context.run = outer;
   if (code != 0)
     error = run.error.empty() ? cat("the pipeline failed with the code ", code) : run.error;
   return code;
+}
+
+int JitPipeline::runWithin(void* context, void** arguments) const {
+  return reinterpret_cast<int (*)(void*, void**)>(object_->address())(context, arguments);
 }
 
 MemoCache& memoCache() {

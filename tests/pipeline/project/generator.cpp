@@ -6,7 +6,7 @@ class Scale : public Halide::Generator<Scale> {
 public:
   GeneratorParam<int> gain{"gain", 2, 0, 10};
   Input<Buffer<uint8_t, 2>> input{"input"};
-  Input<int8_t> offset{"offset"};
+  Input<int8_t> offset{"offset", 1, -9, 9};
   Output<Buffer<int, 2>> output{"output"};
 
   void generate() {
@@ -17,6 +17,7 @@ public:
   }
 
   void schedule() {
+    output.set_estimates({{0, 640}, {0, 480}});
     if (using_autoscheduler())
       return;
     output.vectorize(x_, natural_vector_size<int>()).parallel(y_);
@@ -28,6 +29,17 @@ private:
   Func bias_;
 };
 
+/// Tells which target's code runs.
+class Lanes : public Halide::Generator<Lanes> {
+public:
+  Output<int> count{"count"};
+
+  void generate() {
+    count() = get_target().has_feature(Target::SSE41) + natural_vector_size<uint8_t>();
+  }
+};
+
 } // namespace
 
+HALIDE_REGISTER_GENERATOR(Lanes, lanes)
 HALIDE_REGISTER_GENERATOR(Scale, scale)

@@ -1,4 +1,6 @@
 #include "HalideBuffer.h"
+#include "HalideRuntimeCuda.h"
+#include "lanes.h"
 #include "scale.h"
 #include "scale_gpu.h"
 
@@ -9,6 +11,8 @@ int main() {
   Halide::Runtime::Buffer<int> output(40, 30);
   Halide::Runtime::Buffer<int> larger(41, 30);
   input.fill([](int x, int y) { return x + y; });
+  input.copy_to_device(halide_cuda_device_interface());
+  std::printf("on the device: %d\n", input.has_device_allocation());
   for (auto* pipeline : {scale, scale_gpu}) {
     const int status = pipeline(input, -5, output);
     std::printf("%d %d %d\n", status, output(0, 0), output(39, 29));
@@ -22,5 +26,12 @@ int main() {
   scale(input, 0, output);
   halide_set_error_handler([](void*, const char* message) { std::printf("%s\n", message); });
   const int status = scale(input, 0, larger);
-  std::printf("%d %s\n", status, scale_metadata()->arguments[1].name);
+  const halide_filter_argument_t* arguments = scale_metadata()->arguments;
+  std::printf("%d %s\n", status, arguments[1].name);
+  std::printf("%d from %d, for %ld rows\n", arguments[1].scalar_def->u.i8,
+              arguments[1].scalar_min->u.i8, *arguments[2].buffer_estimates[3]);
+
+  auto count = Halide::Runtime::Buffer<int>::make_scalar();
+  probe::lanes(count);
+  std::printf("lanes %d\n", count());
 }

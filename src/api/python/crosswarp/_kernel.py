@@ -26,6 +26,10 @@ def _constant_text(value: Any) -> str:
     return ",".join(str(int(each) if isinstance(each, bool) else each) for each in numbers)
 
 
+def constant_texts(constants: Mapping[Any, Any] | None) -> list[tuple[str, str]]:
+    return sorted((str(key), _constant_text(each)) for key, each in (constants or {}).items())
+
+
 class Program:
     """A compiled source. `Device.compile` and `Device.load` make one."""
 
@@ -54,7 +58,7 @@ class Program:
         `constants` are Metal's function constants or a shader's specialisation constants, by name
         or by number.
         """
-        texts = sorted((str(key), _constant_text(each)) for key, each in (constants or {}).items())
+        texts = constant_texts(constants)
         key = (name, tuple(texts))
         if key not in self._kernels:
             self._kernels[key] = Kernel(self._device, self._handle, *key)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from .. import _native
+from .._kernel import constant_texts
 from ._buffer import Buffer
 from ._expr import (
     Expr,
@@ -187,6 +188,7 @@ class Func(Directives, Compilable):
         source: str = "",
         global_size: Sequence[Value] = (),
         local_size: Sequence[Value] = (),
+        constants: Mapping[Any, Any] | None = None,
     ) -> None:
         """Takes its values from a kernel, which gets its buffer after `arguments`.
 
@@ -195,7 +197,7 @@ class Func(Directives, Compilable):
         """
         shape = lower_all(global_size), lower_all(local_size)
         given = [_kernel_argument(each) for each in arguments]
-        kernel = os.fspath(file), name, source, *shape
+        kernel = os.fspath(file), name, source, *shape, constant_texts(constants)
         _native.define_kernel(self._func, *kernel, given, pair_of(type), lower_all(extents))
 
     def in_(self, callers: Func | Sequence[Func] = ()) -> Func:
@@ -274,6 +276,9 @@ class Func(Directives, Compilable):
     def trace_realizations(self) -> Self:
         _native.trace_realizations(self._func)
         return self
+
+    def debug_to_file(self, filename: StrPath) -> None:
+        _native.debug_to_file(self._func, os.fspath(filename))
 
 
 def as_func(source: Func | Buffer | ImageParam) -> Handle:

@@ -1,0 +1,4 @@
+/* For halide_vulkan_device_interface. Crosswarp gives out no native handles. */
+#pragma once
+
+#include "HalideRuntime.h"
