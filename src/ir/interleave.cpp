@@ -161,6 +161,7 @@ void declineCoarsening(std::string_view reason) {
 }
 
 void interleaveCopies(Function& body, Instruction& index, unsigned copies) {
+  EliminateUnreachableBlocks(body);
   Variance variance(body, index);
   enclose(variance.regions);
   SmallPtrSet<const BasicBlock*, 32> serial;

@@ -62,6 +62,7 @@ private:
   bool launch(const runtime::Kernel& kernel, const Grid& shape, const ir::Coarsening& way) {
     runtime::Command command = runtime::launchCommand(device(), kernel, shape);
     auto& work = std::get<runtime::LaunchWork>(command.work.action);
+    work.grid = runtime::resolveGrid(shape, *work.info, device().properties());
     ir::LaunchFacts facts = command.variant->facts;
     facts.gridSize = work.grid.size;
     facts.coarsening = way;

@@ -7,6 +7,6 @@ foreach(file IN ITEMS run ${files})
 endforeach()
 
 add_test(NAME generated COMMAND Python3::Interpreter "${copy}/run")
-add_test(NAME generated-coarsened COMMAND Python3::Interpreter "${copy}/run" 1-12 --targets vulkan)
+add_test(NAME generated-coarsened COMMAND Python3::Interpreter "${copy}/run" 1-12,251 --targets vulkan)
 set_tests_properties(generated generated-coarsened PROPERTIES TIMEOUT 600)
 set_tests_properties(generated-coarsened PROPERTIES ENVIRONMENT CROSSWARP_COARSEN=1)
