@@ -8,9 +8,11 @@
 #include "backend/spirv/rewriter.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace cw::spirv {
 using namespace llvm;
+using namespace PatternMatch;
 namespace {
 
 unsigned widthOf(const Value* value) {
@@ -142,7 +144,23 @@ Value* chooseExtreme(Builder& builder, MinMaxIntrinsic& call) {
       !isSigned, isSigned);
 }
 
+/// NVIDIA's driver misses the overflow in a narrow 0 - x, so it must not see that this is narrow.
+Value* saturateInWord(Builder& builder, SaturatingInst& call) {
+  Type* word = builder.getInt32Ty();
+  Value* exact = builder.CreateBinOp(call.getBinaryOp(), builder.CreateSExt(call.getLHS(), word),
+                                     builder.CreateSExt(call.getRHS(), word));
+  exact = builder.CreateAdd(exact, createOpaqueZero(builder, word));
+  Value* high = builder.getInt32(maxIntN(widthOf(&call)));
+  Value* low = builder.CreateNot(high);
+  exact = builder.CreateSelect(builder.CreateICmpSGT(exact, high), high, exact);
+  return builder.CreateTrunc(builder.CreateSelect(builder.CreateICmpSLT(exact, low), low, exact),
+                             call.getType());
+}
+
 Value* expand(Builder& builder, IntrinsicInst& call) {
+  if (auto* saturating = dyn_cast<SaturatingInst>(&call);
+      saturating && saturating->isSigned() && widthOf(&call) < 32)
+    return saturateInWord(builder, *saturating);
   if (auto* checked = dyn_cast<BinaryOpIntrinsic>(&call))
     return checkedArithmetic(builder, *checked);
   if (auto* extreme = dyn_cast<MinMaxIntrinsic>(&call))
@@ -232,6 +250,11 @@ void lowerIntegerOperations(Function& kernel) {
       if (Value* result = expand(builder, *call))
         replace(*call, result);
   }
+  // For the same fault as saturateInWord.
+  for (BinaryOperator* negation : collect<BinaryOperator>(kernel))
+    if (Builder builder(negation);
+        match(negation, m_Neg(m_Value())) && is_contained({8U, 16U}, widthOf(negation)))
+      negation->setOperand(0, createOpaqueZero(builder, negation->getType()));
 }
 
 } // namespace cw::spirv

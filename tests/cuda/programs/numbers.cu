@@ -1,8 +1,10 @@
 // The oracles are the host's arithmetic in the same rounding mode, and its long double.
 #include "check.cuh"
 
+#include <algorithm>
 #include <cfenv>
 #include <cmath>
+#include <cstdint>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <curand_kernel.h>
@@ -97,6 +99,51 @@ CASE(packedIntegers) {
   const unsigned wanted[] = {0x80101234, 0x7f101234, 0x7f10edcc, 0x7f10eecc,
                              0x9320,     0x01010100, 215,        0xc0f80a1b};
   CHECK(std::memcmp(got, wanted, sizeof wanted) == 0);
+}
+
+// `host` gives a part of the result from the parts `a` and `b` of the operands.
+#define PARTS(T, device, host)                                                                     \
+  {                                                                                                \
+    const unsigned* got = run<unsigned>(kCount, [=] __device__(int i) {                            \
+      [[maybe_unused]] const unsigned x = xs[i], y = ys[i];                                        \
+      return device;                                                                               \
+    });                                                                                            \
+    [[maybe_unused]] const int low = std::numeric_limits<T>::min(),                                \
+                               high = std::numeric_limits<T>::max();                               \
+    int wrong = 0;                                                                                 \
+    for (int i = 0; i < kCount; ++i)                                                               \
+      for (unsigned shift = 0; shift < 32; shift += 8 * sizeof(T)) {                               \
+        [[maybe_unused]] const int a = T(xs[i] >> shift), b = T(ys[i] >> shift);                   \
+        wrong += T(got[i] >> shift) != T(host);                                                    \
+      }                                                                                            \
+    if (wrong != 0)                                                                                \
+      std::printf("%s is wrong in %d parts\n", #device, wrong);                                    \
+    allWrong += wrong;                                                                             \
+  }
+#define SIGNED_PARTS(T, n)                                                                         \
+  PARTS(T, __vabs##n(x), std::abs(a))                                                              \
+  PARTS(T, __vabsss##n(x), std::min(std::abs(a), high))                                            \
+  PARTS(T, __vneg##n(x), -a)                                                                       \
+  PARTS(T, __vnegss##n(x), std::min(-a, high))                                                     \
+  PARTS(T, __vaddss##n(x, y), std::clamp(a + b, low, high))                                        \
+  PARTS(T, __vabsdiffs##n(x, y), std::abs(a - b))                                                  \
+  PARTS(T, __vsetlts##n(x, y), a < b)                                                              \
+  PARTS(T, __vavgs##n(x, y), std::lround((a + b) / 2.0))
+
+CASE(eachPartOfPackedIntegers) {
+  std::mt19937 random(1);
+  unsigned *xs = managed<unsigned>(kCount), *ys = managed<unsigned>(kCount);
+  for (int i = 0; i < kCount; ++i) {
+    xs[i] = i < 2 ? 0x80008080u >> i : random();
+    ys[i] = random();
+  }
+  int allWrong = 0;
+  SIGNED_PARTS(int8_t, 4)
+  SIGNED_PARTS(int16_t, 2)
+  PARTS(int8_t, __vcmplts4(__vneg4(x), 0), -(int8_t(-a) < 0))
+  PARTS(uint8_t, __vsubus4(x, y), std::max(a - b, 0))
+  PARTS(uint16_t, __vabsdiffu2(x, y), std::abs(a - b))
+  CHECK(allWrong == 0);
 }
 
 CASE(integers) {
