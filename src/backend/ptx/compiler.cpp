@@ -102,6 +102,7 @@ std::string compileKernels(const ir::Program& program, const std::vector<ir::Ker
     if (Linker::linkModules(all, lower(context, *machine, program, kernel, {}).module))
       internalError("cannot put " + kernel.name + " in one module with the other kernels");
   }
+  const trace::Span span(trace::Chain::Compile, "code generation");
   return generateCode(all, *machine);
 }
 

@@ -3,6 +3,7 @@
 
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
@@ -11,6 +12,36 @@
 
 namespace cw::ptx {
 using namespace llvm;
+namespace {
+
+/// Two passes that share the arithmetic of addresses take quadratic time in a block's integer sums.
+/// A block with very many is a hash or the like, where they find nothing.
+class QuadraticPassGate final : public OptPassGate {
+public:
+  explicit QuadraticPassGate(Module& module)
+      : context_(module.getContext()), usual_(context_.getOptPassGate()) {
+    constexpr unsigned kMostSums = 600;
+    for (const Function& function : module)
+      for (const BasicBlock& block : function)
+        isClosed_ |= count_if(block, [](const Instruction& instruction) {
+                       return instruction.getOpcode() == Instruction::Add;
+                     }) > kMostSums;
+    context_.setOptPassGate(*this);
+  }
+  ~QuadraticPassGate() override { context_.setOptPassGate(usual_); }
+
+  [[nodiscard]] bool isEnabled() const override { return isClosed_; }
+  [[nodiscard]] bool shouldRunPass(StringRef name, StringRef /*subject*/) const override {
+    return name != "slsr" && name != "nary-reassociate";
+  }
+
+private:
+  LLVMContext& context_;
+  OptPassGate& usual_;
+  bool isClosed_ = false;
+};
+
+} // namespace
 
 std::unique_ptr<TargetMachine> createMachine(const Target& target) {
   static std::once_flag registered;
@@ -44,6 +75,7 @@ std::string generateCode(Module& module, TargetMachine& machine) {
   legacy::PassManager passes;
   if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::AssemblyFile))
     internalError("LLVM cannot generate PTX");
+  QuadraticPassGate gate(module);
   passes.run(module);
   return std::string(code);
 }
