@@ -74,9 +74,10 @@ Trial Tuner::choose(Variant& plain, std::span<const std::unique_ptr<Variant>> ot
 
   switch (contest->stage) {
   case Stage::Measuring:
+    ++contest->launches;
     if (plain.times.last() < kShortestNanoseconds)
       return {&plain,
-              ++contest->launches < kLaunchesToMeasure && plain.times.isDue(contest->launches)};
+              contest->launches < kLaunchesToMeasure && plain.times.isDue(contest->launches)};
     contest->stage = Stage::Compiling;
     startBackgroundThread("crosswarp-tune",
                           [this, &contest = *contest, grid = launch.grid, alive = owner.lock()] {

@@ -54,7 +54,11 @@ def test_a_wrong_setting_is_named(name, value):
 
 def test_a_missing_device_is_explained():
     result = crosswarp(
-        "devices", CROSSWARP_DEVICE="", VK_ICD_FILENAMES="/dev/null", VK_DRIVER_FILES="/dev/null", CUDA_VISIBLE_DEVICES=""
+        "devices",
+        CROSSWARP_DEVICE="",
+        VK_ICD_FILENAMES="/dev/null",
+        VK_DRIVER_FILES="/dev/null",
+        CUDA_VISIBLE_DEVICES="",
     )
     assert [line.split()[0] for line in result.stdout.splitlines()] == ["cpu"]
     assert re.search(r"no cuda device: .+\n  It needs .*NVIDIA's driver", result.stderr)
