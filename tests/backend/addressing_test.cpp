@@ -121,5 +121,55 @@ TEST_P(Addressing, APrivateArrayMayBeSeenAtSeveralWidths) {
   EXPECT_EQ(data, tabulate(70, [&](std::uint32_t i) { return 0xabU << (input[i] % 4 * 8); }));
 }
 
+template <class T>
+void checkRows(Runner& runner, const char* type) {
+  constexpr int kRows = 45;
+  const runtime::Program program = runner.build(R"(
+    kernel void f(global const T* in, global T* out, int width) {
+      int row = get_global_id(0);
+      if (row == 20)
+        return;
+      T sum = row;
+      for (int j = 0; j < width; ++j)
+        out[row * width + j] = sum = sum * 3 + in[(row + 1) * width - 1 - j];
+    })",
+                                                fmt::format("-DT={}", type));
+  for (const int width : {3, 37}) {
+    const Words words = randomWords(kRows * width);
+    const std::vector<T> in(words.begin(), words.end());
+    std::vector<T> out(in.size()), expected(in.size());
+    for (int row = 0; row < kRows; ++row) {
+      T sum = row;
+      for (int j = 0; j < width && row != 20; ++j)
+        expected[(row * width) + j] = sum = (sum * 3) + in[((row + 1) * width) - 1 - j];
+    }
+    runner.run(program, grid(kRows), in, out, width);
+    EXPECT_EQ(out, expected) << type;
+  }
+}
+
+TEST_P(Addressing, EachWorkItemWalksItsOwnRow) {
+  checkRows<std::uint8_t>(*this, "uchar");
+  checkRows<std::uint16_t>(*this, "ushort");
+  checkRows<std::uint32_t>(*this, "uint");
+  checkRows<std::uint64_t>(*this, "ulong");
+}
+
+TEST_P(Addressing, RecordsAreGatheredAndScatteredWhole) {
+  constexpr unsigned kItems = 101;
+  const Words input = randomWords(4 * kItems);
+  Words out(input.size()), expected(input.size());
+  for (unsigned i = 0; i < kItems; ++i)
+    for (unsigned field = 0; field < 4 && i != 70; ++field)
+      expected[(i * 7 % kItems * 4) + field] = (input[(i * i % kItems * 4) + 3 - field] ^ i) * 5;
+  run(build(R"(kernel void f(global const uint4* in, global uint4* out) {
+                 uint i = get_global_id(0);
+                 if (i != 70)
+                   out[i * 7 % 101] = (in[i * i % 101].wzyx ^ i) * 5;
+               })"),
+      grid(kItems), input, out);
+  EXPECT_EQ(out, expected);
+}
+
 } // namespace
 } // namespace cw::test

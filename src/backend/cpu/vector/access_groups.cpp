@@ -89,6 +89,10 @@ std::int64_t AccessGroup::lowestOffset() const {
       ->offset;
 }
 
+bool isScattered(Shape pointer, std::int64_t size) {
+  return !pointer.hasStride() || std::abs(pointer.stride) > kMostFields * size;
+}
+
 std::list<AccessGroup> groupAccesses(BasicBlock& block, const Shapes& shapes) {
   std::list<AccessGroup> groups;
   DenseMap<const Value*, SmallVector<AccessGroup*>> groupsAt;
@@ -97,10 +101,9 @@ std::list<AccessGroup> groupAccesses(BasicBlock& block, const Shapes& shapes) {
     if (!isa<LoadInst, StoreInst>(access))
       continue;
     const Place place = placeOf(access);
-    const Shape shape = shapes.of(place.base);
-    const std::int64_t distance = std::abs(shape.stride);
-    if (distance == 0 || distance % place.size != 0 || distance > kMostFields * place.size ||
-        !isPowerOf2_64(place.size) ||
+    const bool isRun = isScattered(shapes.of(place.base), place.size);
+    const std::int64_t stride = isRun ? kRunBytes : shapes.of(place.base).stride;
+    if (stride == 0 || stride % place.size != 0 || !isPowerOf2_64(place.size) ||
         !access.getDataLayout().typeSizeEqualsStoreSize(getLoadStoreType(&access)))
       continue;
     SmallVector<AccessGroup*>& candidates = groupsAt[place.base];
@@ -110,12 +113,14 @@ std::list<AccessGroup> groupAccesses(BasicBlock& block, const Shapes& shapes) {
     AccessGroup* group =
         found != candidates.rend()
             ? *found
-            : candidates.emplace_back(&groups.emplace_back(place.base, place.size, shape.stride));
+            : candidates.emplace_back(&groups.emplace_back(place.base, place.size, stride));
+    group->isRun = isRun;
     group->members.push_back({&access, place.offset});
     groupOf[&access] = group;
   }
   groups.remove_if([](const AccessGroup& group) {
-    return group.fields() > kMostFieldsPerMember * (group.members.size() + 1);
+    return group.isRun ? group.members.size() < std::max(group.fields(), 2U)
+                       : group.fields() > kMostFieldsPerMember * (group.members.size() + 1);
   });
   return groups;
 }

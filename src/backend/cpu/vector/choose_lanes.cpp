@@ -2,6 +2,7 @@
 // chains and shares its scalar work among more lanes, for as long as its values fit in registers.
 // Where nearly every access would be a gather, scalar code is faster, and so are the source's own
 // vectors where they fill a register.
+#include "backend/cpu/vector/access_groups.hpp"
 #include "backend/cpu/vector/passes.hpp"
 #include "backend/cpu/vector/shapes.hpp"
 
@@ -17,6 +18,7 @@ namespace {
 
 // Costs are in instructions.
 constexpr double kGatherCostPerLane = 2.5;
+constexpr double kRunCostPerLane = 0.8;
 constexpr double kIterations = 8;
 /// The share of a divergent loop's lanes that are active.
 constexpr double kDivergentOccupancy = 0.5;
@@ -46,13 +48,19 @@ bool isScalarFaster(const Shapes& shapes, unsigned lanes) {
     const Loop* loop = shapes.order().loops().getLoopFor(block);
     const double weight = std::pow(kIterations, loop ? loop->getLoopDepth() : 0);
     const double occupancy = loop && shapes.isDivergent(*loop) ? kDivergentOccupancy : 1;
+    SmallPtrSet<const Instruction*, 16> inRuns;
+    for (const AccessGroup& group : groupAccesses(*block, shapes))
+      for (const AccessGroup::Member& member : group.members)
+        if (group.isRun)
+          inRuns.insert(member.access);
     for (Instruction& instruction : *block) {
       if (isa<PHINode, GetElementPtrInst>(instruction) || isNarrowOffset(instruction))
         continue;
       const Use* address = addressOf(instruction);
       const bool gathers = address && !shapes.of(*address).hasStride();
       scalar += weight * lanes;
-      vector += weight * (gathers ? kGatherCostPerLane * lanes : 1) / occupancy;
+      const double perLane = inRuns.contains(&instruction) ? kRunCostPerLane : kGatherCostPerLane;
+      vector += weight * (gathers ? perLane * lanes : 1) / occupancy;
     }
   }
   return scalar < vector;

@@ -71,7 +71,8 @@ Value* PackBuilder::activeWhere(Value* condition) {
 Value* PackBuilder::lastActiveOf(Value* vector) {
   if (isFull())
     return CreateExtractElement(vector, lanes - 1);
-  Value* idle = CreateBinaryIntrinsic(Intrinsic::ctlz, bitsOf(mask), getTrue());
+  // This may be hoisted to where no lane is active, and x86 would then read at a wild index.
+  Value* idle = CreateBinaryIntrinsic(Intrinsic::ctlz, CreateOr(bitsOf(mask), 1), getTrue());
   return CreateExtractElement(vector, CreateSub(getIntN(lanes, lanes - 1), idle));
 }
 

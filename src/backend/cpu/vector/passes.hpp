@@ -32,6 +32,10 @@ void expandBlockOperations(llvm::Function& kernel);
 void joinComponents(llvm::Function& kernel);
 void splitValues(llvm::Function& kernel);
 void narrowAddresses(llvm::Function& kernel, bool smallBuffers);
+/// A quick test for whether unrollRows, which needs normalised control flow, might do anything.
+bool mayWalkRows(llvm::Function& kernel);
+/// Returns whether it did.
+bool unrollRows(llvm::Function& kernel, unsigned lanes);
 /// Replaces the calls of kOffsetFunction that widening has left.
 void expandOffsets(llvm::Module& module);
 

@@ -29,6 +29,7 @@ constexpr StringLiteral kPromote =
 constexpr StringLiteral kSimplify =
     "function(loop-mssa(loop-rotate,licm),loop(loop-deletion,loop-unroll-full),sroa<modify-cfg>,"
     "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg<hoist-common-insts>,adce)";
+constexpr StringLiteral kMergeIterations = "function(simplifycfg,early-cse<memssa>)";
 constexpr StringLiteral kShareAddresses = "function(early-cse,loop-mssa(licm),adce)";
 constexpr StringLiteral kTidy =
     "function(adce,sroa<preserve-cfg>,early-cse,instsimplify,simplifycfg<no-speculate-blocks>)";
@@ -74,16 +75,24 @@ bool shouldKeepVectors(const Function& kernel, const Packing& packing, const Mac
   return prefersOwnVectors(Shapes(trial), packing, machine);
 }
 
-void splitAndNarrow(ir::PassRunner& passes, Function& kernel, const ir::LaunchFacts& facts) {
+/// Returns whether each work-item walks along a row of its own.
+bool splitAndNarrow(ir::PassRunner& passes, Function& kernel, const ir::LaunchFacts& facts,
+                    const Machine& machine) {
   passes.run("split", [&] { splitValues(kernel); });
   passes.runLlvm("simplify", kSimplify);
   checkSize(kernel);
-  passes.run("narrow", [&] {
-    expandBlockOperations(kernel);
-    narrowAddresses(kernel, facts.smallBuffers);
-  });
+  passes.run("blocks", [&] { expandBlockOperations(kernel); });
+  bool unrolled = false;
+  if (mayWalkRows(kernel)) {
+    ir::normaliseControlFlow(passes, *kernel.getParent());
+    passes.run("unroll-rows", [&] { unrolled = unrollRows(kernel, machine.nativeLanes()); });
+    if (unrolled)
+      passes.runLlvm("merge-iterations", kMergeIterations);
+  }
+  passes.run("narrow", [&] { narrowAddresses(kernel, facts.smallBuffers); });
   passes.runLlvm("share-addresses", kShareAddresses);
   ir::normaliseControlFlow(passes, *kernel.getParent());
+  return unrolled;
 }
 
 Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
@@ -106,10 +115,11 @@ Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
   });
   const bool keepsVectors =
       mayKeepVectors && !lockstep && shouldKeepVectors(kernel, packing, machine);
+  bool walksRows = false;
   if (keepsVectors)
     simplifyWhole(passes, kernel);
   else
-    splitAndNarrow(passes, kernel, facts);
+    walksRows = splitAndNarrow(passes, kernel, facts, machine);
   refuseWaitingLoops(kernel);
 
   Result result;
@@ -122,6 +132,8 @@ Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
     result.remarks = "1 lane, as a work-item has much private memory\n";
   } else {
     packing.lanes = chooseLanes(Shapes(kernel, machine.nativeLanes()), packing, machine);
+    if (walksRows) // Rows are often a power of two apart, and then share one set of the cache.
+      packing.lanes = std::min(packing.lanes, machine.nativeLanes());
     result.remarks = packing.lanes > 1 ? fmt::format("{} lanes\n", packing.lanes)
                      : packing.rowLength() == 1
                          ? "1 lane, as a group has one work-item\n"

@@ -145,6 +145,8 @@ Values widenGroup(PackBuilder& builder, const AccessGroup& group) {
         results.push_back(loaded);
     return results;
   };
+  if (group.isRun)
+    return widenRun(builder, group, apart);
   Value* holds = builder.holdsOf(group.base);
   const Machine& machine = builder.machine;
   const auto masked = [&] {

@@ -40,6 +40,10 @@ Addresses addressesOf(PackBuilder& builder, llvm::Value* pointer, std::int64_t o
 llvm::Value* accessEachLane(PackBuilder& builder, llvm::Instruction& access,
                             const Addresses& addresses, bool rare);
 
+/// `apart` does its members one by one.
+PackBuilder::Values widenRun(PackBuilder& builder, const AccessGroup& group,
+                             llvm::function_ref<PackBuilder::Values()> apart);
+
 void copyAliasScopes(llvm::Instruction& to, const llvm::Instruction& from);
 
 } // namespace cw::cpu::vector
