@@ -24,6 +24,8 @@ struct Grid {
 /// Offsets into such a buffer fit 32 signed bits, with room to spare for a vector's lanes.
 inline constexpr std::uint64_t kSmallBufferBytes = (std::uint64_t{1} << 31) - (1 << 26);
 
+inline constexpr std::uint64_t kTallGridRows = 32;
+
 /// How a GPU's threads are given the work of several work-items, along one dimension.
 struct Coarsening {
   enum class Kind : std::uint8_t {
@@ -55,6 +57,8 @@ struct LaunchFacts {
   std::uint32_t rowMultiple = 1;
   /// The grid's offset is zero, and it has at most 2^30 work-items in each dimension.
   bool smallGrid = false;
+  /// Its second dimension is at least kTallGridRows.
+  bool tallGrid = false;
   /// Every buffer argument lies in an allocation of at most kSmallBufferBytes.
   bool smallBuffers = false;
   /// No buffer argument that is written overlaps another, and none escapes.

@@ -42,6 +42,7 @@ ir::LaunchFacts factsOf(const ir::KernelInfo& kernel, const ir::Grid& grid,
   ir::LaunchFacts facts{.groupSize = grid.group,
                         .rowMultiple = powerOfTwoDividing(grid.size[0]),
                         .smallGrid = true,
+                        .tallGrid = grid.size[1] >= ir::kTallGridRows,
                         .smallBuffers = largestAllocation <= ir::kSmallBufferBytes};
   for (unsigned i = 0; i < 3; ++i) {
     if (grid.size[i] % grid.group[i] != 0)
@@ -66,7 +67,7 @@ bool implies(const ir::LaunchFacts& stronger, const ir::LaunchFacts& weaker) {
          (!weaker.gridSize || weaker.gridSize == stronger.gridSize) &&
          weaker.rowMultiple <= stronger.rowMultiple &&
          weaker.bufferAlignment <= stronger.bufferAlignment &&
-         (!weaker.smallGrid || stronger.smallGrid) &&
+         (!weaker.smallGrid || stronger.smallGrid) && (!weaker.tallGrid || stronger.tallGrid) &&
          (!weaker.smallBuffers || stronger.smallBuffers) &&
          (!weaker.disjointBuffers || stronger.disjointBuffers) &&
          std::ranges::includes(stronger.scalars, weaker.scalars);
@@ -82,6 +83,8 @@ std::string describe(const ir::LaunchFacts& facts) {
     parts.push_back(fmt::format("rows a multiple of {}", facts.rowMultiple));
   if (facts.smallGrid)
     parts.emplace_back("small grid");
+  if (facts.tallGrid)
+    parts.emplace_back("tall grid");
   if (facts.smallBuffers)
     parts.emplace_back("small buffers");
   if (facts.disjointBuffers)

@@ -32,7 +32,7 @@ bool isIntegerScalar(const ir::ArgumentInfo& argument) {
 auto strengthOf(const ir::LaunchFacts& facts) {
   return std::tuple(facts.groupSize.has_value(), facts.smallGrid, facts.smallBuffers,
                     facts.disjointBuffers, facts.scalars.size(), facts.gridSize.has_value(),
-                    facts.rowMultiple, facts.bufferAlignment);
+                    facts.tallGrid, facts.rowMultiple, facts.bufferAlignment);
 }
 
 } // namespace

@@ -155,6 +155,31 @@ TEST_P(Addressing, EachWorkItemWalksItsOwnRow) {
   checkRows<std::uint64_t>(*this, "ulong");
 }
 
+TEST_P(Addressing, TheFirstDimensionMayCountRows) {
+  constexpr unsigned kRows = 12;
+  constexpr unsigned kColumns = 40;
+  for (const bool seesGroups : {false, true}) {
+    const Words input = randomWords(std::size_t{kRows} * kColumns);
+    Words out(input.size()), expected(input.size());
+    for (unsigned row = 0; row < kRows; ++row)
+      for (unsigned column = 0; column < kColumns; ++column)
+        expected[(row * kColumns) + column] =
+            input[(row * kColumns) + column] + (row * kRows) +
+            (seesGroups ? (row / 4 * 1000) + (column % 8 * 100) + (kColumns / 8) : 0);
+    run(build(R"(kernel void f(global const uint* in, global uint* out, int n) {
+                   int row = get_global_id(0) - 3, column = get_global_id(1) - get_global_offset(1);
+                   out[row * n + column] = in[row * n + column] + row * get_global_size(0)
+                 #if GROUPS
+                       + get_group_id(0) * 1000 + get_local_id(1) * 100 + get_num_groups(1)
+                 #endif
+                       ;
+                 })",
+              fmt::format("-DGROUPS={:d}", seesGroups)),
+        grid(kRows, kColumns).groups(4, 8).from(3, 5), input, out, kColumns);
+    EXPECT_EQ(out, expected);
+  }
+}
+
 TEST_P(Addressing, RecordsAreGatheredAndScatteredWhole) {
   constexpr unsigned kItems = 101;
   const Words input = randomWords(4 * kItems);

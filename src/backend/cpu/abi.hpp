@@ -36,7 +36,8 @@ struct VariantHeader {
   std::uint32_t declinedLength = 0;
   std::uint32_t remarksLength = 0;
   bool flushesSubnormals = false;
-  bool mergesGroups = false; ///< It runs in any groups whose rows are whole packs.
+  std::uint8_t rowDimension = 0; ///< Of the grid. It and the first change places.
+  bool mergesGroups = false;     ///< It runs in any groups whose rows are whole packs.
 };
 
 /// Where a work-item of the reference executor waits for the rest of its sub-group.

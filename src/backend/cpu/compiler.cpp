@@ -144,6 +144,13 @@ Variant compileForVectors(const Request& request) {
     variant.header.mergesGroups = inlined && canMergeGroups(info, facts);
     if (variant.header.mergesGroups)
       passes.run("merge-groups", [&] { mergeGroups(kernel, info, facts); });
+    const unsigned along =
+        inlined && !variant.header.mergesGroups ? chooseRowDimension(kernel, info, facts) : 0;
+    if (along != 0) {
+      passes.run("turn-grid", [&] { turnGrid(kernel, along, info, facts); });
+      variant.header.rowDimension = along;
+      variant.header.mergesGroups = isRegrouped(info);
+    }
     passes.run("specialise", [&] { ir::specialise(kernel, info, facts); });
     if (!inlined) { // An argument that is now a constant may rule the recursion out.
       passes.runLlvm("fold", "function(sccp,simplifycfg),globaldce");
@@ -156,8 +163,11 @@ Variant compileForVectors(const Request& request) {
       return {.declined = result.declined};
     }
     span.note("lanes", std::to_string(result.lanes));
-    variant.remarks = (variant.header.mergesGroups ? "groups of one work-item are merged\n" : "") +
-                      result.remarks;
+    if (along != 0)
+      variant.remarks = std::string("lanes run along ") + "xyz"[along] + ", as memory does\n";
+    else if (variant.header.mergesGroups)
+      variant.remarks = "groups of one work-item are merged\n";
+    variant.remarks += result.remarks;
     variant.header.lanes = result.lanes;
     variant.header.stackBytesPerPack = result.stackBytesPerPack;
     passes.run("entry", [&] {

@@ -157,7 +157,12 @@ unsigned Executable::lanes() const {
 }
 
 ir::Grid Executable::gridFor(const ir::Grid& grid, unsigned threads) const {
-  return state_->header.mergesGroups ? regroup(grid, threads, lanes()) : grid;
+  ir::Grid turned = grid;
+  const unsigned along = state_->header.rowDimension;
+  std::swap(turned.size[0], turned.size[along]);
+  std::swap(turned.offset[0], turned.offset[along]);
+  std::swap(turned.group[0], turned.group[along]);
+  return state_->header.mergesGroups ? regroup(turned, threads, lanes()) : turned;
 }
 
 const std::string& Executable::declined() const {

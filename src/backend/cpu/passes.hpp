@@ -36,6 +36,14 @@ bool canMergeGroups(const ir::KernelInfo& kernel, const ir::LaunchFacts& facts);
 /// `facts`.
 void mergeGroups(llvm::Function& kernel, ir::KernelInfo& info, ir::LaunchFacts& facts);
 
+/// The dimension along which packs would have the fewest gathers and scatters.
+unsigned chooseRowDimension(llvm::Function& kernel, const ir::KernelInfo& info,
+                            const ir::LaunchFacts& facts);
+
+/// Exchanges that dimension with the first, in `info` and `facts` too.
+void turnGrid(llvm::Function& kernel, unsigned dimension, ir::KernelInfo& info,
+              ir::LaunchFacts& facts);
+
 void widenMasks(llvm::Module& module, const Target& target);
 
 /// Lets vectors in buffers lie at any address that suits their scalars. generateCode calls it.

@@ -98,6 +98,7 @@ ir::LaunchFacts usefulFacts(const ir::KernelInfo& kernel, const Target& target,
                             ir::LaunchFacts facts) {
   if (target.reference)
     return {};
+  facts.tallGrid &= isRegrouped(kernel);
   if (isRegrouped(kernel))
     facts.groupSize.reset();
   else if (!canMergeGroups(kernel, facts))

@@ -119,7 +119,7 @@ std::optional<Target> findTarget(unsigned computeCapability) {
 ir::LaunchFacts usefulFacts(const ir::KernelInfo& /*kernel*/, ir::LaunchFacts facts) {
   constexpr std::uint32_t kWidestAccess = 16;
   facts.rowMultiple = 1;
-  facts.smallBuffers = false;
+  facts.smallBuffers = facts.tallGrid = false;
   facts.bufferAlignment = facts.bufferAlignment >= kWidestAccess ? kWidestAccess : 1;
   return facts;
 }

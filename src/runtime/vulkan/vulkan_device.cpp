@@ -40,7 +40,7 @@ public:
   [[nodiscard]] ir::LaunchFacts usefulFacts(const ir::KernelInfo& /*kernel*/,
                                             ir::LaunchFacts facts) const override {
     facts.rowMultiple = 1;
-    facts.smallBuffers = false;
+    facts.smallBuffers = facts.tallGrid = false;
     facts.bufferAlignment = facts.bufferAlignment >= kWidestAccess ? kWidestAccess : 1;
     return facts;
   }
