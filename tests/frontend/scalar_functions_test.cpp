@@ -234,6 +234,12 @@ TEST_P(ScalarFunctions, MathsReachesTheRightOperations) {
     check([&](int width) { return mathsFunctions(type, width); });
 }
 
+TEST_P(ScalarFunctions, HalfDivideTakesTheLargestDivisors) {
+  std::vector<float> values{-INFINITY, -0x1.fffffep127F};
+  run(build("kernel void f(global float* p) { *p = half_divide(p[0], p[1]); }"), grid(1), values);
+  EXPECT_EQ(values[0], INFINITY);
+}
+
 TEST_P(ScalarFunctions, ConversionsBetweenAllTypes) {
   for (const NumberType& from : kScalars) {
     std::vector<Function> functions;

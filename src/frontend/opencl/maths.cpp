@@ -6,10 +6,14 @@
 #include "ir/math_operations.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/IR/MDBuilder.h>
 
 namespace cw::frontend::opencl {
 using namespace llvm;
 namespace {
+
+/// What the language allows a division of floats.
+constexpr float kDivisionUlps = 2.5;
 
 /// A function that returns one operation's result and stores another's.
 struct Pair {
@@ -69,6 +73,9 @@ Value* lowerMaths(const BuiltInCall& site) {
   const bool relaxed = site.builder.getFastMathFlags().approxFunc();
   if (name.consume_front("native_"))
     return emit(site, name, operands, true);
+  if (name == "half_divide") // The fast one takes a huge divisor for infinity.
+    return site.builder.CreateFDiv(operands[0], operands[1], "",
+                                   MDBuilder(site.call.getContext()).createFPMath(kDivisionUlps));
   if (name.consume_front("half_"))
     return emit(site, name, operands, servesHalf(name));
   const auto* pair = std::ranges::find(kPairs, name, &Pair::name);
