@@ -140,6 +140,62 @@ TEST_P(Cpu, GroupsOfOneShareAVector) {
             tabulate(384, [](std::uint32_t i) { return (i % 128) + 1005 + (i / 128 * 1000); }));
 }
 
+TEST_P(Cpu, ALongChainIsOverlappedThoughIdleValuesMustSpill) {
+  const cpu::Executable executable = compile(R"(kernel void f(global uint* p) {
+    uint x = p[get_local_id(0)];
+    for (uint round = 0; round < p[64]; ++round) {
+      uint kept[32];
+      #pragma unroll
+      for (int i = 0; i < 32; ++i) kept[i] = x = (x ^ x >> 7) * 9 + 1, x ^= x << 5, x += x >> 3;
+      #pragma unroll
+      for (int i = 0; i < 32; ++i) x = (x ^ x >> 9) * 5 + kept[i], x ^= x << 3, x += x >> 11;
+    }
+    p[get_local_id(0)] = x;
+  })",
+                                             {.groupSize = ir::GroupSize{64, 1, 1}});
+  if (isVector())
+    EXPECT_GE(executable.lanes(), 2 * cpu::findTarget(GetParam()).vectorBits / 32);
+  Words data = tabulate(65, [](std::uint32_t i) { return 65 - i; });
+  Words expected = data;
+  for (std::uint32_t& x : std::span(expected).first(64)) {
+    Words kept(32);
+    for (std::uint32_t& value : kept) {
+      value = x = ((x ^ (x >> 7)) * 9) + 1;
+      x ^= x << 5;
+      x += x >> 3;
+    }
+    for (const std::uint32_t value : kept) {
+      x = ((x ^ (x >> 9)) * 5) + value;
+      x ^= x << 3;
+      x += x >> 11;
+    }
+  }
+  run(executable, 64, data.data());
+  EXPECT_EQ(data, expected);
+}
+
+TEST_P(Cpu, MajoritiesOfASlidingWindowAreRightInEverySpelling) {
+  const cpu::Executable executable = compile(R"(kernel void f(global uint* p) {
+    size_t i = get_local_id(0);
+    uint a = p[i], b = p[i + 16], c = p[i + 32];
+    uint d = 3 * ((a & b) | (c & (a ^ b)));
+    uint e = 3 * ((b & c) ^ (b & d) ^ (c & d));
+    uint f = 3 * ((c & d) | (e & (c | d)));
+    uint g = 3 * bitselect(d, e, d ^ f);
+    p[i] = g + ((e & f) | (g & (e ^ g)));
+  })");
+  Words data = tabulate(48, [](std::uint32_t i) { return i * 0x9e3779b9; });
+  Words expected = data;
+  for (unsigned i = 0; i < 16; ++i) {
+    auto [x, y, z] = std::array{data[i], data[i + 16], data[i + 32]};
+    for (unsigned step = 0; step < 4; ++step)
+      x = std::exchange(y, std::exchange(z, 3 * ((x & y) | (x & z) | (y & z))));
+    expected[i] = z + ((x & y) | (z & (x ^ z)));
+  }
+  run(executable, 16, data.data());
+  EXPECT_EQ(data, expected);
+}
+
 TEST_P(Cpu, AWorkItemOnItsOwnKeepsItsVectors) {
   const auto program = frontend::compile({.text = R"(kernel void f(global uint16* p) {
     p[get_group_id(0)] = rotate(bitselect(p[0], p[1], p[2]), (uint16)7);

@@ -1,8 +1,9 @@
 // Chooses how many work-items make a pack. A pack of several registers hides the latency of long
-// chains and shares its scalar work among more lanes, for as long as its values fit in registers.
-// Where nearly every access would be a gather, scalar code is faster, and so are the source's own
-// vectors where they fill a register.
+// chains and shares its scalar work among more lanes, for as long as its busy values fit in
+// registers. Where nearly every access would be a gather, scalar code is faster, and so are the
+// source's own vectors where they fill a register.
 #include "backend/cpu/vector/access_groups.hpp"
+#include "backend/cpu/vector/loop_body.hpp"
 #include "backend/cpu/vector/passes.hpp"
 #include "backend/cpu/vector/shapes.hpp"
 
@@ -26,6 +27,10 @@ constexpr double kDivergentOccupancy = 0.5;
 constexpr unsigned kWideningBudget = 6000;
 /// Values that are live at once are rarely all busy, so a few may spill.
 constexpr double kRegisterOverbooking = 1.5;
+/// Independent operations that keep the vector units busy: four units, with a latency of two.
+constexpr double kOperationsInFlight = 8;
+/// Spills and reloads for each operation, which the load and store units take in their stride.
+constexpr double kCheapSpillShare = 0.2;
 /// A value that a loop only reads can stay in memory, as an operand, at little cost.
 constexpr double kInvariantShare = 0.1;
 /// A scalar instruction beside vector ones, which have other units.
@@ -35,11 +40,6 @@ constexpr double kTransposeCost = 3;
 /// An operation on components is this much dearer if they spill, and else this much cheaper, as it
 /// seldom waits for the one before.
 constexpr double kSpillCost = 2;
-
-bool needsVector(const Shapes& shapes, const Instruction& value) {
-  return shapes.of(&value).kind == Shape::Kind::Varying && !value.getType()->isPointerTy() &&
-         !isNarrowOffset(value);
-}
 
 bool isScalarFaster(const Shapes& shapes, unsigned lanes) {
   double scalar = 0;
@@ -170,9 +170,17 @@ unsigned chooseLanes(const Shapes& shapes, const Packing& packing, const Machine
     return 1;
   const unsigned size = shapes.order().blocks()[0]->getParent()->getInstructionCount();
   const double words = wordsLive(shapes);
-  unsigned registers = shapes.order().loops().empty() ? 2 : 4;
-  while (registers > 1 && (registers * words > kRegisterOverbooking * machine.registers ||
-                           registers * size > kWideningBudget))
+  const bool hasLoops = !shapes.order().loops().empty();
+  // Many values may be live and yet seldom used. Spilling those is worth it to overlap long chains.
+  const auto fits = [&](unsigned registers) {
+    if (registers * words <= kRegisterOverbooking * machine.registers)
+      return true;
+    const LoopBody body(shapes);
+    return hasLoops && registers * body.parallelism() < 2 * kOperationsInFlight &&
+           body.spillShare(static_cast<double>(machine.registers) / registers) <= kCheapSpillShare;
+  };
+  unsigned registers = hasLoops ? 4 : 2;
+  while (registers > 1 && (registers * size > kWideningBudget || !fits(registers)))
     registers /= 2;
 
   unsigned lanes = registers * native;

@@ -31,6 +31,7 @@ void dropVolatileFromConstants(llvm::Function& kernel);
 void expandBlockOperations(llvm::Function& kernel);
 void joinComponents(llvm::Function& kernel);
 void splitValues(llvm::Function& kernel);
+void shareMajorities(llvm::Function& kernel);
 void narrowAddresses(llvm::Function& kernel, bool smallBuffers);
 /// A quick test for whether unrollRows, which needs normalised control flow, might do anything.
 bool mayWalkRows(llvm::Function& kernel);
