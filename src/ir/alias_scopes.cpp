@@ -10,9 +10,14 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include <array>
+
 namespace cw::ir {
 using namespace llvm;
 namespace {
+
+/// Each access lists all the scopes but its own, and each query of LLVM's reads that list.
+constexpr std::size_t kMostScopes = 64;
 
 const Value* accessedPointer(const Instruction& instruction) {
   if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction))
@@ -22,23 +27,32 @@ const Value* accessedPointer(const Instruction& instruction) {
   return getLoadStorePointerOperand(&instruction);
 }
 
-/// The scope of each argument and work-group variable. Buffers that may overlap share one.
+/// The scope of each argument and work-group variable. Buffers that may overlap share one, and so
+/// do those that are only read. Others do if there are very many.
 MapVector<const Value*, Metadata*> createScopes(Function& kernel, const KernelInfo& info,
                                                 const LaunchFacts& facts) {
   MDBuilder builder(kernel.getContext());
   MDNode* domain = builder.createAnonymousAliasScopeDomain();
   MDNode* overlapping = builder.createAnonymousAliasScope(domain);
+  MDNode* onlyRead = builder.createAnonymousAliasScope(domain);
   MapVector<const Value*, Metadata*> scopes;
+  std::array<MDNode*, kMostScopes> separate{};
+  auto nextScope = [&, count = std::size_t{0}]() mutable {
+    MDNode*& scope = separate[count++ % kMostScopes];
+    return scope = scope ? scope : builder.createAnonymousAliasScope(domain);
+  };
   for (const Argument& argument : kernel.args()) {
     const ArgumentInfo& described = info.arguments[argument.getArgNo()];
     if (described.kind == ArgumentKind::Buffer && !facts.disjointBuffers && !described.isRestrict)
       scopes[&argument] = overlapping;
+    else if (described.kind == ArgumentKind::Buffer && !described.written)
+      scopes[&argument] = onlyRead;
     else if (described.kind == ArgumentKind::Buffer || described.kind == ArgumentKind::Local)
-      scopes[&argument] = builder.createAnonymousAliasScope(domain);
+      scopes[&argument] = nextScope();
   }
   for (const GlobalVariable& variable : kernel.getParent()->globals())
     if (variable.getAddressSpace() == static_cast<unsigned>(AddressSpace::Local))
-      scopes[&variable] = builder.createAnonymousAliasScope(domain);
+      scopes[&variable] = nextScope();
   return scopes;
 }
 
@@ -51,6 +65,8 @@ void addToList(Instruction& access, unsigned kind, ArrayRef<Metadata*> scopes) {
 
 void addAliasScopes(Function& kernel, const KernelInfo& info, const LaunchFacts& facts) {
   const MapVector<const Value*, Metadata*> scopes = createScopes(kernel, info, facts);
+  SetVector<Metadata*> all;
+  all.insert_range(make_second_range(scopes));
   for (Instruction& instruction : instructions(kernel)) {
     const Value* pointer = accessedPointer(instruction);
     if (!pointer)
@@ -62,12 +78,10 @@ void addAliasScopes(Function& kernel, const KernelInfo& info, const LaunchFacts&
     SmallSetVector<Metadata*, 4> own;
     for (const Value* object : objects)
       own.insert(scopes.lookup(object));
-    SmallSetVector<Metadata*, 16> others;
-    for (const auto& [object, scope] : scopes)
-      if (!own.contains(scope))
-        others.insert(scope);
+    SmallVector<Metadata*, 16> others;
+    copy_if(all, std::back_inserter(others), [&](Metadata* scope) { return !own.contains(scope); });
     addToList(instruction, LLVMContext::MD_alias_scope, own.getArrayRef());
-    addToList(instruction, LLVMContext::MD_noalias, others.getArrayRef());
+    addToList(instruction, LLVMContext::MD_noalias, others);
   }
 }
 

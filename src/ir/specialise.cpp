@@ -101,7 +101,11 @@ private:
 };
 
 void foldArguments(Function& kernel, const KernelInfo& info, const LaunchFacts& facts) {
+  // Every change makes a new list of all the attributes, so there is only one.
+  const AttributeList before = kernel.getAttributes();
+  SmallVector<AttributeSet> attributes;
   for (Argument& argument : kernel.args()) {
+    AttributeSet& own = attributes.emplace_back(before.getParamAttrs(argument.getArgNo()));
     const ArgumentKind kind = info.arguments[argument.getArgNo()].kind;
     const auto scalar = facts.scalars.find(argument.getArgNo());
     if (scalar != facts.scalars.end() && kind == ArgumentKind::Image) {
@@ -117,9 +121,12 @@ void foldArguments(Function& kernel, const KernelInfo& info, const LaunchFacts& 
     } else if (kind == ArgumentKind::Buffer || kind == ArgumentKind::Local) {
       const Align known(kind == ArgumentKind::Local ? kLocalAlignment : facts.bufferAlignment);
       const Align best = std::max(known, argument.getParamAlign().valueOrOne());
-      argument.addAttr(Attribute::getWithAlignment(kernel.getContext(), best));
+      own = AttributeSet::get(kernel.getContext(),
+                              AttrBuilder(kernel.getContext(), own).addAlignmentAttr(best));
     }
   }
+  kernel.setAttributes(AttributeList::get(kernel.getContext(), before.getFnAttrs(),
+                                          before.getRetAttrs(), attributes));
 }
 
 } // namespace

@@ -29,6 +29,8 @@ constexpr StringLiteral kOptimiseCalls =
 
 /// Of instructions, with every call inlined. Past this, vectorising takes many seconds.
 constexpr double kLargeKernel = 100'000;
+/// What a load or store counts for, unless it is private: under a mask it becomes several blocks.
+constexpr double kAccessSize = 20;
 
 struct Request {
   const ir::Program& program;
@@ -59,7 +61,9 @@ double inlinedSize(const Function& function, DenseMap<const Function*, double>& 
   for (const Instruction& instruction : instructions(function)) {
     const auto* call = dyn_cast<CallInst>(&instruction);
     const Function* callee = call ? call->getCalledFunction() : nullptr;
-    size += 1 + (callee ? inlinedSize(*callee, known) : 0);
+    const bool isAccess =
+        isa<LoadInst, StoreInst>(instruction) && getLoadStoreAddressSpace(&instruction) != 0;
+    size += (isAccess ? kAccessSize : 1) + (callee ? inlinedSize(*callee, known) : 0);
   }
   return known[&function] = size;
 }

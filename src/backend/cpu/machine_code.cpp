@@ -5,6 +5,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -20,6 +21,14 @@ StringRef baselineOf(const Triple& triple) {
   return triple.isX86() ? "x86-64" : "generic";
 }
 
+/// The scheduler orders each memory access against a window of others, in time that grows with the
+/// square of the window. With its default of 1,000, a long block of stores takes many seconds.
+void narrowSchedulingWindow() {
+  constexpr StringLiteral kName = "dag-maps-huge-region";
+  if (cl::Option* window = cl::getRegisteredOptions().lookup(kName))
+    window->addOccurrence(0, kName, "200");
+}
+
 } // namespace
 
 std::unique_ptr<TargetMachine> createMachine(const Target& target, bool optimise) {
@@ -27,6 +36,7 @@ std::unique_ptr<TargetMachine> createMachine(const Target& target, bool optimise
   std::call_once(registered, [] {
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
+    narrowSchedulingWindow();
   });
   const Triple triple(sys::getProcessTriple());
   std::string problem;

@@ -12,6 +12,8 @@ namespace {
 constexpr unsigned kMostFields = 16;
 /// Beyond this, most of what a group moves would be thrown away.
 constexpr unsigned kMostFieldsPerMember = 4;
+/// The latest groups at one address that an access tries to join, which bounds the search.
+constexpr unsigned kMostCandidates = 256;
 
 struct Place {
   Value* base;
@@ -107,11 +109,11 @@ std::list<AccessGroup> groupAccesses(BasicBlock& block, const Shapes& shapes) {
         !access.getDataLayout().typeSizeEqualsStoreSize(getLoadStoreType(&access)))
       continue;
     SmallVector<AccessGroup*>& candidates = groupsAt[place.base];
-    const auto found = find_if(reverse(candidates), [&](const AccessGroup* group) {
-      return canJoin(*group, access, place, groupOf);
-    });
+    const auto recent = reverse(ArrayRef(candidates).take_back(kMostCandidates));
+    const auto found = find_if(
+        recent, [&](const AccessGroup* group) { return canJoin(*group, access, place, groupOf); });
     AccessGroup* group =
-        found != candidates.rend()
+        found != recent.end()
             ? *found
             : candidates.emplace_back(&groups.emplace_back(place.base, place.size, stride));
     group->isRun = isRun;
