@@ -120,6 +120,14 @@ public:
   [[nodiscard]] virtual ir::LaunchFacts usefulFacts(const ir::KernelInfo& kernel,
                                                     ir::LaunchFacts facts) const = 0;
 
+  /// Whether a variant whose facts hold for `launch` would be so much slower than the launch's own
+  /// that waiting for the compiler is better. Never true of that one, or of the generic variant.
+  [[nodiscard]] virtual bool isFarSlower(const ir::KernelInfo& /*kernel*/,
+                                         const ir::LaunchFacts& /*variant*/,
+                                         const ir::LaunchFacts& /*launch*/) const {
+    return false;
+  }
+
   /// Everything besides its arguments that the result of compile() depends on, for the disk cache.
   [[nodiscard]] virtual std::string compilerKey() const = 0;
 

@@ -125,7 +125,7 @@ Variant* VariantSet::bestVariant() {
   const ir::LaunchFacts known = knownFacts(/*onlySteady=*/false);
   Variant* best = nullptr;
   for (const auto& variant : variants_)
-    if (implies(known, variant->facts) &&
+    if (implies(known, variant->facts) && !device_.isFarSlower(kernel_, variant->facts, known) &&
         (!best || strengthOf(variant->facts) > strengthOf(best->facts)))
       best = variant.get();
   return best;

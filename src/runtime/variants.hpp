@@ -1,10 +1,10 @@
 // The variants of one kernel on one device, and the policy for making more.
 //
-// A launch waits for the compiler only if no variant can run it. The first gets the variant for the
-// facts at hand. Later misses get weaker ones and at last the generic one, so they stop. Stronger
-// variants, which also fold the scalars and the grid size that stay the same, are compiled in the
-// background once the launches that they would have served have run for long enough to pay for
-// that. On a GPU, the tuner then takes over.
+// A launch waits for the compiler only if no variant can run it at a fair speed. The first gets the
+// variant for the facts at hand. Later misses get weaker ones and at last the generic one, so they
+// stop. Stronger variants, which also fold the scalars and the grid size that stay the same, are
+// compiled in the background once the launches that they would have served have run for long enough
+// to pay for that. On a GPU, the tuner then takes over.
 #pragma once
 
 #include "runtime/facts.hpp"

@@ -2,6 +2,8 @@
 #include "fake_device.hpp"
 #include "runtime/variants.hpp"
 
+#include <fmt/format.h>
+
 #include <random>
 #include <thread>
 
@@ -111,6 +113,38 @@ TEST_P(Specialising, ALaunchThatBreaksEarlierFactsIsStillRight) {
   std::vector expected(64, (((((33 + 32) * 2) + 1) + 7) * 2) + 1);
   expected[0] = ((33 + 32) * 2) + 1;
   EXPECT_EQ(download<int>(a), expected);
+}
+
+TEST_P(Specialising, GroupsOfOneAreMergedAtOnceAfterASmallLaunch) {
+  const runtime::Program program =
+      build("kernel void count(global int* p) { p[get_group_id(0)] += 1; }");
+  std::vector data(128, 0);
+  run(program, grid(2).groups(1), data);
+  run(program, grid(128).groups(1), data);
+  const std::string remarks = program.variants(program.code()->kernels[0], device())->explain();
+  EXPECT_FALSE(contains(remarks, "as a group has one work-item")) << remarks;
+  run(program, grid(2).groups(1), data);
+  std::vector expected(128, 1);
+  expected[0] = expected[1] = 3;
+  EXPECT_EQ(data, expected);
+}
+
+TEST_P(Specialising, HundredsOfBuffersKeepTheirOrder) {
+  constexpr int kBuffers = 200;
+  std::string parameters;
+  std::string body;
+  std::vector<std::vector<int>> buffers(kBuffers, std::vector(8, 1));
+  for (int i = 1; i < kBuffers; ++i) {
+    parameters += fmt::format(", global int* p{}", i);
+    body += fmt::format(
+        i % 2 != 0 ? fmt::runtime("p0[i] += p{0}[i];") : fmt::runtime("p{0}[i] += p0[i];"), i);
+  }
+  const runtime::Program program = build(fmt::format(
+      "kernel void f(global int* p0{}) {{ size_t i = get_global_id(0); {} }}", parameters, body));
+  runWith(program, "f", grid(8), std::vector<Argument>(buffers.begin(), buffers.end()));
+  EXPECT_EQ(buffers[0], std::vector(8, 1 + (kBuffers / 2)));
+  for (int i = 1; i < kBuffers; ++i)
+    EXPECT_EQ(buffers[i], std::vector(8, i % 2 != 0 ? 1 : 2 + (i / 2))) << i;
 }
 
 } // namespace

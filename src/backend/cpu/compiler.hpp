@@ -41,6 +41,10 @@ bool isRegrouped(const ir::KernelInfo& kernel);
 ir::LaunchFacts usefulFacts(const ir::KernelInfo& kernel, const Target& target,
                             ir::LaunchFacts facts);
 
+/// Whether `variant` runs groups of one work-item one by one, though those of `launch` could merge.
+bool leavesLanesIdle(const ir::KernelInfo& kernel, const ir::LaunchFacts& variant,
+                     const ir::LaunchFacts& launch);
+
 /// Throws ErrorKind::Unsupported if the CPU cannot run `kernel`. Runs no LLVM.
 void checkSupported(const ir::KernelInfo& kernel);
 

@@ -50,6 +50,11 @@ bool canMergeGroups(const ir::KernelInfo& kernel, const ir::LaunchFacts& facts) 
              0;
 }
 
+bool leavesLanesIdle(const ir::KernelInfo& kernel, const ir::LaunchFacts& variant,
+                     const ir::LaunchFacts& launch) {
+  return variant.groupSize && !canMergeGroups(kernel, variant) && canMergeGroups(kernel, launch);
+}
+
 void mergeGroups(Function& kernel, ir::KernelInfo& info, ir::LaunchFacts& facts) {
   for (Instruction& instruction : make_early_inc_range(instructions(kernel)))
     if (const std::optional<Op> op = ir::operationOf(instruction))

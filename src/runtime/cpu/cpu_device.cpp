@@ -63,6 +63,11 @@ public:
                             : cpu::usefulFacts(kernel, target_, std::move(facts));
   }
 
+  [[nodiscard]] bool isFarSlower(const ir::KernelInfo& kernel, const ir::LaunchFacts& variant,
+                                 const ir::LaunchFacts& launch) const override {
+    return cpu::leavesLanesIdle(kernel, variant, launch);
+  }
+
   [[nodiscard]] std::string compilerKey() const override {
     if (check::enabled())
       return "cpu, to be checked";
