@@ -214,6 +214,15 @@ TEST_P(Cpu, AWorkItemOnItsOwnKeepsItsVectors) {
   EXPECT_EQ(data, expected);
 }
 
+TEST_P(Cpu, ATaskKeepsItsVectors) {
+  const cpu::Executable executable =
+      compile("kernel void f(global uint* p) { vstore8(vload8(0, p).s76543210 + 1, 1, p); }");
+  EXPECT_EQ(executable.lanes(), isVector() ? 1U : 0U);
+  Words data = tabulate(16, [](std::uint32_t i) { return i; });
+  run(executable, 1, data.data());
+  EXPECT_EQ(data, tabulate(16, [](std::uint32_t i) { return i < 8 ? i : 16 - i; }));
+}
+
 TEST_P(Cpu, RecordsThatAreTreatedAlikeNeedNoShuffles) {
   const auto program = frontend::compile({.text = R"(kernel void f(global uint4* p) {
     uint4 sum = 1;

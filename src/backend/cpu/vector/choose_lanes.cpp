@@ -136,6 +136,10 @@ bool hasWideVectors(const Function& kernel, const Packing& packing, const Machin
 }
 
 bool prefersOwnVectors(const Shapes& shapes, const Packing& packing, const Machine& machine) {
+  // A kernel that tells no work-item from another is a task, launched once.
+  if (none_of(instructions(shapes.order().blocks()[0]->getParent()),
+              [&](const Instruction& value) { return shapes.of(&value) == Shape::varying(); }))
+    return true;
   const bool spills = wordsLive(shapes) > kRegisterOverbooking * machine.registers;
   const unsigned lanes = usableLanes(packing, machine);
   double own = 0;
