@@ -27,6 +27,10 @@ def picture(
     return image if channels else image[0]
 
 
+def tensor(*shape: int) -> Array:
+    return np.random.default_rng(shape).random(shape, dtype=np.float32) - np.float32(0.5)
+
+
 def colour_matrix(gain: float) -> Array:
     return np.array(
         [[gain, -0.3, -0.2, -40], [-0.3, 1.5, 0.2, -30], [-0.1, -0.8, 4 - gain, -25]], np.float32
@@ -70,4 +74,34 @@ APPS = {
     "max_filter": App(lambda: [picture(3, np.float32, 1)], np.float32, COLOUR),
     "nl_means": App(lambda: [picture(3, np.float32, 1), 7, 7, 0.12], np.float32, COLOUR),
     "unsharp": App(lambda: [picture(3, np.float32, 1)], np.float32, COLOUR),
+}
+TEN = list(APPS)
+APPS |= {
+    "bgu": App(
+        lambda: [
+            0.125,
+            16,
+            *[picture(3, np.float32, white, 192, 320) for white in (1, 0.8)],
+            picture(3, np.float32, 1),
+        ],
+        np.float32,
+        COLOUR,
+    ),
+    "conv_layer": App(
+        lambda: [tensor(5, 82, 102, 128), tensor(128, 3, 3, 128), tensor(128)],
+        np.float32,
+        (5, 80, 100, 128),
+    ),
+    "depthwise_separable_conv": App(
+        lambda: [tensor(4, 112, 112, 32), tensor(3, 3, 32, 1), tensor(32, 16), tensor(16)],
+        np.float32,
+        (4, 112, 112, 16),
+    ),
+    "interpolate": App(lambda: [picture(4, np.float32, 1)], np.float32, COLOUR),
+    "lens_blur": App(
+        lambda: [*[picture(3, np.uint8, white, 192, 320) for white in (255, 250)], 32, 13, 0.5, 32],
+        np.float32,
+        (3, 320, 192),
+    ),
+    "stencil_chain": App(lambda: [picture(0, np.uint16, 65535)], np.uint16, COLOUR[1:]),
 }

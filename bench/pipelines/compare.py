@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from apps import APPS, App, Array
+from apps import APPS, TEN, App, Array
 
 HERE = Path(__file__).resolve().parent
 SIDES = ("halide", "crosswarp")
@@ -160,7 +160,7 @@ def run(options: argparse.Namespace) -> None:
     clock = time.process_time if options.processor_time else time.perf_counter
     ratios: dict[str, list[float]] = {variant: [] for variant in options.variants}
     print(f"Each side's largest difference is from Halide's '{options.reference}' variant.")
-    print(f"{'app':17}{'variant':9} Halide ms  Crosswarp ms   speed{'Crosswarp':>20}{'Halide':>20}")
+    print(f"{'app':25}{'variant':9} Halide ms  Crosswarp ms   speed{'Crosswarp':>20}{'Halide':>20}")
     for name in options.apps:
         app = APPS[name]
         inputs = app.inputs()
@@ -183,7 +183,7 @@ def run(options: argparse.Namespace) -> None:
             ratios[variant] += [theirs / ours.best] * (len(pair) - 1)
             differences = [np.abs(pipeline.result() - expected) for pipeline in pair]
             print(
-                f"{name:17}{variant:9}{theirs * 1e3:10.3f}{ours.best * 1e3:14.3f}"
+                f"{name:25}{variant:9}{theirs * 1e3:10.3f}{ours.best * 1e3:14.3f}"
                 f"{theirs / ours.best:8.2f}",
                 *(f"{each.max():8.3g} in {np.mean(each != 0):7.3%}" for each in differences),
                 flush=True,
@@ -223,7 +223,7 @@ def main() -> None:
     parser.add_argument("--source", type=Path, help="build: a checkout of Halide v21.0.0")
     parser.add_argument("--halide", type=Path, help="build: the folder of PyPI's halide package")
     parser.add_argument("--crosswarp", type=Path, help="build: a build tree or an install prefix")
-    parser.add_argument("--apps", nargs="*", choices=APPS, default=list(APPS))
+    parser.add_argument("--apps", nargs="*", choices=APPS, default=TEN)
     parser.add_argument("--variants", nargs="*", choices=VARIANTS, default=["cpu", "cpu_auto"])
     parser.add_argument("--reference", choices=VARIANTS, default="cpu")
     parser.add_argument("--rounds", type=int, default=3)

@@ -57,7 +57,8 @@ struct Statement {
   MemoryType memory = MemoryType::Auto; ///< What the schedule asked for.
   int number = 0;
   bool isAtomic = false;
-  bool isLocked = false; ///< It is atomic as a whole, not store by store.
+  bool isLocked = false;         ///< It is atomic as a whole, not store by store.
+  bool isSpecialisation = false; ///< An If whose condition is made of parameters.
   bool isRVar = false;
   bool mayPartition = true;
 };

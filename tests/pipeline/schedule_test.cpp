@@ -234,5 +234,28 @@ TEST_F(OnGpu, MovesBuffersOnlyWhenTheyAreNeeded) {
   }
 }
 
+TEST(Specialisation, AsksForNothingUnlessItIsTaken) {
+  const Var x;
+  Buffer<int> input(5);
+  Func f = lambda(x, input.fill(3)(x) + x);
+  f.specialize(f.output_buffer().width() >= 16).vectorize(x, 16);
+  const Buffer<int> narrow(5);
+  f.realize(narrow);
+  EXPECT_TRUE(holds(narrow, [](int i, int) { return 3 + i; }));
+  EXPECT_TRUE(contains(refusal<RuntimeError>([&] { f.realize({16}); }), "over [0, 15]"));
+}
+
+TEST(Specialisation, NeedsOnlyWhatItsParametersValuesDo) {
+  const Var x;
+  const Var xi;
+  const Param<int> step("step", 1);
+  Buffer<int> input(32);
+  Func f = lambda(x, input.fill([](int i) { return i * i; })(x));
+  Func g = lambda(x, f(x / step));
+  g.split(x, x, xi, 16).specialize(step == 1);
+  f.compute_at(g, x).vectorize(x, 8, TailStrategy::RoundUp);
+  EXPECT_TRUE(holds<int>(g.realize({32}), [](int i, int) { return i * i; }));
+}
+
 } // namespace
 } // namespace cw::test

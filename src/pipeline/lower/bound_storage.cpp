@@ -15,13 +15,25 @@
 namespace cw::pipeline {
 namespace {
 
-/// By buffer; and for the pipeline's arguments by stage too, so that a message can name it.
-using Touched = std::map<std::pair<std::string, std::string>, std::optional<Box>>;
+/// The pipeline's arguments are kept apart by stage, so that a message can name it, and by
+/// specialisation, so that one which is not taken asks for nothing.
+struct Access {
+  std::string buffer;
+  std::string stage;
+  Expr condition = boolean(true); ///< Of parameters alone.
+
+  bool operator<(const Access& other) const {
+    return std::tie(buffer, stage, condition->id) <
+           std::tie(other.buffer, other.stage, other.condition->id);
+  }
+};
+
+using Touched = std::map<Access, std::optional<Box>>;
 
 std::optional<Box> hullOf(const std::string& name, const Touched& touched) {
   std::optional<Box> hull;
   for (const auto& [key, box] : touched)
-    if (key.first == name)
+    if (key.buffer == name)
       include(hull, *box);
   return hull;
 }
@@ -45,9 +57,9 @@ public:
         Touched inner = walk(s.body);
         if (s.kind == Kind::For)
           eliminateLoop(inner, s);
-        for (const Touched& part : {inner, walk(s.otherwise)})
-          for (const auto& [key, box] : part)
-            include(touched[key], *box);
+        const Expr choice = s.isSpecialisation ? s.exprs[0] : Expr();
+        merge(touched, inner, choice);
+        merge(touched, walk(s.otherwise), choice ? negation(choice) : choice);
         addAccesses(s, touched);
       }
     }
@@ -59,6 +71,15 @@ public:
   }
 
 private:
+  void merge(Touched& touched, const Touched& part, const Expr& condition) const {
+    for (const auto& [key, box] : part) {
+      Access access = key;
+      if (condition && isArgument(key.buffer))
+        access.condition = allOf({condition, key.condition});
+      include(touched[access], *box);
+    }
+  }
+
   static void eliminate(Touched& touched, const std::string& name, const Interval& range) {
     const Intervals scope{{name, range}};
     for (auto& [key, box] : touched)
@@ -157,10 +178,10 @@ void describe(const Box& box, Exprs& message) {
                                    range.max, text("]")});
 }
 
-Statement checkCovers(const Parameter& buffer, const std::string& stage, const Box& needed) {
+Statement checkCovers(const Parameter& buffer, const std::string& stage, const Box& needed,
+                      Expr isUsed = boolean(true)) {
   Box held;
   Expr covers = boolean(true);
-  Expr isUsed = boolean(true);
   for (const Interval& range : needed) {
     const std::size_t d = held.size();
     if (!range.isBounded())
@@ -186,14 +207,15 @@ void boundStorage(const Graph& graph, Nest& nest) {
   Block checks;
   const Touched touched = sizer.walk(std::span(nest.body).subspan(nest.regionCount));
   for (const auto& [key, box] : touched) {
-    const auto& [name, stage] = key;
+    const auto& [name, stage, condition] = key;
     if (!sizer.isArgument(name)) {
       const Level& level = *graph[name].computeLevel;
       refuse(level.location, "'", name, "' is computed in the loop '", level.loop, "' of '",
              level.function, "', but is also used outside that loop");
     }
-    checks.push_back(checkCovers(
-        graph.isOutput(name) ? *graph[name].outputs[0] : *graph.inputs.at(name), stage, *box));
+    checks.push_back(
+        checkCovers(graph.isOutput(name) ? *graph[name].outputs[0] : *graph.inputs.at(name), stage,
+                    *box, condition));
   }
   const auto regionsEnd = nest.body.begin() + static_cast<std::ptrdiff_t>(nest.regionCount);
   if (graph.answersQueries) {
