@@ -49,8 +49,9 @@ function(add_halide_runtime target)
 endfunction()
 
 # add_halide_library(target FROM generator-program [GENERATOR name] [FUNCTION_NAME name]
-#                    [NAMESPACE name] [TARGETS target...] [FEATURES feature...] [PARAMS name=value...]
-#                    [AUTOSCHEDULER name] [HEADER | STMT | SCHEDULE... variable-for-its-path])
+#                    [NAMESPACE name] [TARGETS target...] [FEATURES feature...]
+#                    [PARAMS name=value...] [AUTOSCHEDULER name]
+#                    [HEADER | STMT | SCHEDULE... variable-for-its-path])
 function(add_halide_library target)
   set(extras ASSEMBLY BITCODE LLVM_ASSEMBLY SCHEDULE STMT STMT_HTML)
   set(extensions .s .bc .ll .schedule.h .stmt .stmt.html)

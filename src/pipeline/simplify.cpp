@@ -264,6 +264,24 @@ Expr Simplifier::operator()(const Expr& e) {
   return done_[e->id] = operation(remake(e, std::move(args)));
 }
 
+std::vector<std::pair<Id, Expr>> Simplifier::assume(const Expr& condition) {
+  std::vector<std::pair<Id, Expr>> known;
+  for (const Expr& part : conjuncts(condition)) {
+    if (part->readsMemory)
+      continue;
+    const bool isNegated = part->op == Op::Not;
+    known.emplace_back((isNegated ? part[0] : part)->id, boolean(!isNegated));
+    if ((part->op == Op::Lt || part->op == Op::Le) && part[0]->type == kInt)
+      facts.assume(Linear(part[0] - part[1] + (part->op == Op::Lt)));
+    if (part->op == Op::Eq && part[0]->op == Op::Var && asInteger(part[1]))
+      known.emplace_back(part[0]->id, part[1]);
+    if (part->op == Op::Eq && part[0]->type == kInt)
+      for (const Expr& excess : {part[0] - part[1], part[1] - part[0]})
+        facts.assume(Linear(excess));
+  }
+  return known;
+}
+
 Expr simplify(const Expr& e) {
   return Simplifier()(e);
 }

@@ -17,6 +17,9 @@ public:
   IdMap<Expr> names;
   void changed() { done_.clear(); }
 
+  /// Adds to `facts` what a simplified condition says, and returns what it would add to `names`.
+  std::vector<std::pair<Id, Expr>> assume(const Expr& condition);
+
   /// Outer terms come first, so that their sum can leave inner loops.
   Expr build(Linear sum);
 

@@ -239,10 +239,32 @@ TEST(Specialisation, AsksForNothingUnlessItIsTaken) {
   Buffer<int> input(5);
   Func f = lambda(x, input.fill(3)(x) + x);
   f.specialize(f.output_buffer().width() >= 16).vectorize(x, 16);
-  const Buffer<int> narrow(5);
+  const Buffer<int> narrow(nullptr, 5);
+  f.realize(narrow); // A bounds query.
+  ASSERT_EQ(narrow.width(), 5);
+  narrow.allocate();
   f.realize(narrow);
   EXPECT_TRUE(holds(narrow, [](int i, int) { return 3 + i; }));
   EXPECT_TRUE(contains(refusal<RuntimeError>([&] { f.realize({16}); }), "over [0, 15]"));
+}
+
+TEST(Specialisation, DecidesSelectsAndSoWhatIsRead) {
+  const Var x;
+  Param<int> p;
+  ImageParam image(Int(32), 2);
+  Func f = lambda(x, select(p > 50, image(x, 0), image(0, x)));
+  f.specialize(p > 70);
+  f.specialize(p > 50);
+  for (const int value : {100, 60, 0}) {
+    p.set(value);
+    image.reset();
+    f.infer_input_bounds({10});
+    Buffer<int> input = image.get();
+    EXPECT_EQ(std::pair(input.width(), input.height()),
+              value > 50 ? std::pair(10, 1) : std::pair(1, 10));
+    input.fill([](int i, int j) { return i + (100 * j); });
+    EXPECT_TRUE(holds<int>(f.realize({10}), [&](int i, int) { return value > 50 ? i : 100 * i; }));
+  }
 }
 
 TEST(Specialisation, NeedsOnlyWhatItsParametersValuesDo) {

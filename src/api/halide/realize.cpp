@@ -9,6 +9,8 @@ using namespace Internal;
 
 namespace {
 
+constexpr int kQueryRounds = 16;
+
 using Parameters = std::vector<core::ParameterPtr>;
 
 std::shared_ptr<const core::JitPipeline> compileHere(core::Graph graph, Parameters arguments,
@@ -250,8 +252,11 @@ Realization Compilable::realize(JITUserContext* context, const Sizes& sizes,
       return buffer.contains(Sizes(sizes.size())) && buffer.contains(last) &&
              buffer.size_in_bytes() <= INT32_MAX;
     };
-    if (Attempt(context, {}).run(*state_, target, larger) == 0 &&
-        std::ranges::all_of(larger, covers)) {
+    // A larger output may take another specialisation, so the question is repeated.
+    bool isAnswered = true;
+    for (int round = 0; round < kQueryRounds && isAnswered; ++round)
+      isAnswered = Attempt(context, {}).run(*state_, target, larger) == 0;
+    if (isAnswered && std::ranges::all_of(larger, covers)) {
       for (const Buffer<>& buffer : buffers = larger)
         buffer.allocate();
       attempt.run(*state_, target, buffers);
@@ -269,14 +274,13 @@ Realization Compilable::realize(JITUserContext* context, const Sizes& sizes,
 
 void Compilable::infer_input_bounds(const Outputs& outputs, const Target& target) const {
   // One input's constraint may depend on another's shape, so the question is repeated.
-  constexpr int kRounds = 16;
   Attempt attempt(nullptr, jit_handlers());
   const Compiled compiled = compiledFor(*state_, target, true);
   if (std::ranges::none_of(compiled.inputs,
                            [](auto& input) { return input->isBuffer && !input->buffer; }))
     return;
   std::map<std::string, Buffer<>> queries;
-  for (int round = 0; round < kRounds && attempt.run(*state_, target, outputs, &queries) == 0;)
+  for (int round = 0; round < kQueryRounds && attempt.run(*state_, target, outputs, &queries) == 0;)
     ++round;
   if (attempt.finish() != 0)
     return;

@@ -38,6 +38,42 @@ std::optional<Box> hullOf(const std::string& name, const Touched& touched) {
   return hull;
 }
 
+/// The part of a condition that is known in a bounds query, where an input has no shape yet.
+Expr knownPartOf(const Graph& graph, const Expr& condition) {
+  Exprs parts = conjuncts(condition);
+  std::erase_if(parts, [&](const Expr& part) {
+    return contains(part, [&](const Expr& e) {
+      const auto* given = dynamic_cast<const Parameter*>(e->referent.get());
+      return given && (given->value || (given->isBuffer && graph.inputs.contains(given->name)) ||
+                       e->name.find(".stride.") != std::string::npos);
+    });
+  });
+  return allOf(parts);
+}
+
+/// What is used of an argument by the specialisations that may be taken. If none is, one point.
+std::optional<Box> neededOf(const Graph& graph, const std::string& name, const Touched& touched) {
+  const std::optional<Box> hull = hullOf(name, touched);
+  if (!hull || std::ranges::all_of(touched, [&](const auto& entry) {
+        return entry.first.buffer != name || isConstant(entry.first.condition, 1);
+      }))
+    return hull;
+  Box needed;
+  for (const Interval& range : *hull)
+    needed.push_back({range.max, range.min});
+  for (const auto& [key, box] : touched) {
+    const Expr isRead = knownPartOf(graph, key.condition);
+    for (std::size_t d = 0; key.buffer == name && d < needed.size(); ++d) {
+      auto& [first, last] = needed[d];
+      first = select(isRead, min(first, (*box)[d].min), first);
+      last = select(isRead, max(last, (*box)[d].max), last);
+    }
+  }
+  for (Interval& range : needed)
+    range.min = min(range.min, range.max);
+  return needed;
+}
+
 class Sizer {
 public:
   explicit Sizer(const Graph& graph) : graph_(graph) {}
@@ -223,11 +259,11 @@ void boundStorage(const Graph& graph, Nest& nest) {
         nest.body.begin(), regionsEnd, std::back_inserter(nest.query),
         [](const Statement& s) { return s.number != halide_error_code_explicit_bounds_too_small; });
     for (const auto& [name, input] : graph.inputs)
-      if (const std::optional<Box> box = hullOf(name, touched))
+      if (const std::optional<Box> box = neededOf(graph, name, touched))
         nest.query.push_back(answer(*input, *box));
     for (const std::string& name : graph.outputs)
       for (const ParameterPtr& buffer : graph[name].outputs)
-        if (const std::optional<Box> box = hullOf(name, touched))
+        if (const std::optional<Box> box = neededOf(graph, name, touched))
           nest.query.push_back(answer(*buffer, *box));
   }
   nest.body.insert(regionsEnd, checks.begin(), checks.end());

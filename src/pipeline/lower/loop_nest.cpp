@@ -32,16 +32,6 @@ Statement realise(const std::string& function, const std::string& foldKey = {}) 
   return {.kind = Kind::Realise, .name = function, .stage = foldKey};
 }
 
-/// Puts in the constants that a condition gives to parameters, which can tighten the regions.
-void assumeValues(const Expr& condition, Block& block) {
-  IdMap<Expr> values;
-  for (const Expr& part : conjuncts(condition))
-    if (part->op == Op::Eq && part[0]->op == Op::Var && asInteger(part[1]))
-      values[part[0]->id] = part[1];
-  if (!values.empty())
-    rewriteAll(block, [&](const Expr& e) { return values.contains(e->id) ? values.at(e->id) : e; });
-}
-
 class Builder {
 public:
   explicit Builder(const Graph& graph) : graph_(graph) {
@@ -264,12 +254,9 @@ private:
     Block block = schedule.failure ? Block{check(boolean(false), halide_error_code_specialize_fail,
                                                  {text(*schedule.failure)})}
                                    : loops(host);
-    for (const Schedule& special : std::views::reverse(schedule.specialisations)) {
-      Block taken = specialised(function, stage, special, isGuarded);
-      assumeValues(special.condition, taken);
-      block = {branch(special.condition, std::move(taken), std::move(block))};
-      block[0].isSpecialisation = true;
-    }
+    for (const Schedule& special : std::views::reverse(schedule.specialisations))
+      block = {specialisation(special.condition, specialised(function, stage, special, isGuarded),
+                              std::move(block))};
     return block;
   }
 

@@ -48,6 +48,7 @@ void vectoriseLoops(Block& body);
 void outlineKernels(Block& body);
 void placeBuffers(const Graph& graph, Block& body);
 
+Statement specialisation(const Expr& condition, Block taken, Block otherwise);
 /// Tells the buffer, if it is a query, that `needed` is used of it.
 Statement answer(const Parameter& buffer, const Box& needed);
 /// A call to one of the functions of codegen/abi.hpp.

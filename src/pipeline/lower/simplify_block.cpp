@@ -84,19 +84,8 @@ private:
   }
 
   void assume(const Expr& condition) {
-    for (const Expr& part : conjuncts(condition)) {
-      if (part->readsMemory)
-        continue;
-      const bool isNegated = part->op == Op::Not;
-      set(simplify_.names, (isNegated ? part[0] : part)->id, boolean(!isNegated));
-      if ((part->op == Op::Lt || part->op == Op::Le) && part[0]->type == kInt)
-        simplify_.facts.assume(Linear(part[0] - part[1] + (part->op == Op::Lt)));
-      if (part->op == Op::Eq && part[0]->op == Op::Var && asInteger(part[1]))
-        set(simplify_.names, part[0]->id, part[1]);
-      if (part->op == Op::Eq && part[0]->type == kInt)
-        for (const Expr& excess : {part[0] - part[1], part[1] - part[0]})
-          simplify_.facts.assume(Linear(excess));
-    }
+    for (const auto& [id, value] : simplify_.assume(condition))
+      set(simplify_.names, id, value);
   }
 
   void addIf(Statement s, Block& out) {
