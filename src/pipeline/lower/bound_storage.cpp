@@ -53,7 +53,7 @@ Expr knownPartOf(const Graph& graph, const Expr& condition) {
 
 /// What is used of an argument by the specialisations that may be taken. If none is, one point.
 std::optional<Box> neededOf(const Graph& graph, const std::string& name, const Touched& touched) {
-  const std::optional<Box> hull = hullOf(name, touched);
+  std::optional<Box> hull = hullOf(name, touched);
   if (!hull || std::ranges::all_of(touched, [&](const auto& entry) {
         return entry.first.buffer != name || isConstant(entry.first.condition, 1);
       }))
