@@ -130,7 +130,8 @@ private:
         continue;
       const std::optional<Signature> signature = parseSignature(function.getName());
       const StringRef name = signature ? signature->name : function.getName().ltrim('_');
-      for (const CallInst* call : reverse(callsOf(function)))
+      const auto calls = callsOf(function);
+      for (const CallInst* call : reverse(calls))
         problems += fmt::format("{}error: this built-in function is not supported ('{}')\n",
                                 ir::locationOf(*call), name.str());
     }
