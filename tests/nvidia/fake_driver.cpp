@@ -57,6 +57,13 @@ std::recursive_mutex& everything() {
   return mutex;
 }
 
+/// A new object, which lives until the process ends, as the devices that use it do.
+template <class T>
+T& lasting() {
+  static auto& all = *new std::deque<T>;
+  return all.emplace_back();
+}
+
 template <class T>
 Result give(T* place, auto value) {
   *place = value;
@@ -137,7 +144,9 @@ void describeDevices(Bodies& b) {
     return give(value, attributeOf(attribute, device));
   };
   b.deviceTotalMem = [](std::size_t* bytes, int) { return give(bytes, fake().memoryBytes); };
-  b.primaryCtxRetain = [](ContextHandle* context, int) { return give(context, new OpaqueContext); };
+  b.primaryCtxRetain = [](ContextHandle* context, int) {
+    return give(context, &lasting<OpaqueContext>());
+  };
   b.ctxGetCurrent = [](ContextHandle* context) { return give(context, currentContext); };
   b.ctxSetCurrent = [](ContextHandle context) { return give(&currentContext, context); };
 }
@@ -187,7 +196,9 @@ void describeWork(Bodies& b) {
     fake().launches.push_back({x, y, z, width, height, depth, shared});
     return enqueue(stream, [] { fake().fault = fake().kernelResult; });
   };
-  b.streamCreate = [](StreamHandle* stream, unsigned) { return give(stream, new OpaqueStream); };
+  b.streamCreate = [](StreamHandle* stream, unsigned) {
+    return give(stream, &lasting<OpaqueStream>());
+  };
   b.streamQuery = [](StreamHandle stream) {
     return stream->pending.empty() ? fake().fault : Result::NotReady;
   };
@@ -200,7 +211,7 @@ void describeWork(Bodies& b) {
   b.streamWriteValue32 = [](StreamHandle stream, Address word, std::uint32_t value, unsigned) {
     return fill(word, value, 1, stream);
   };
-  b.eventCreate = [](EventHandle* event, unsigned) { return give(event, new OpaqueEvent); };
+  b.eventCreate = [](EventHandle* event, unsigned) { return give(event, &lasting<OpaqueEvent>()); };
   b.eventRecord = [](EventHandle event, StreamHandle stream) {
     *event = {stream, stream->done + stream->pending.size() + 1};
     return enqueue(stream, [] {});
@@ -274,12 +285,13 @@ int FakeDriver::count(const std::string& symbol) {
 
 runtime::FoundDevices& FakeDriver::findDevices() {
   newest = this;
-  return *new runtime::FoundDevices(runtime::cuda::findDevices(
-      [&](const char* symbol) { return symbol == missingSymbol ? nullptr : lookUp(symbol); }));
+  return lasting<runtime::FoundDevices>() = runtime::cuda::findDevices([&](const char* symbol) {
+           return symbol == missingSymbol ? nullptr : lookUp(symbol);
+         });
 }
 
 FakeDriver& newFakeDriver() {
-  return *new FakeDriver;
+  return lasting<FakeDriver>();
 }
 
 std::vector<runtime::Device*> cudaDevices() {

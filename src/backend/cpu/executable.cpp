@@ -1,5 +1,6 @@
 #include "backend/cpu/executable.hpp"
 
+#include "backend/cpu/call_generated.hpp"
 #include "backend/cpu/fiber.hpp"
 #include "backend/cpu/loaded_object.hpp"
 #include "backend/cpu/local_memory.hpp"
@@ -117,7 +118,7 @@ bool runVectorised(Entry entry, GroupCursor& cursor, std::size_t stackBytes) {
     fiber = std::make_unique<Fiber>(2 * stackBytes);
   auto loop = [&] {
     for (; !cursor.done(); cursor.advance())
-      entry(&cursor.context());
+      callGenerated(entry, &cursor.context());
   };
   fiber->start([](void* body) { (*static_cast<decltype(loop)*>(body))(); }, &loop);
   return fiber->hasReturned();

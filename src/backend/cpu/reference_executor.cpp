@@ -1,5 +1,6 @@
 #include "backend/cpu/reference_executor.hpp"
 
+#include "backend/cpu/call_generated.hpp"
 #include "backend/cpu/fiber.hpp"
 #include "ir/kernel_info.hpp"
 
@@ -52,7 +53,7 @@ bool takeTurn(WorkItem& item, std::size_t stackBytes) {
     item.fiber->resume();
   } else {
     item.fiber = takeFiber(stackBytes);
-    item.fiber->start([](void*) { current->entry(&current->context); }, nullptr);
+    item.fiber->start([](void*) { callGenerated(current->entry, &current->context); }, nullptr);
   }
   if (item.fiber->hasTrapped())
     return false;
