@@ -173,13 +173,18 @@ def gpu():
     return found[0] if found else pytest.skip("there is no NVIDIA GPU")
 
 
+def address_kernel(gpu, name="own"):
+    source = """kernel void own(global long* p) { *p = (long)p; }
+                kernel void of(global const float* array, global long* p) { *p = (long)array; }"""
+    return gpu.compile(source, "opencl").kernel(name)
+
+
 def test_a_metal_kernel_updates_a_pytorch_cuda_tensor_in_place(gpu):
     torch = pytest.importorskip("torch", reason="PyTorch is not installed")
     if not torch.cuda.is_available():
         pytest.skip("this PyTorch has no CUDA")
     twice, count = program(gpu).kernel("twice"), 1 << 20
-    where = gpu.compile("kernel void k(global long* p) { *p = (long)p; }", "opencl").kernel()
-    where(address := torch.zeros(1, dtype=torch.int64, device="cuda"), global_size=1)
+    address_kernel(gpu)(address := torch.zeros(1, dtype=torch.int64, device="cuda"), global_size=1)
     assert address.item() == address.data_ptr()
     twice(torch.ones(count, device="cuda"), global_size=count)  # Compiling would hide a lost order.
 
@@ -211,9 +216,27 @@ def test_a_cuda_buffer_is_shared_with_itself(gpu):
     assert buffer.read().tolist() == [1, 4, 6]
 
 
-def test_cupy(gpu):
+def test_a_metal_kernel_updates_a_cupy_array_in_place(gpu):
     cupy = pytest.importorskip("cupy", reason="CuPy is not installed")
-    array = cupy.arange(4, dtype="f4")
-    program(gpu).kernel("twice")(array, global_size=4)
-    assert array.tolist() == [0, 2, 4, 6]
+    address_kernel(gpu)(address := cupy.zeros(1, "i8"), global_size=1)
+    assert address.item() == address.data.ptr
+    for stream in cupy.cuda.Stream.null, cupy.cuda.Stream(non_blocking=True):
+        with stream:
+            array = cupy.arange(4, dtype="f4")
+            program(gpu).kernel("twice")(array, global_size=4)
+            assert array.tolist() == [0, 2, 4, 6]
     assert cupy.from_dlpack(cw.from_dlpack(array)).data.ptr == array.data.ptr
+
+
+def test_a_metal_kernel_reads_a_jax_cuda_array_in_place(gpu):
+    """JAX's arrays are immutable, so a result is a buffer that JAX then shares."""
+    jax = pytest.importorskip("jax", reason="JAX is not installed")
+    if jax.default_backend() != "gpu":
+        pytest.skip("this JAX has no CUDA")
+    array, out = jax.numpy.arange(4, dtype="f4") + 1, gpu.empty(4, "f4")
+    address_kernel(gpu, "of")(array, address := gpu.zeros(1, "i8"), global_size=1)
+    assert address.read()[0] == array.unsafe_buffer_pointer()
+    program(gpu).kernel("copy")(array, out, global_size=4)
+    assert jax.dlpack.from_dlpack(out).tolist() == [1, 2, 3, 4]
+    with pytest.raises(ValueError, match="read-only"):
+        program(gpu).kernel("twice")(array, global_size=4)
