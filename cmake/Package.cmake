@@ -9,7 +9,7 @@ configure_file("${templates}/crosswarp-metal.pc.in" "${tree}/lib/pkgconfig/cross
 configure_file("${templates}/CrosswarpConfig.cmake"
                "${tree}/lib/cmake/Crosswarp/CrosswarpConfig.cmake" COPYONLY)
 write_basic_package_version_file("${tree}/lib/cmake/Crosswarp/CrosswarpConfigVersion.cmake"
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY AnyNewerVersion)
 
 install(TARGETS crosswarp crosswarp_opencl crosswarp_cli
         LIBRARY DESTINATION lib RUNTIME DESTINATION bin)

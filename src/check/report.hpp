@@ -47,7 +47,7 @@ void countLaunch(bool inside);
 /// Throws ErrorKind::InvalidArgument if a line of `rules` names no kind of finding.
 void validateSuppressions(std::string_view rules);
 
-/// What the processes that shared one CROSSWARP_CHECK_LOG found.
+/// What the processes that shared one settings().checkLog found.
 struct Summary {
   std::uint64_t launches = 0;
   std::uint64_t faults = 0;

@@ -25,12 +25,12 @@ constexpr std::array kSettings{
                 &Settings::check},
     SettingInfo{"CROSSWARP_SUPPRESS", "RULES", "Findings to leave out, a rule on each line.",
                 &Settings::suppress},
-    SettingInfo{"CROSSWARP_CHECK_LOG", "FILE", "Set by `crosswarp check`, to collect the findings.",
-                &Settings::checkLog},
-    SettingInfo{"CROSSWARP_SYSTEM_GL", "LIBRARIES",
-                "Set by `check --system-gl`, to name the system's EGL drivers.",
-                &Settings::systemGl},
     SettingInfo{"CROSSWARP_DUMP", "DIR", "Write the IR after each pass.", &Settings::dump},
+    // With these `crosswarp check` speaks to its program. They are not for users.
+    SettingInfo{"CROSSWARP_PRIVATE_CHECK_LOG", "FILE", "Collects the findings.",
+                &Settings::checkLog},
+    SettingInfo{"CROSSWARP_PRIVATE_SYSTEM_GL", "LIBRARIES", "The system's EGL drivers.",
+                &Settings::systemGl},
 };
 
 std::string variable(const char* name) {

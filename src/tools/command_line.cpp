@@ -53,7 +53,8 @@ Example:
 std::string settingsHelp() {
   std::string text = "Settings, from the environment:\n";
   for (const SettingInfo& setting : settingTable())
-    text += fmt::format("  {}={}\n      {}\n", setting.name, setting.values, setting.meaning);
+    if (!std::string_view(setting.name).starts_with("CROSSWARP_PRIVATE_"))
+      text += fmt::format("  {}={}\n      {}\n", setting.name, setting.values, setting.meaning);
   return text + "\nExit status: 0 success, 1 compile or run error, 2 wrong usage,\n3 the checker "
                 "found a fault.\n"
                 "`crosswarp COMMAND --help` describes a command.";

@@ -52,7 +52,7 @@ void chooseEglVendors(const ExecOptions& options, const fs::path& folder) {
   if (options.usesSystemGl && libraries.empty())
     throw Error(ErrorKind::Unsupported,
                 "--system-gl needs an EGL driver, such as Mesa's, and libglvnd knows of none");
-  setVariable("CROSSWARP_SYSTEM_GL", options.usesSystemGl ? libraries : "");
+  setVariable("CROSSWARP_PRIVATE_SYSTEM_GL", options.usesSystemGl ? libraries : "");
   setVariable("__EGL_VENDOR_LIBRARY_FILENAMES", files);
   prependPath("LD_LIBRARY_PATH", folder);
 }
@@ -187,7 +187,7 @@ int checkProgram(const ExecOptions& options, const CheckOptions& check) {
   const TemporaryFile log;
   setVariable("CROSSWARP_CHECK", "1");
   setVariable("CROSSWARP_SUPPRESS", rules);
-  setVariable("CROSSWARP_CHECK_LOG", fs::absolute(log.path()));
+  setVariable("CROSSWARP_PRIVATE_CHECK_LOG", fs::absolute(log.path()));
 
   const int status = runToCompletion(options.command);
   const check::Summary summary = check::summarise(asText(readFile(log.path())));

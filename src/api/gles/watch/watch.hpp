@@ -6,7 +6,7 @@
 
 namespace cw::gles::watch {
 
-/// Lets the first driver of CROSSWARP_SYSTEM_GL that loads fill `imports`, in our place.
+/// Lets the first driver of settings().systemGl that loads fill `imports`, in our place.
 bool loadSystemDriver(std::uint32_t version, const __EGLapiExports* exports,
                       __EGLvendorInfo* vendor, __EGLapiImports* imports);
 
