@@ -95,7 +95,7 @@ void lowerTypes(Job& job, ir::PassRunner& passes) {
   passes.run("wide-divisions", [&] { expandWideDivisions(kernel, job.target); });
   passes.run("small-floats", [&] { lowerSmallFloats(kernel); });
   passes.run("divisions", [&] { correctDivisions(kernel, job.target); });
-  passes.run("float-operations", [&] { lowerFloatOperations(kernel); });
+  passes.run("float-operations", [&] { lowerFloatOperations(kernel, job.target); });
   passes.run("integer-operations", [&] {
     lowerIntegerOperations(kernel);
     flatten(kernel); // Checked arithmetic gives pairs.

@@ -45,6 +45,36 @@ Value* roundAwayFromZero(Builder& builder, Value* value) {
       builder, builder.CreateSelect(up, builder.CreateFAdd(whole, like(value, 1)), whole), value);
 }
 
+/// Rounds a double by way of an integer. Null if `call` does something else.
+Value* roundWithoutInstruction(Builder& builder, IntrinsicInst& call) {
+  const Intrinsic::ID id = call.getIntrinsicID();
+  if (!call.getType()->isDoubleTy() ||
+      !is_contained({Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc, Intrinsic::round,
+                     Intrinsic::rint, Intrinsic::nearbyint, Intrinsic::roundeven},
+                    id))
+    return nullptr;
+  Value* value = call.getOperand(0);
+  Value* magnitude = createGlsl(builder, GLSLstd450FAbs, value);
+  Value* integer = builder.CreateFPToSI(magnitude, builder.getInt64Ty());
+  Value* whole = builder.CreateSIToFP(integer, value->getType());
+  Value* fraction = builder.CreateFSub(magnitude, whole);
+  Value* up = builder.getFalse();
+  if (id == Intrinsic::floor)
+    up = builder.CreateFCmpOLT(value, builder.CreateFNeg(whole));
+  else if (id == Intrinsic::ceil)
+    up = builder.CreateFCmpOGT(value, whole);
+  else if (id == Intrinsic::round)
+    up = builder.CreateFCmpOGE(fraction, like(value, 0.5));
+  else if (id != Intrinsic::trunc)
+    up = builder.CreateSelect(builder.CreateFCmpOEQ(fraction, like(value, 0.5)),
+                              builder.CreateIsNotNull(builder.CreateAnd(
+                                  builder.CreateTrunc(integer, builder.getInt32Ty()), 1)),
+                              builder.CreateFCmpOGT(fraction, like(value, 0.5)));
+  whole = builder.CreateSelect(up, builder.CreateFAdd(whole, like(value, 1)), whole);
+  return builder.CreateSelect(builder.CreateFCmpOLT(magnitude, like(value, 0x1p52)),
+                              copySign(builder, whole, value), value);
+}
+
 /// llvm.minimum and llvm.maximum, for which a NaN wins and -0 is less than 0.
 Value* strictExtreme(Builder& builder, bool least, Value* a, Value* b) {
   Value* tie = builder.CreateBinOp(least ? Instruction::Or : Instruction::And, toBits(builder, a),
@@ -135,10 +165,11 @@ Value* createClassTest(Builder& builder, Value* bits, const fltSemantics& format
   return result;
 }
 
-void lowerFloatOperations(Function& kernel) {
+void lowerFloatOperations(Function& kernel, const Target& target) {
   for (IntrinsicInst* call : collect<IntrinsicInst>(kernel)) {
     Builder builder(call);
-    if (Value* result = expand(builder, *call))
+    Value* rounded = target.misroundsDoubles ? roundWithoutInstruction(builder, *call) : nullptr;
+    if (Value* result = rounded ? rounded : expand(builder, *call))
       replace(*call, result);
   }
 }

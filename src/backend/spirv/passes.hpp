@@ -42,7 +42,7 @@ void flatten(llvm::Function& kernel);
 void expandWideDivisions(llvm::Function& kernel, const Target& target);
 void lowerSmallFloats(llvm::Function& kernel);
 void correctDivisions(llvm::Function& kernel, const Target& target);
-void lowerFloatOperations(llvm::Function& kernel);
+void lowerFloatOperations(llvm::Function& kernel, const Target& target);
 void lowerIntegerOperations(llvm::Function& kernel);
 void erasePointers(llvm::Function& kernel);
 void promoteIntegers(llvm::Function& kernel);

@@ -49,6 +49,8 @@ struct Target {
   bool losesLoopResults = false;
   /// It loads from an address that all work-items share even in a branch that none of them takes.
   bool loadsWhenIdle = false;
+  /// Without AVX-512 its Floor, Ceil, Trunc and RoundEven of a double are inexact.
+  bool misroundsDoubles = false;
 };
 
 } // namespace cw::spirv

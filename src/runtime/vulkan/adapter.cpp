@@ -178,6 +178,7 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
       .mistakesWideBounds = isOldLavapipe,
       .losesLoopResults = isOldLavapipe,
       .loadsWhenIdle = isLavapipe && !isOldLavapipe,
+      .misroundsDoubles = isLavapipe,
   };
 }
 
