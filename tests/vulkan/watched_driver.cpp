@@ -204,10 +204,3 @@ std::string disguiseLabel(const testing::TestParamInfo<Disguise>& info) {
 }
 
 } // namespace cw::test
-
-/// Devices are never destroyed. The validation layer destroys its tables at exit all the same, and
-/// so loses its own objects and the driver's handles that it had wrapped.
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): LeakSanitizer's name
-extern "C" const char* __lsan_default_suppressions() {
-  return "leak:libVkLayer_khronos_validation.so\nleak:libvulkan_lvp.so\n";
-}
