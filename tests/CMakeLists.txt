@@ -29,6 +29,9 @@ function(cw_test_suite)
   endif()
   add_test(NAME ${suite} COMMAND test-${suite} --gtest_brief=1)
   set_tests_properties(${suite} PROPERTIES TIMEOUT 600)
+  if(CMAKE_CROSSCOMPILING_EMULATOR)
+    set_tests_properties(${suite} PROPERTIES TIMEOUT 3600)
+  endif()
 endfunction()
 
 # Each folder with a CMakeLists.txt is a suite.
