@@ -25,7 +25,7 @@ def surface():
             for owner in value.__mro__ if inspect.isclass(value) else ():
                 members = vars(owner) | inspect.get_annotations(owner)
                 for member in members if owner.__module__.startswith("crosswarp") else ():
-                    if member in ("__call__", "__new__") or not member.startswith("_"):
+                    if member == "__call__" or not member.startswith("_"):
                         yield describe(f"{module.__name__}.{name}.{member}", members[member])
 
 
