@@ -75,7 +75,8 @@ std::vector<ir::Coarsening> promisingCoarsenings(const ir::KernelInfo& kernel, c
 
   const unsigned outermost = grid.group[2] > 1 ? 2 : grid.group[1] > 1 ? 1 : 0;
   for (const std::uint32_t factor : {2, 4}) {
-    if (items / factor >= device.groupMultiple)
+    // Warps keep their members, as old code exchanges values within one with no barrier.
+    if (items % (factor * device.groupMultiple) == 0)
       choices.add(Kind::Items, outermost, factor);
     // Edges are not worth a second copy of a kernel that has barriers.
     choices.add(Kind::Groups, 0, factor,

@@ -36,6 +36,12 @@ public:
   /// The program waits.
   void end();
 
+  /// The device is lost, and the work that is held may go at any time.
+  void abandon() {
+    held_.clear();
+    hasFailed_ = true;
+  }
+
   [[nodiscard]] bool isFull() const { return held_.size() == kBatchSize; }
   [[nodiscard]] const Work* lastHeld() const { return held_.empty() ? nullptr : held_.back(); }
 

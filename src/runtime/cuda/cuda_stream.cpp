@@ -140,6 +140,7 @@ private:
     try {
       call();
     } catch (const Error& error) {
+      burst_.abandon();
       if (log_)
         log_->print(lastLogged_);
       // The timeline ends every command at the first loss, so the KernelInfo may then go.
