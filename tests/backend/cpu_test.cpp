@@ -62,6 +62,11 @@ TEST_P(Cpu, CallsReachTheHostInAFragmentedAddressSpace) {
     return taken.emplace_back(static_cast<std::byte*>(start), bytes);
   };
   const std::span wall = take(std::size_t{4} << 30);
+  if (take(wall.size()).data() > wall.data()) {
+    for (const std::span region : taken)
+      munmap(region.data(), region.size());
+    GTEST_SKIP() << "addresses are given out upwards, as under QEMU, so no hole would ever fill";
+  }
   for (std::size_t bytes = wall.size(); bytes > page;)
     if (take(bytes).data() < wall.data())
       bytes /= 2;
