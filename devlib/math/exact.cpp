@@ -51,21 +51,30 @@ CW_BINARY(fdim)
 
 template <class T>
 CW_INLINE T maxmag(T x, T y) {
-  return select(abs(x) > abs(y), x, select(abs(y) > abs(x), y, __builtin_elementwise_maxnum(x, y)));
+  return select(either(isNan(x), isNan(y), magnitude(x) == magnitude(y)),
+                __builtin_elementwise_maxnum(x, y), select(magnitude(x) > magnitude(y), x, y));
 }
 CW_BINARY(maxmag)
 
 template <class T>
 CW_INLINE T minmag(T x, T y) {
-  return select(abs(x) < abs(y), x, select(abs(y) < abs(x), y, __builtin_elementwise_minnum(x, y)));
+  return select(either(isNan(x), isNan(y), magnitude(x) == magnitude(y)),
+                __builtin_elementwise_minnum(x, y), select(magnitude(x) < magnitude(y), x, y));
 }
 CW_BINARY(minmag)
 
 template <class T>
 CW_INLINE T nextafter(T x, T y) {
-  const Bits<T> step = select((x < y) == (x > 0), Bits<T>(1), -1);
-  const T next = select(x == 0, copySign(fromBits<T>(1), y), fromBits<T>(toBits(x) + step));
-  return select(either(isNan(x), isNan(y)), kNan<T>, select(x == y, y, next));
+  const auto rank = [](T value) {
+    const SignedBits<T> size = magnitude(value);
+    return select(hasSignBit(value), -size, size);
+  };
+  const SignedBits<T> from = rank(x);
+  const SignedBits<T> to = rank(y);
+  const SignedBits<T> next = Bits<T>(from) + select(from < to, 1, -1);
+  const Bits<T> sign = select(next == 0, toBits(x), Bits<T>(next)) & kSignMask<T>;
+  const T stepped = fromBits<T>(select(next < 0, -Bits<T>(next), next) | sign);
+  return select(either(isNan(x), isNan(y)), kNan<T>, select(from == to, y, stepped));
 }
 CW_BINARY(nextafter)
 

@@ -149,6 +149,12 @@ CW_INLINE T copySign(Same<T> x, T sign) {
   return __builtin_elementwise_copysign(x, sign);
 }
 
+/// Orders numbers by size, even where arithmetic and comparisons take subnormal ones for zero.
+template <class T>
+CW_INLINE Bits<T> magnitude(T x) {
+  return toBits(x) & ~kSignMask<T>;
+}
+
 template <class T>
 CW_INLINE bool isNan(T x) {
   return x != x;
@@ -159,7 +165,7 @@ CW_INLINE bool isFinite(T x) {
 }
 template <class T>
 CW_INLINE bool isFiniteNonzero(T x) {
-  return both(isFinite(x), x != 0);
+  return magnitude(x) - 1 < toBits(kInfinity<T>) - 1;
 }
 template <class T>
 CW_INLINE bool hasSignBit(T x) {
@@ -272,10 +278,10 @@ struct Normalised {
 template <class T>
 CW_INLINE Normalised<T> normalise(T x) {
   const bool tiny = abs(x) < kLeastNormal<T>;
-  const Bits<T> bits = toBits(select(tiny, x / kEpsilon<T>, x));
-  const int exponent = int(bits << 1 >> (kFractionBits<T> + 1)) -
-                       select(tiny, kBias<T> + kFractionBits<T>, kBias<T> - 1);
-  const T fraction = fromBits<T>((bits & (kSignMask<T> | kFractionMask<T>)) | toBits(T(0.5)));
+  const T lifted = fromBits<T>(magnitude(x) | toBits(T(1))) - 1; // It has no subnormal operand.
+  const Bits<T> bits = select(tiny, toBits(lifted), magnitude(x));
+  const int exponent = int(bits >> kFractionBits<T>) - select(tiny, 2, 1) * (kBias<T> - 1);
+  const T fraction = flipSign(fromBits<T>((bits & kFractionMask<T>) | toBits(T(0.5))), toBits(x));
   const bool ordinary = isFiniteNonzero(x);
   return {select(ordinary, fraction, x), select(ordinary, exponent, 0)};
 }

@@ -43,15 +43,30 @@ CW_INLINE T modulo(T a, T b) {
   return select(a >= b, divideOnce(a, b).remainder, a);
 }
 
+/// Operands with the same remainder, in multiples of `unit`, and the same low bits of the quotient.
+template <class T>
+struct Operands {
+  T a, b, unit;
+};
+
+/// By a tiny divisor, a partial remainder could be subnormal, which a GPU may flush.
+template <class T>
+CW_INLINE Operands<T> operandsOf(T x, T y) {
+  constexpr T kLift = 4 / kEpsilon<T>;
+  Operands<T> operands{abs(x), abs(y), 1};
+  if (operands.b < kLeastNormal<T> * kLift) [[unlikely]]
+    operands = {modulo(operands.a, operands.b * kLift) * kLift, operands.b * kLift, 1 / kLift};
+  return operands;
+}
+
 template <class T>
 CW_INLINE T fmod(T x, T y) {
-  const T a = abs(x);
-  const T b = abs(y);
+  const auto [a, b, unit] = operandsOf(x, y);
   const T quotient = trunc(a / b);
   T rest = subtractMultiple(a, quotient, b);
   if (!both(rest >= 0, quotient < powerOfTwo<T>(kStepBits<T>))) [[unlikely]]
     rest = modulo(a, b);
-  return copySign(rest, x);
+  return copySign(rest * unit, x);
 }
 CW_BINARY(fmod)
 
@@ -68,14 +83,13 @@ CW_INLINE Division<T> longDivisionToNearest(T a, T b) {
 /// Of |x| by |y|, to the nearest quotient, of which only the low seven bits are right.
 template <class T>
 CW_INLINE Division<T> divideToNearest(T x, T y) {
-  const T a = abs(x);
-  const T b = abs(y);
+  const auto [a, b, unit] = operandsOf(x, y);
   constexpr T kLimit = powerOfTwo<T>(kStepBits<T> < 30 ? kStepBits<T> : 30); // It must fit an int.
   const T quotient = rint(a / b);
   Division<T> result{quotient, subtractMultiple(a, quotient, b)};
   if (!both(2 * abs(result.remainder) < b, quotient < kLimit)) [[unlikely]]
     result = longDivisionToNearest(a, b);
-  return result;
+  return {result.quotient, result.remainder * unit};
 }
 
 template <class T>

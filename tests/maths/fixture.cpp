@@ -54,8 +54,11 @@ void MathsTest::checkKernel(const runtime::Program& program, const Function& fun
   const std::vector<double> results = evaluate(program, function, width, cases.operands);
   // Vulkan lets a driver flush subnormal floats, and lavapipe flushes doubles too.
   const runtime::DeviceProperties& properties = device().properties();
-  const bool flushes =
-      !properties.hasFloatDenormals && (function.format.isFloat() || properties.isSoftware);
+  const bool worksOnBits = function.operation == "ilogb" || function.operation == "logb" ||
+                           function.operation == "nextafter" ||
+                           function.operation.starts_with("frexp");
+  const bool flushes = !worksOnBits && !properties.hasFloatDenormals &&
+                       (function.format.isFloat() || properties.isSoftware);
   const auto isSubnormal = [&](double value) {
     return value != 0 && std::abs(value) < (function.format.isFloat() ? FLT_MIN : DBL_MIN);
   };
@@ -68,10 +71,6 @@ void MathsTest::checkKernel(const runtime::Program& program, const Function& fun
                     isSubnormal(function.format.round(cases.truths[i]->value))))
       continue;
     const auto& [x, y, z] = cases.operands[i];
-    // The remainder, which decides the quotient's last bit, may be subnormal.
-    if (flushes && function.operation == "remquo_quotient" &&
-        isSubnormal(y * (function.format.isFloat() ? FLT_EPSILON : DBL_EPSILON)))
-      continue;
     const Verdict verdict = judge(function, cases.operands[i], *cases.truths[i], results[i]);
     worst = std::max(worst, verdict.ulps);
     if (!verdict.isRight && failures++ < kFailuresShown)
