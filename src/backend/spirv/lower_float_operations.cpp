@@ -166,6 +166,15 @@ Value* createClassTest(Builder& builder, Value* bits, const fltSemantics& format
 }
 
 void lowerFloatOperations(Function& kernel, const Target& target) {
+  // LLVM turns a mask on a float's bits into fabs, where a driver may flush a subnormal number.
+  for (BitCastInst* bits : collect<BitCastInst>(kernel)) {
+    const auto* size = dyn_cast<IntrinsicInst>(bits->getOperand(0));
+    if (!size || size->getIntrinsicID() != Intrinsic::fabs || !bits->getType()->isIntegerTy(32))
+      continue;
+    Builder builder(bits);
+    Value* mask = builder.CreateOr(createOpaqueZero(builder, bits->getType()), INT32_MAX);
+    replace(*bits, builder.CreateAnd(toBits(builder, size->getArgOperand(0)), mask));
+  }
   for (IntrinsicInst* call : collect<IntrinsicInst>(kernel)) {
     Builder builder(call);
     Value* rounded = target.misroundsDoubles ? roundWithoutInstruction(builder, *call) : nullptr;
