@@ -32,10 +32,14 @@ void hashSearch(Job& job) {
 void matmulFloat4(Job& job) {
   const int n = job.size(512, 2048);
   const Floats a = randomFloats(1, n * n, -1, 1), b = randomFloats(2, n * n, -1, 1);
+  const auto transposed = [&](const Floats& matrix) {
+    return tabulateSquare<float>(n, [&](int x, int y) { return matrix[x * n + y]; });
+  };
+  const Floats aColumns = transposed(a), bColumns = transposed(b);
   const auto element = [&](int x, int y) {
     double sum = 0;
     for (int k = 0; k < n; ++k)
-      sum += a[k * n + x] * b[k * n + y];
+      sum += aColumns[x * n + k] * bColumns[y * n + k];
     return sum;
   };
   job.launch({{n / 4, n / 2}, {8, 16}}, job.input(a), job.input(b),
