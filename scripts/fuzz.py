@@ -2,6 +2,7 @@
 """Runs the fuzzers of tests/fuzz, one after another. See `./dev fuzz` and docs/contributing.md."""
 
 import argparse
+import math
 import os
 import resource
 import shutil
@@ -96,15 +97,18 @@ def fuzz(name: str, seconds: int) -> bool:
     folder = FUZZERS / f"{name}-work"
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
     SEEDS[name](folder / "corpus")
-    options = [f"-max_total_time={seconds}", "-timeout=120", "-close_fd_mask=2"]
     start = processor_seconds()
-    with (folder / "log").open("w") as log:
-        ran = subprocess.run([FUZZERS / name, *options, "corpus"], cwd=folder, stderr=log)
-    if ran.returncode != 0:
-        print(f"{name}: a finding; see {folder / 'log'}", flush=True)
-        return False
-    runs = (folder / "log").read_text(errors="replace").splitlines()[-1].split()[1]
-    spent = processor_seconds() - start
+    runs = 0
+    # libFuzzer counts elapsed time, so on a busy machine it is started again.
+    while (spent := processor_seconds() - start) < seconds:
+        limit = max(math.ceil(seconds - spent), min(seconds, 60))
+        options = [f"-max_total_time={limit}", "-timeout=120", "-close_fd_mask=2"]
+        with (folder / "log").open("w") as log:
+            ran = subprocess.run([FUZZERS / name, *options, "corpus"], cwd=folder, stderr=log)
+        if ran.returncode != 0:
+            print(f"{name}: a finding; see {folder / 'log'}", flush=True)
+            return False
+        runs += int((folder / "log").read_text(errors="replace").splitlines()[-1].split()[1])
     print(f"{name}: no finding in {runs} inputs, {spent:.0f} s of processor time", flush=True)
     return True
 
@@ -112,7 +116,7 @@ def fuzz(name: str, seconds: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev fuzz", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(SEEDS)}")
-    parser.add_argument("--seconds", type=int, default=600, help="for each")
+    parser.add_argument("--seconds", type=int, default=600, help="of processor time, for each")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(SEEDS):
         parser.error(f"there is no fuzzer '{unknown.pop()}'")
