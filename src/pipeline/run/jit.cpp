@@ -1,5 +1,6 @@
 #include "pipeline/run/jit.hpp"
 
+#include "backend/cpu/call_generated.hpp"
 #include "backend/cpu/loaded_object.hpp"
 #include "pipeline/codegen/abi.hpp"
 #include "pipeline/codegen/memo_cache.hpp"
@@ -77,7 +78,7 @@ int parallelFor(JITUserContext* context, Halide::JITHandlers::Task task, int fir
       const int index = first + static_cast<int>(from);
       if (const int code = handlers.custom_do_task
                                ? handlers.custom_do_task(context, task, index, closure)
-                               : task(context, index, closure))
+                               : cpu::callGenerated(task, context, index, closure))
         failure = code;
     }
   };
@@ -185,7 +186,8 @@ int JitPipeline::run(void** arguments, JITUserContext& context, const Halide::JI
 }
 
 int JitPipeline::runWithin(void* context, void** arguments) const {
-  return reinterpret_cast<int (*)(void*, void**)>(object_->address())(context, arguments);
+  return cpu::callGenerated(reinterpret_cast<int (*)(void*, void**)>(object_->address()), context,
+                            arguments);
 }
 
 MemoCache& memoCache() {
