@@ -30,7 +30,9 @@ protected:
 
   int barriersIn(const std::function<void()>& commands) {
     const int before = driver().barriers;
+    driver().hidesProgress = true;
     commands();
+    driver().hidesProgress = false;
     queue().finish();
     return driver().barriers - before;
   }
@@ -107,6 +109,27 @@ TEST_P(Streams, AStoredPointerMayTouchAnything) {
             }),
             2);
   EXPECT_EQ(first(c), 8);
+}
+
+TEST_P(Streams, WorkThatHasEndedNeedsNoBarrier) {
+  const Buffer a = filled(1);
+  addOne(a, a)->wait();
+  EXPECT_EQ(barriersIn([&] { addOne(a, a); }), 0);
+  EXPECT_EQ(first(a), 3);
+}
+
+TEST_P(Streams, OnlyWritesThatTheHostCanSeeAreShownToIt) {
+  const Buffer a = filled(1);
+  const Buffer pinned(a.size(),
+                      {.device = &runner().device(), .sharing = runtime::Sharing::Pinned});
+  const auto isShown = [&](const std::function<void()>& commands) {
+    const int before = driver().hostBarriers;
+    barriersIn(commands);
+    return driver().hostBarriers > before;
+  };
+  EXPECT_TRUE(isShown([&] { addOne(a, pinned); }));
+  EXPECT_EQ(isShown([&] { addOne(pinned, a); }), runner().device().properties().unifiedMemory);
+  EXPECT_EQ(first(a), 3);
 }
 
 TEST_P(Streams, ManyLaunchesShareACommandBuffer) {

@@ -101,7 +101,7 @@ VkResult listExtensions(VkPhysicalDevice device, const char* layer, std::uint32_
 
 void barrier(VkCommandBuffer commands, VkPipelineStageFlags before, VkPipelineStageFlags after,
              auto... rest) {
-  hooks().state.barriers += after == VK_PIPELINE_STAGE_HOST_BIT ? 0 : 1;
+  ++(after == VK_PIPELINE_STAGE_HOST_BIT ? hooks().state.hostBarriers : hooks().state.barriers);
   CW_REAL(vkCmdPipelineBarrier)(commands, before, after, rest...);
 }
 
@@ -134,9 +134,13 @@ VkResult submit(auto... arguments) {
   return CW_REAL(vkQueueSubmit)(arguments...);
 }
 
-VkResult progress(auto... arguments) {
-  const VkResult injected = hooks().state.progressResult;
-  return injected == VK_SUCCESS ? CW_REAL(vkGetSemaphoreCounterValue)(arguments...) : injected;
+VkResult progress(VkDevice device, VkSemaphore semaphore, std::uint64_t* count) {
+  if (const VkResult injected = hooks().state.progressResult)
+    return injected;
+  const VkResult result = CW_REAL(vkGetSemaphoreCounterValue)(device, semaphore, count);
+  if (hooks().state.hidesProgress)
+    *count = 0;
+  return result;
 }
 
 PFN_vkVoidFunction deviceFunction(VkDevice device, const char* name);

@@ -20,10 +20,12 @@ enum class Disguise : std::uint8_t {
 
 struct DriverState {
   std::atomic<int> barriers = 0; ///< Other than those that only show results to the host.
+  std::atomic<int> hostBarriers = 0;
   std::atomic<int> dispatches = 0;
   std::atomic<int> copies = 0;
   std::atomic<int> submissions = 0;
-  std::atomic<int> allocations = 0; ///< Those alive.
+  std::atomic<int> allocations = 0;        ///< Those alive.
+  std::atomic<bool> hidesProgress = false; ///< No submission seems to end.
 
   // What these calls return in place of their work.
   std::atomic<VkResult> allocateResult = VK_SUCCESS;

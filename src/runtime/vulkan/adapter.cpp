@@ -231,10 +231,15 @@ Adapter describeAdapter(std::shared_ptr<const Instance> instance, VkPhysicalDevi
 
   const auto families = enumerate<VkQueueFamilyProperties>(
       [&](auto... list) { instance->vkGetPhysicalDeviceQueueFamilyProperties(handle, list...); });
-  const auto family = std::ranges::find_if(families, [](const VkQueueFamilyProperties& each) {
-    return (each.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0 && each.timestampValidBits != 0;
-  });
-  require(family != families.end(), core.deviceName, "a compute queue with timestamps");
+  // A queue that cannot draw starts a kernel sooner, and does not wait behind the desktop.
+  const auto rank = [](const VkQueueFamilyProperties& each) {
+    if ((each.queueFlags & VK_QUEUE_COMPUTE_BIT) == 0 || each.timestampValidBits == 0)
+      return 0;
+    return (each.queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0 ? 1 : 2;
+  };
+  const auto family = std::ranges::max_element(families, {}, rank);
+  require(family != families.end() && rank(*family) > 0, core.deviceName,
+          "a compute queue with timestamps");
 
   const auto& counts = core.limits.maxComputeWorkGroupCount;
   Adapter adapter{.instance = std::move(instance),

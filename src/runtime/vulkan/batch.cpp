@@ -40,12 +40,16 @@ Batch::Batch(Context& context, Heap& staging)
 }
 
 void Batch::begin() {
+  if (hasBegun_)
+    return;
   check(context_.vk.vkResetCommandPool(context_.device, pool_.get(), 0), "vkResetCommandPool");
   const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(context_.vk.vkBeginCommandBuffer(commands_, &info), "vkBeginCommandBuffer");
   bound_ = VK_NULL_HANDLE;
   works = 0;
+  writesHostMemory = false;
+  hasBegun_ = true;
 }
 
 void Batch::barrier(VkPipelineStageFlags stages, VkAccessFlags accesses) {
@@ -86,7 +90,9 @@ void Batch::submit(VkSemaphore semaphore, std::uint64_t value) {
   trace::Span span(trace::Chain::Submit, "vkQueueSubmit", context_.adapter.properties.id);
   span.note("commands", std::to_string(works));
   // This holds up no later command of the device's.
-  barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+  if (writesHostMemory || !staged_.empty())
+    barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+  hasBegun_ = false;
   check(context_.vk.vkEndCommandBuffer(commands_), "vkEndCommandBuffer");
   const VkTimelineSemaphoreSubmitInfo timeline{.sType =
                                                    VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,

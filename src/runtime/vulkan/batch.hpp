@@ -28,6 +28,7 @@ public:
 
   Batch(Context& context, Heap& staging);
 
+  /// Does nothing if it has begun already.
   void begin();
   void submit(VkSemaphore semaphore, std::uint64_t value);
   /// Called when the device has run it. It may then begin again.
@@ -48,12 +49,14 @@ public:
 
   Ticket lastTicket = 0; ///< Of the last work that ends in this batch or before it.
   std::uint32_t works = 0;
+  bool writesHostMemory = false; ///< Whether the host may see some of it, besides staging.
 
 private:
   Context& context_;
   Heap& staging_;
   Owned<VkCommandPool> pool_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  bool hasBegun_ = false;
   VkPipeline bound_ = VK_NULL_HANDLE;
   Owned<VkQueryPool> queries_;
   std::vector<std::int64_t*> times_;

@@ -62,6 +62,7 @@ public:
     while (!lost_ && completed_ < ticket) {
       if (running_.empty() || running_.back()->lastTicket < ticket)
         send();
+      attempt([&] { prepareSpare(); }); // While the device is busy. batch() reports a failure.
       waitForOldest(lock);
     }
     throwIfLost();
@@ -110,7 +111,14 @@ private:
   }
 
   void order(const Work& work) {
+    // The semaphore has made every write available, and the next submission makes them visible.
+    if (!open_ && running_.empty())
+      hazards_ = {};
     Batch& current = batch();
+    current.writesHostMemory |=
+        work.touchesAnything || std::ranges::any_of(work.accesses, [](const MemoryAccess& access) {
+          return access.written && access.memory->hostPointer();
+        });
     const char* hazard = hazards_.add(work);
     if (!hazard)
       return;
@@ -144,13 +152,17 @@ private:
     throwIfLost();
     if (open_)
       return *open_;
-    if (spare_.empty())
-      spare_.push_back(std::make_unique<Batch>(context_, staging_));
-    spare_.back()->begin();
-    open_ = std::move(spare_.back());
-    spare_.pop_back();
+    prepareSpare();
+    open_ = std::move(spare_.front());
+    spare_.pop_front();
     open_->lastTicket = running_.empty() ? completed_ : running_.back()->lastTicket;
     return *open_;
+  }
+
+  void prepareSpare() {
+    if (spare_.empty())
+      spare_.push_back(std::make_unique<Batch>(context_, staging_));
+    spare_.front()->begin();
   }
 
   [[nodiscard]] bool isFull(std::uint32_t works) const {
@@ -260,7 +272,7 @@ private:
   Hazards hazards_;
   std::unique_ptr<Batch> open_;
   std::deque<std::unique_ptr<Batch>> running_;
-  std::vector<std::unique_ptr<Batch>> spare_;
+  std::deque<std::unique_ptr<Batch>> spare_;
   std::deque<ByteView> downloads_; ///< The host memory that unretired batches will write.
   std::uint64_t retired_ = 0;      ///< In batches.
   Ticket completed_ = 0;
