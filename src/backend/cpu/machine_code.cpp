@@ -62,6 +62,8 @@ void setTargetAttributes(Module& module, const Target& target) {
     function.addFnAttr("target-features", target.features);
     function.addFnAttr("prefer-vector-width", std::to_string(target.vectorBits));
     function.addFnAttr("min-legal-vector-width", std::to_string(target.vectorBits));
+    // Only with a frame pointer are spilled vectors aligned. Otherwise they straddle cache lines.
+    function.addFnAttr("frame-pointer", "all");
     function.addFnAttr("no-builtins");
     function.setDoesNotThrow();
   }
