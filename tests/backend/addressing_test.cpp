@@ -196,5 +196,44 @@ TEST_P(Addressing, RecordsAreGatheredAndScatteredWhole) {
   EXPECT_EQ(out, expected);
 }
 
+template <class T>
+void expectRecordsMixed(Runner& runner, const char* type, unsigned fields, unsigned read) {
+  SCOPED_TRACE(fmt::format("{} of {} fields of {}", read, fields, type));
+  constexpr unsigned kItems = 192;
+  const Words random = randomWords(kItems * fields);
+  // What follows the last field that is read does not exist.
+  const std::vector<T> input(random.begin(), random.end() - (fields - read));
+  std::vector<T> expected(random.size());
+  for (unsigned i = 0; i < kItems; ++i)
+    for (unsigned k = 0; k < fields; ++k) {
+      const T* record = &input[std::size_t{i} * fields];
+      expected[(i * fields) + k] =
+          k % 2 ? record[k % read] ^ record[0] : record[(k + 3) % read] + i;
+    }
+  std::string source =
+      fmt::format("kernel void f(global const {0}* in, global {0}* out) {{ int i = "
+                  "get_global_id(0); in += i * {1}; out += i * {1};",
+                  type, fields);
+  for (unsigned k = 0; k < read; ++k)
+    source += fmt::format("{0} v{1} = in[{1}];", type, k);
+  for (unsigned k = 0; k < fields; ++k)
+    source += k % 2 ? fmt::format("out[{}] = v{} ^ v0;", k, k % read)
+                    : fmt::format("out[{}] = v{} + i;", k, (k + 3) % read);
+  std::vector<T> out(expected.size());
+  runner.run(runner.build(source + "}"), grid(kItems).groups(64), input, out);
+  EXPECT_EQ(out, expected);
+}
+
+TEST_P(Addressing, RecordsOfEveryLengthAreTakenApartAndPutTogether) {
+  for (const unsigned fields : {4, 5, 7, 8, 11, 16})
+    expectRecordsMixed<std::uint32_t>(*this, "uint", fields, fields);
+  for (const unsigned read : {3, 4, 6})
+    expectRecordsMixed<std::uint32_t>(*this, "uint", 8, read);
+  for (const unsigned fields : {2, 3, 9})
+    expectRecordsMixed<std::uint64_t>(*this, "ulong", fields, fields);
+  expectRecordsMixed<std::uint16_t>(*this, "ushort", 12, 10);
+  expectRecordsMixed<std::uint8_t>(*this, "uchar", 16, 16);
+}
+
 } // namespace
 } // namespace cw::test

@@ -114,13 +114,16 @@ Variant compileForReference(const Request& request) {
 
 vector::Machine describe(const Target& target) {
   const bool isX86 = target.name != "neon";
+  const bool isZen = target.processor.starts_with("znver");
   return {.vectorBits = target.vectorBits,
           .registers = target.hasMaskRegisters || !isX86 ? 32U : 16U,
           .hasMaskRegisters = target.hasMaskRegisters,
           .hasMaskedWords = isX86 && target.vectorBits >= 256,
+          .hasFastMaskedLoad = target.hasMaskRegisters && !isZen,
+          .splitsShortRecords = target.hasMaskRegisters || !isX86,
           .hasFastGather = target.hasMaskRegisters,
           .hasMaskedGather = target.features.ends_with(kFastGather),
-          .hasFastScatter = target.hasMaskRegisters && !target.processor.starts_with("znver")};
+          .hasFastScatter = target.hasMaskRegisters && !isZen};
 }
 
 /// Leaves the code empty if the vectoriser declines.

@@ -71,29 +71,4 @@ Value* createWider(IRBuilderBase& builder, ArrayRef<Value*> parts, unsigned elem
   return wide;
 }
 
-Value* interleave(IRBuilderBase& builder, ArrayRef<Value*> fields) {
-  const unsigned lanes = elementsOf(fields[0]);
-  if (fields.size() == 1)
-    return fields[0];
-  if (fields.size() % 2 != 0)
-    return builder.CreateShuffleVector(concatenateVectors(builder, fields),
-                                       createInterleaveMask(lanes, fields.size()));
-  std::array<Parts, 2> halves;
-  for (const auto& [index, field] : enumerate(fields))
-    halves[index % 2].push_back(field);
-  Value* even = interleave(builder, halves[0]);
-  return builder.CreateShuffleVector(even, interleave(builder, halves[1]),
-                                     createInterleaveMask(lanes * fields.size() / 2, 2));
-}
-
-// Halving again and again lets the fields share their shuffles.
-Value* extractField(IRBuilderBase& builder, Value* records, unsigned fields, unsigned field) {
-  if (fields == 1)
-    return records;
-  const unsigned factor = fields % 2 == 0 ? 2 : fields;
-  Value* part = builder.CreateShuffleVector(
-      records, createStrideMask(field % factor, factor, elementsOf(records) / factor));
-  return extractField(builder, part, fields / factor, field / factor);
-}
-
 } // namespace cw::cpu::vector

@@ -20,13 +20,6 @@ bool isKeptOperand(const llvm::Instruction& operation, unsigned index);
 llvm::Value* createWider(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> parts,
                          unsigned elements, llvm::ArrayRef<llvm::Value*> operands);
 
-/// a0 b0 a1 b1 .. from a0 a1 .. and b0 b1 ..
-llvm::Value* interleave(llvm::IRBuilderBase& builder, llvm::ArrayRef<llvm::Value*> fields);
-
-/// The reverse, for one of `fields` fields.
-llvm::Value* extractField(llvm::IRBuilderBase& builder, llvm::Value* records, unsigned fields,
-                          unsigned field);
-
 /// 1 for a scalar.
 unsigned elementsOf(const llvm::Value* value);
 

@@ -68,6 +68,8 @@ void widen(llvm::Function& kernel, const Shapes& shapes, const Packing& packing,
 void keepRecordsWhole(ir::PassRunner& passes, llvm::Function& kernel, unsigned lanes,
                       const Machine& machine);
 
+void sliceRecords(llvm::Function& kernel, unsigned lanes, const Machine& machine);
+
 /// Makes the atomics on work-group memory plain loads and stores. Needs the kernel widened.
 void unlockLocalAtomics(llvm::Function& kernel);
 

@@ -152,6 +152,7 @@ Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
       widen(kernel, shapes, packing, machine);
     });
     keepRecordsWhole(passes, kernel, packing.lanes, machine);
+    passes.run("slice-records", [&] { sliceRecords(kernel, packing.lanes, machine); });
   }
   passes.run("unlock", [&] { unlockLocalAtomics(kernel); });
   if (info.usesBarriers) {

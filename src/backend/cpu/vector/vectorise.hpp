@@ -21,7 +21,9 @@ struct Machine {
   unsigned vectorBits = 128;
   unsigned registers = 16;
   bool hasMaskRegisters = false;
-  bool hasMaskedWords = false; ///< Loads and stores of 32 and 64 bits take a mask.
+  bool hasMaskedWords = false;     ///< Loads and stores of 32 and 64 bits take a mask.
+  bool hasFastMaskedLoad = false;  ///< It costs no more than a plain one, and is prefetched too.
+  bool splitsShortRecords = false; ///< With any shuffle of two registers, or with loads that do so.
   bool hasFastGather = false;
   bool hasMaskedGather = false; ///< Its gather is the faster way only where some lanes are idle.
   bool hasFastScatter = false;

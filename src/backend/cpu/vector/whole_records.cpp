@@ -6,8 +6,8 @@
 //   store (interleave %a, %b)
 //
 // Needs the kernel widened. It rewrites a copy, starting from each store, and keeps the cheaper.
-#include "backend/cpu/vector/elementwise.hpp"
 #include "backend/cpu/vector/passes.hpp"
+#include "backend/cpu/vector/shuffles.hpp"
 #include "ir/pass_runner.hpp"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
@@ -27,45 +27,6 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral kTidy = "function(sroa<preserve-cfg>,early-cse,adce)";
-
-struct Element {
-  Value* vector;
-  int index;
-};
-
-/// Follows `element` back through shuffles, but not past a vector of `stop` elements.
-Element trace(Element element, unsigned stop = 0) {
-  while (auto* shuffle = dyn_cast<ShuffleVectorInst>(element.vector)) {
-    const int index = shuffle->getMaskValue(element.index);
-    if (elementsOf(shuffle) == stop || index < 0)
-      break;
-    const int width = static_cast<int>(elementsOf(shuffle->getOperand(0)));
-    element = {shuffle->getOperand(index / width), index % width};
-  }
-  return element;
-}
-
-/// The fields that `store` interleaves, if it is such a store.
-Parts fieldsStoredBy(Instruction& store, unsigned lanes) {
-  const auto* call = dyn_cast<IntrinsicInst>(&store);
-  if (call ? call->getIntrinsicID() != Intrinsic::masked_store : !isa<StoreInst>(store))
-    return {};
-  Value* records = store.getOperand(0);
-  if (!isa<ShuffleVectorInst>(records) || elementsOf(records) < 2 * lanes ||
-      elementsOf(records) % lanes != 0)
-    return {};
-  Parts fields(elementsOf(records) / lanes);
-  for (unsigned index = 0; index < elementsOf(records); ++index) {
-    const Element element = trace({records, static_cast<int>(index)}, lanes);
-    Value*& field = fields[index % fields.size()];
-    if (elementsOf(element.vector) != lanes ||
-        element.index * fields.size() != alignDown(index, fields.size()) ||
-        (field && field != element.vector))
-      return {};
-    field = element.vector;
-  }
-  return fields;
-}
 
 Instruction* placeOf(const Use& use) {
   if (const auto* phi = dyn_cast<PHINode>(use.getUser()))

@@ -6,7 +6,7 @@
 // If the stride is only likely, a branch chooses between this and an access for each lane.
 #include "backend/cpu/vector/widen_memory.hpp"
 
-#include "backend/cpu/vector/elementwise.hpp"
+#include "backend/cpu/vector/shuffles.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -157,7 +157,7 @@ Values widenGroup(PackBuilder& builder, const AccessGroup& group) {
   const bool canMask = machine.hasMaskRegisters ||
                        (machine.hasMaskedWords && group.size >= 4 && group.fields() == 1);
   Stretch stretch(builder, group);
-  const bool mayReadAll = loads && stretch.liesInBuffer();
+  const bool mayReadAll = loads && !machine.hasFastMaskedLoad && stretch.liesInBuffer();
   if (!mayReadAll && (machine.hasMaskRegisters || (loads && canMask)))
     return masked();
 

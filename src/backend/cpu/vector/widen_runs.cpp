@@ -3,6 +3,7 @@
 //
 //   lane 0: a0 b0 c0 d0                  a0 a1 a2 a3
 //   lane 1: a1 b1 c1 d1 ..       ↔       b0 b1 b2 b3 ..
+#include "backend/cpu/vector/shuffles.hpp"
 #include "backend/cpu/vector/widen_memory.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -11,23 +12,6 @@ namespace cw::cpu::vector {
 using namespace llvm;
 using Values = PackBuilder::Values;
 namespace {
-
-/// Transposes each square of as many lanes as there are `rows`.
-Values transpose(PackBuilder& builder, Values rows) {
-  const unsigned side = rows.size();
-  for (unsigned done = 1; done < side; done *= 2) {
-    Values next;
-    for (unsigned row = 0; row < side; ++row) {
-      SmallVector<int> zip;
-      for (unsigned lane = 0; lane < builder.lanes; ++lane)
-        zip.push_back((lane / side * side) + (row % 2 * side / 2) + (lane % side / 2) +
-                      (lane % 2 * builder.lanes));
-      next.push_back(builder.CreateShuffleVector(rows[row / 2], rows[(row + side) / 2], zip));
-    }
-    rows = next;
-  }
-  return rows;
-}
 
 class Run {
 public:
@@ -61,7 +45,7 @@ public:
       }
       rows.push_back(pieces.size() == 1 ? pieces[0] : concatenateVectors(builder_, pieces));
     }
-    const Values fields = transpose(builder_, rows);
+    const Values fields = transposeSquares(builder_, rows);
     Values results;
     for (const AccessGroup::Member& member : group_.members)
       results.push_back(builder_.CreateBitOrPointerCast(fields[fieldOf(member)],
@@ -75,7 +59,7 @@ public:
     for (const AccessGroup::Member& member : group_.members)
       fields[fieldOf(member)] = builder_.CreateBitOrPointerCast(
           builder_.vectorOf(member.access->getOperand(0)), builder_.widen(element_));
-    const Values rows = transpose(builder_, fields);
+    const Values rows = transposeSquares(builder_, fields);
     for (unsigned lane = 0; lane < builder_.lanes; ++lane) {
       Value* piece = builder_.CreateShuffleVector(
           rows[lane % fields_], createSequentialMask(lane / fields_ * fields_, fields_, 0));
