@@ -162,6 +162,10 @@ private:
     if (AllocaInst* arrivals = places_[step.target[edge]].arrivals;
         arrivals && (!ended || ended->getHeader() == successor))
       builder_.CreateStore(joins ? builder_.CreateOr(read(arrivals), lanes) : lanes, arrivals);
+    // A lane that stays in the loop overwrites its results later, so no mask of leavers is needed.
+    if (const Loop* loop = shapes_.order().loops().getLoopFor(step.block);
+        loop && !loop->contains(successor))
+      lanes = builder_.mask;
     for (PHINode& phi : successor->phis()) {
       Value* incoming = phi.getIncomingValueForBlock(step.block);
       if (isa<UndefValue>(incoming))
