@@ -27,10 +27,11 @@ struct InstructionSet {
 /// Widest first. Each feature implies the older ones.
 constexpr std::array kInstructionSets{
     InstructionSet{"avx512", "avx512f,avx512bw,avx512dq,avx512vl,avx512cd,fma,f16c,bmi,bmi2,lzcnt",
-                   "popcnt,movbe,cx16,avx512vbmi,avx512vbmi2,avx512vnni,avx512vpopcntdq,"
+                   "popcnt,movbe,cx16,prfchw,avx512vbmi,avx512vbmi2,avx512vnni,avx512vpopcntdq,"
                    "avx512bitalg,gfni",
                    512, true, true},
-    InstructionSet{"avx2", "avx2,fma,f16c,bmi,bmi2,lzcnt", "popcnt,movbe,cx16", 256, true, false},
+    InstructionSet{"avx2", "avx2,fma,f16c,bmi,bmi2,lzcnt", "popcnt,movbe,cx16,prfchw", 256, true,
+                   false},
     InstructionSet{"sse4", "sse4.2,popcnt", "cx16", 128, false, false},
     InstructionSet{"neon", "neon", "lse,fullfp16", 128, true, false},
 };

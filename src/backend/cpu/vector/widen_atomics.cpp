@@ -71,6 +71,16 @@ void takeTurns(PackBuilder& builder, Instruction& access) {
   SmallVector<Value*> operands;
   for (const Use& operand : access.operands())
     operands.push_back(&operand == &address ? addresses.lanes : builder.compactOf(operand));
+  // Each update waits for the one before, so their misses would not overlap.
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(access) && !isUnshared(access) &&
+      !builder.shapes.of(address).hasStride())
+    builder.forEachLane({addresses.lanes}, [&](ArrayRef<Value*> lane) -> Value* {
+      Value* pointer = addresses.pointers(builder, lane[0]);
+      builder.CreateIntrinsic(Intrinsic::prefetch, pointer->getType(),
+                              {pointer, /*write*/ builder.getInt32(1), /*keep*/ builder.getInt32(3),
+                               /*data*/ builder.getInt32(1)});
+      return nullptr;
+    });
   auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access);
   Value* old = builder.forEachLane(operands, [&](ArrayRef<Value*> lane) -> Value* {
     SmallVector<Value*> own(lane);
