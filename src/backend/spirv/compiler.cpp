@@ -93,7 +93,7 @@ void lowerTypes(Job& job, ir::PassRunner& passes) {
   Function& kernel = job.kernel;
   passes.run("flatten", [&] { flatten(kernel); });
   passes.run("wide-divisions", [&] { expandWideDivisions(kernel, job.target); });
-  passes.run("small-floats", [&] { lowerSmallFloats(kernel); });
+  passes.run("small-floats", [&] { lowerSmallFloats(kernel, job.target); });
   passes.run("divisions", [&] { correctDivisions(kernel, job.target); });
   passes.run("float-operations", [&] { lowerFloatOperations(kernel, job.target); });
   passes.run("integer-operations", [&] {

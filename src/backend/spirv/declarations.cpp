@@ -52,6 +52,12 @@ Id Declarations::type(Type* type) {
   return types_[type] = id;
 }
 
+Id Declarations::half() {
+  usesHalves_ = true;
+  writer_.require(spv::CapabilityFloat16);
+  return writer_.declare(spv::OpTypeFloat, 0, {16});
+}
+
 Id Declarations::pointer(spv::StorageClass storage, Id pointee) {
   return writer_.declare(spv::OpTypePointer, 0, {storage, pointee});
 }
@@ -145,6 +151,10 @@ void Declarations::addFloatModes(Id function) {
     writer_.require(capability);
     writer_.add(Section::ExecutionModes, spv::OpExecutionMode, {function, mode, width});
   };
+  request(usesHalves_, spv::CapabilitySignedZeroInfNanPreserve,
+          spv::ExecutionModeSignedZeroInfNanPreserve, 16);
+  request(usesHalves_, spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE, 16);
+  request(usesHalves_, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve, 16);
   for (const unsigned width : {32, 64}) {
     if (width == 64 && !types_.contains(Type::getDoubleTy(job_.kernel.getContext())))
       continue;

@@ -14,6 +14,8 @@ public:
 
   /// 0 if SPIR-V has no such type.
   Id type(llvm::Type* type);
+  /// Only for a target that computesHalves.
+  Id half();
   Id pointer(spv::StorageClass storage, Id pointee);
   /// A structure whose only member is `member`, as buffers need.
   Id block(Id member, bool readOnly);
@@ -37,6 +39,7 @@ private:
   const Job& job_;
   ModuleWriter& writer_;
   std::array<Id, 3> groupSize_{};
+  bool usesHalves_ = false;
   llvm::DenseMap<llvm::Type*, Id> types_;
   llvm::DenseMap<const llvm::GlobalVariable*, std::pair<Id, bool>> variables_;
   llvm::SetVector<Id> interface_;

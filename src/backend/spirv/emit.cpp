@@ -82,6 +82,8 @@ private:
     if (isa<FPToSIInst, FPToUIInst, SIToFPInst, UIToFPInst, FPTruncInst, FPExtInst, FCmpInst>(
             instruction))
       return true;
+    if (instructionOf(instruction) == kHalfOperation)
+      return instruction.getType()->isFloatTy();
     if (instructionOf(instruction) == spv::OpExtInst)
       return ir::constantOperand(cast<CallInst>(instruction), 0) == GLSLstd450Fma;
     return instruction.isBinaryOp() && instruction.getType()->isFloatingPointTy() &&
@@ -185,6 +187,8 @@ private:
     if (op == kReadBuiltIn)
       emitBuiltIn(static_cast<spv::BuiltIn>(ir::constantOperand(call, 0)),
                   ir::constantOperand(call, 1));
+    else if (op == kHalfOperation)
+      emitHalfOperation(call);
     else if (op == spv::OpExtInst)
       define(op, idsOf(drop_begin(call.args()), {writer_.glsl(), ir::constantOperand(call, 0)}));
     else if (op == spv::OpLoad || op == spv::OpStore)
@@ -193,6 +197,25 @@ private:
       emitAtomic(call, op);
     else
       define(op, idsOf(call.args()));
+  }
+
+  void emitHalfOperation(const CallInst& call) {
+    const Id half = declarations_.half();
+    const Id bits = declarations_.type(Type::getInt16Ty(call.getContext()));
+    const auto op = static_cast<spv::Op>(ir::constantOperand(call, 0));
+    Words operands = op == spv::OpExtInst ? Words{writer_.glsl(), GLSLstd450Fma} : Words{};
+    for (const Value* value : drop_begin(call.args()))
+      operands.push_back(
+          value->getType()->isFloatTy()
+              ? idOf(value)
+              : helper(spv::OpBitcast, half, {helper(spv::OpUConvert, bits, {idOf(value)})}));
+    if (call.getType()->isFloatTy()) {
+      define(op, operands);
+      return;
+    }
+    const Id result = helper(op, half, operands);
+    writer_.decorate(result, spv::DecorationNoContraction);
+    define(spv::OpUConvert, {helper(spv::OpBitcast, bits, {result})});
   }
 
   void emitBuiltIn(spv::BuiltIn builtIn, unsigned component) {

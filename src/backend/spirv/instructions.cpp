@@ -77,6 +77,12 @@ Value* createGlsl(Builder& builder, GLSLstd450 op, ArrayRef<Value*> operands) {
   return createCall(builder, spv::OpExtInst, Effects::None, operands.front()->getType(), all);
 }
 
+Value* createHalfOperation(Builder& builder, spv::Op op, Type* result, ArrayRef<Value*> operands) {
+  Values all{builder.getInt32(op)};
+  append_range(all, operands);
+  return createCall(builder, kHalfOperation, Effects::None, result, all);
+}
+
 Value* createAtomic(Builder& builder, spv::Op op, Type* result, Place place,
                     ArrayRef<Value*> operands) {
   Values all = operandsOf(builder, place);

@@ -46,6 +46,10 @@ llvm::Value* createInstruction(Builder& builder, spv::Op op, llvm::Type* result,
                                llvm::ArrayRef<llvm::Value*> operands);
 /// An instruction of GLSL.std.450 whose result has the type of its first operand.
 llvm::Value* createGlsl(Builder& builder, GLSLstd450 op, llvm::ArrayRef<llvm::Value*> operands);
+/// OpFConvert, OpFAdd, OpFSub, OpFMul, or OpExtInst for Fma. An i32 stands for the half in its low
+/// bits, so that no other pass meets that type.
+llvm::Value* createHalfOperation(Builder& builder, spv::Op op, llvm::Type* result,
+                                 llvm::ArrayRef<llvm::Value*> operands);
 llvm::Value* createAtomic(Builder& builder, spv::Op op, llvm::Type* result, Place place,
                           llvm::ArrayRef<llvm::Value*> operands);
 llvm::Value* createLoad(Builder& builder, llvm::Type* type, Place place, MemoryAccess access = {});
@@ -67,6 +71,8 @@ inline constexpr unsigned kMemoryAccessOperands = 3;
 inline constexpr auto kReadBuiltIn = static_cast<spv::Op>(1U << 16);
 inline constexpr auto kReadArgumentChunk = static_cast<spv::Op>(2U << 16);
 inline constexpr auto kReadLaunchValue = static_cast<spv::Op>(3U << 16);
+/// Its first operand is the instruction.
+inline constexpr auto kHalfOperation = static_cast<spv::Op>(4U << 16);
 
 /// The instruction that `value` stands for, if it is such a call.
 std::optional<spv::Op> instructionOf(const llvm::Value& value);

@@ -1,8 +1,8 @@
 // Holds half and bfloat values as their 16 bits, and computes on them in float. Rounding a float
 // result once more gives the correctly rounded sum, product, quotient or root.
 //
-// The conversions are integer code: Vulkan lets a driver's own round either way and drop
-// subnormals.
+// A driver that promises to round halves to the nearest and to keep subnormals converts, adds and
+// multiplies them itself. For any other the conversions are integer code.
 //
 // Needs: flat values. Leaves: no floating-point type but float and double.
 //
@@ -26,7 +26,7 @@ constexpr std::uint32_t kHalfRebias = (127 - 15) << 23; // Between their exponen
 
 class SmallFloats : public Rewriter {
 public:
-  using Rewriter::Rewriter;
+  SmallFloats(Function& kernel, const Target& target) : Rewriter(kernel), target_(target) {}
 
 private:
   std::optional<Types> partTypes(Type* type) override {
@@ -41,12 +41,33 @@ private:
       return {operand(instruction, 0)};
     if (instruction.getOpcode() == Instruction::FNeg)
       return {builder_.CreateXor(operand(instruction, 0), kSmallSign)};
+    if (const std::optional<spv::Op> op = halfInstructionFor(instruction)) {
+      Values operands;
+      for (Value* value : instruction.operand_values())
+        if (value->getType()->isHalfTy())
+          operands.push_back(bitsOf(value));
+      return {
+          builder_.CreateTrunc(createHalfOperation(builder_, *op, builder_.getInt32Ty(), operands),
+                               builder_.getInt16Ty())};
+    }
     Value* result = computeInFloat(instruction);
     if (!type->is16bitFPTy())
       return {result};
     Value* bits = result->getType()->isDoubleTy() ? roundToOdd(result) : toBits(builder_, result);
     return {builder_.CreateTrunc(type->isHalfTy() ? toHalf(bits) : toBfloat(bits),
                                  builder_.getInt16Ty())};
+  }
+
+  [[nodiscard]] std::optional<spv::Op> halfInstructionFor(const Instruction& instruction) const {
+    if (!target_.computesHalves || !instruction.getType()->isHalfTy())
+      return std::nullopt;
+    if (is_contained({Instruction::FAdd, Instruction::FSub, Instruction::FMul},
+                     instruction.getOpcode()))
+      return opcodeOf(instruction);
+    const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    if (call && call->getIntrinsicID() == Intrinsic::fma && target_.fusesMultiplyAdd)
+      return spv::OpExtInst;
+    return std::nullopt;
   }
 
   Value* computeInFloat(Instruction& instruction) {
@@ -84,10 +105,21 @@ private:
     return builder_.CreateSelect(builder_.CreateICmpULT(value, word(limit)), then, otherwise);
   }
 
+  /// NVIDIA's driver cancels one conversion against another, even if told not to contract them.
+  Value* hide(Value* bits) {
+    return builder_.CreateOr(bits, createOpaqueZero(builder_, bits->getType()));
+  }
+
+  Value* bitsOf(Value* small) {
+    return builder_.CreateZExt(partsOf(small).front(), builder_.getInt32Ty());
+  }
+
   Value* widen(Value* small) {
-    Value* bits = builder_.CreateZExt(partsOf(small).front(), builder_.getInt32Ty());
+    Value* bits = bitsOf(small);
     if (small->getType()->isBFloatTy())
       return asFloat(builder_.CreateShl(bits, 16));
+    if (target_.computesHalves)
+      return createHalfOperation(builder_, spv::OpFConvert, builder_.getFloatTy(), hide(bits));
     Value* magnitude = builder_.CreateAnd(bits, kSmallSign - 1);
     Value* shifted = builder_.CreateShl(magnitude, kHalfShift);
     Value* subnormal = builder_.CreateFMul(builder_.CreateUIToFP(magnitude, builder_.getFloatTy()),
@@ -107,6 +139,9 @@ private:
   }
 
   Value* toHalf(Value* bits) {
+    if (target_.computesHalves)
+      return hide(
+          createHalfOperation(builder_, spv::OpFConvert, builder_.getInt32Ty(), asFloat(bits)));
     Value* magnitude = builder_.CreateAnd(bits, kMagnitude);
     Value* normal = shiftRounding(builder_.CreateSub(magnitude, word(kHalfRebias)), kHalfShift);
     Value* units = builder_.CreateUnaryIntrinsic(
@@ -147,12 +182,14 @@ private:
                                        builder_.CreateFSub(b, fromB));
     return asFloat(roundToOdd(sum, error));
   }
+
+  const Target& target_;
 };
 
 } // namespace
 
-void lowerSmallFloats(Function& kernel) {
-  SmallFloats(kernel).run();
+void lowerSmallFloats(Function& kernel, const Target& target) {
+  SmallFloats(kernel, target).run();
 }
 
 } // namespace cw::spirv

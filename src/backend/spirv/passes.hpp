@@ -40,7 +40,7 @@ void bindParameters(Job& job);
 
 void flatten(llvm::Function& kernel);
 void expandWideDivisions(llvm::Function& kernel, const Target& target);
-void lowerSmallFloats(llvm::Function& kernel);
+void lowerSmallFloats(llvm::Function& kernel, const Target& target);
 void correctDivisions(llvm::Function& kernel, const Target& target);
 void lowerFloatOperations(llvm::Function& kernel, const Target& target);
 void lowerIntegerOperations(llvm::Function& kernel);

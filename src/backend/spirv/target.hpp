@@ -23,6 +23,7 @@ struct Target {
   bool maximalReconvergence = false;
   bool globalFloatAtomicAdd = false;
   bool localFloatAtomicAdd = false;
+  bool computesHalves = false;      ///< To the nearest, and keeping subnormals and special values.
   bool fusesMultiplyAdd = false;    ///< GLSL's Fma rounds once.
   bool roundsFloatDivision = false; ///< Division and square root are correctly rounded.
   bool roundsDoubleDivision = false;

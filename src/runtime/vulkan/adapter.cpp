@@ -135,6 +135,13 @@ bool hasSubgroupsOf32(const Limits& limits) {
              limits.core.properties.limits.maxComputeWorkGroupInvocations / ir::kSubgroupSize;
 }
 
+bool computesHalves(const Features& features, const VkPhysicalDeviceVulkan12Properties& floats) {
+  return features.v12.shaderFloat16 && floats.shaderDenormPreserveFloat16 &&
+         floats.shaderRoundingModeRTEFloat16 && floats.shaderSignedZeroInfNanPreserveFloat16 &&
+         floats.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL &&
+         floats.roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL;
+}
+
 spirv::Target targetOf(const Features& features, const Limits& limits) {
   const VkPhysicalDeviceProperties& core = limits.core.properties;
   const auto& floats = limits.v12;
@@ -157,6 +164,7 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
       .maximalReconvergence = hasSubgroupsOf32(limits) && features.offers(kReconvergenceExtension),
       .globalFloatAtomicAdd = features.floatAtomics.shaderBufferFloat32AtomicAdd != 0,
       .localFloatAtomicAdd = features.floatAtomics.shaderSharedFloat32AtomicAdd != 0,
+      .computesHalves = !isLavapipe && computesHalves(features, floats),
       .fusesMultiplyAdd = isNvidia || (isLavapipe && !isOldLavapipe),
       .roundsFloatDivision = isLavapipe,
       .roundsDoubleDivision = isLavapipe || isNvidia,
