@@ -107,6 +107,7 @@ typedef struct halide_buffer_t {
     return host + offset * type.bytes();
   }
 
+private:
   ptrdiff_t reach(int direction) const {
     ptrdiff_t offset = 0;
     for (int d = 0; d < dimensions; ++d)

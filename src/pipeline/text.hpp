@@ -10,7 +10,7 @@
 
 namespace cw::pipeline {
 
-using Halide::Location;
+using Halide::Internal::Location;
 using Halide::Type;
 
 inline std::string_view textOf(std::string_view text) {

@@ -175,7 +175,7 @@ std::string scheduleRandomly(std::vector<RandomFunction>& pipeline, Dice& dice, 
     }
 
     for (int stage = 0; stage < std::ssize(function.reads); ++stage) {
-      Shaper shaper(stage == 0 ? Stage(f.handle()) : f.update(), dice, log);
+      Shaper shaper(stage == 0 ? f.operator Stage() : f.update(), dice, log);
       shaper.isOutput = index == last;
       shaper.isUpdate = stage > 0;
       shaper.isAssociative = stage > 0 && function.isAssociative;

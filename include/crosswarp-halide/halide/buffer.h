@@ -139,11 +139,6 @@ public:
     return *this;
   }
   View* get() const { return reinterpret_cast<View*>(&contents()->buffer); }
-  const std::shared_ptr<Internal::BufferContents>& contents() const {
-    if (!contents_)
-      throw RuntimeError("an undefined Buffer is used");
-    return contents_;
-  }
 
   // clang-format off
 #define CW_HALIDE_FORWARD(method)                                                                  \
@@ -218,6 +213,13 @@ public:
   }
 
 private:
+  friend Internal::Access;
+  const std::shared_ptr<Internal::BufferContents>& contents() const {
+    if (!contents_)
+      throw RuntimeError("an undefined Buffer is used");
+    return contents_;
+  }
+
   template <class U, int D>
   static Buffer<U, D> handleOf(const Runtime::Buffer<U, D>& view) {
     return view;

@@ -38,16 +38,21 @@ struct AutoSchedulerResults {
 /// Accepts the name of one of Halide's autoschedulers, each of which selects Crosswarp's.
 void load_plugin(const std::string& name);
 
+namespace Internal {
+/// An argument of a Callable.
+struct Given {
+  void* address;
+  Type type; ///< Of a scalar.
+  bool isBuffer;
+};
+} // namespace Internal
+
 /// A compiled pipeline that is given all its arguments in each call, and then its outputs.
 class Callable {
-public:
-  struct Given {
-    void* address;
-    Type type; ///< Of a scalar.
-    bool isBuffer;
-  };
+  using Given = Internal::Given;
   using Entry = std::function<int(JITUserContext*, const std::vector<Given>&)>;
 
+public:
   Callable() = default;
   explicit Callable(Entry entry) : entry_(std::move(entry)) {}
   bool defined() const { return entry_ != nullptr; }
@@ -124,11 +129,13 @@ private:
 struct JITExtern {
   template <class Result, class... Args>
   JITExtern(Result (*function)(Args...)) : JITExtern(ExternCFunction(function)) {}
-  JITExtern(const ExternCFunction& function) : address(function.address()) {}
+  JITExtern(const ExternCFunction& function) : address_(function.address()) {}
   JITExtern(const Internal::Compilable& callee);
 
-  void* address = nullptr;
-  std::shared_ptr<Internal::PipelineState> pipeline;
+private:
+  friend Internal::Access;
+  void* address_ = nullptr;
+  std::shared_ptr<Internal::PipelineState> state_;
 };
 
 namespace Internal {
@@ -240,9 +247,8 @@ public:
   CW_HALIDE_COMPILE_TO(compile_to_llvm_assembly, llvm_assembly)
 #undef CW_HALIDE_COMPILE_TO
 
-  const std::shared_ptr<PipelineState>& state() const { return state_; }
-
 protected:
+  friend Access;
   std::shared_ptr<PipelineState> state_;
 };
 

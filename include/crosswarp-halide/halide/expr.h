@@ -47,9 +47,9 @@ public:
   Type type() const;
   /// Whether the two have the same structure.
   bool same_as(const Expr& other) const;
-  const std::shared_ptr<const cw::pipeline::Node>& node() const { return node_; }
 
 private:
+  friend Internal::Access;
   Expr(Type type, int64_t value);
   std::shared_ptr<const cw::pipeline::Node> node_;
 };
@@ -110,6 +110,8 @@ private:
 };
 
 class RDom {
+  using Location = Internal::Location;
+
 public:
   RDom() = default;
   RDom(const Region& region, const std::string& name = "", Location where = Location::here());
@@ -153,15 +155,21 @@ private:
 
 /// Names a loop, and remembers where the schedule did so.
 struct VarOrRVar {
-  VarOrRVar(const Var& v, Location where = Location::here()) : label(v.name()), location(where) {}
-  VarOrRVar(const RVar& r, Location where = Location::here()) : label(r.name()), location(where) {}
-  VarOrRVar(std::string name, bool /*isRVar*/) : label(std::move(name)) {}
+private:
+  using Location = Internal::Location;
+
+public:
+  VarOrRVar(const Var& v, Location where = Location::here()) : name_(v.name()), location_(where) {}
+  VarOrRVar(const RVar& r, Location where = Location::here()) : name_(r.name()), location_(where) {}
+  VarOrRVar(std::string name, bool /*isRVar*/) : name_(std::move(name)) {}
   VarOrRVar(const RDom& r, Location where = Location::here())
       : VarOrRVar(r.operator RVar(), where) {}
-  const std::string& name() const { return label; }
+  const std::string& name() const { return name_; }
 
-  std::string label;
-  Location location;
+private:
+  friend Internal::Access;
+  std::string name_;
+  Location location_;
 };
 
 class FuncRef;

@@ -94,10 +94,12 @@ struct ExternFuncArgument {
   template <class T, int D>
   ExternFuncArgument(const Buffer<T, D>& buffer) : ExternFuncArgument(Buffer<>(buffer), {}) {}
   template <class T, class = Internal::IfAll<Expr, T>>
-  ExternFuncArgument(const T& scalar) : values{Expr(scalar)} {}
+  ExternFuncArgument(const T& scalar) : values_{Expr(scalar)} {}
 
-  std::vector<Expr> values; ///< One for each element of a Tuple.
-  std::vector<Expr> extents;
+private:
+  friend Internal::Access;
+  std::vector<Expr> values_; ///< One for each element of a Tuple.
+  std::vector<Expr> extents_;
 };
 
 /// A kernel in OpenCL C, CUDA, Metal or GLSL, for Func::define_kernel. This is Crosswarp's own.
@@ -120,6 +122,7 @@ struct EvictionKey {
 class Func : public Internal::Directives<Func>, public Internal::Compilable {
   using V = const VarOrRVar&;
   using E = const Expr&;
+  using Location = Internal::Location;
 
 public:
   Func(Location where = Location::here()) : Func(std::string(), where) {}
@@ -217,7 +220,7 @@ public:
   Func& reorder_storage(const std::vector<Var>& order, Location where = Location::here());
   template <class... Rest>
   Func& reorder_storage(V a, V b, const Rest&... rest) {
-    return reorder_storage({Var(a.name()), Var(b.name()), rest...}, a.location);
+    return reorder_storage({Var(a.name()), Var(b.name()), rest...}, Internal::Access::location(a));
   }
   Func& set_estimate(V variable, E min, E extent);
   Func& set_estimates(const Region& region, Location where = Location::here());

@@ -95,8 +95,6 @@ public:
     return natural_vector_size(type_of<T>());
   }
 
-  /// Ends its construction.
-  void adopt(const GeneratorContext& context);
   void set_generatorparam_value(const std::string& name, const std::string& text);
   /// Calls configure(), generate() and schedule().
   Pipeline build_pipeline();
@@ -138,6 +136,8 @@ public:
   void trace_pipeline() { tracesPipeline_ = true; }
 
 protected:
+  /// Ends its construction.
+  void adopt(const GeneratorContext& context);
   virtual void runConfigure() = 0;
   virtual void run() = 0;
 
@@ -225,7 +225,7 @@ public:
 
   static std::unique_ptr<Self> create(const Halide::GeneratorContext& context) {
     auto made = std::make_unique<Self>();
-    made->adopt(context);
+    static_cast<Generator&>(*made).adopt(context);
     return made;
   }
   template <class Other>

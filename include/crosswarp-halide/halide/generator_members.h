@@ -102,7 +102,7 @@ class AnyOutput : public Declared, public Func {
 public:
   template <class T>
   AnyOutput(const std::string& name, const Types& types, int dimensions, const T* shape)
-      : Declared(Role::Output, name, types, dimensions, shape), Func(name, Location()) {}
+      : Declared(Role::Output, name, types, dimensions, shape), Func(name, Internal::Location()) {}
   void prepare() override;
   /// Checks it against what was declared.
   std::vector<Func> functions() const override;

@@ -98,7 +98,7 @@ public:
   }
 
   /// Only a number is an Expr.
-  operator std::conditional_t<std::is_arithmetic_v<T>, Expr, Location>() const {
+  operator std::conditional_t<std::is_arithmetic_v<T>, Expr, Internal::Location>() const {
     return cast<T>(Expr(value_));
   }
 

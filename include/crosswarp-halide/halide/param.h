@@ -13,15 +13,19 @@ struct Argument {
   Argument() = default;
   explicit Argument(std::shared_ptr<cw::pipeline::Parameter> from);
   template <class T, int D>
-  Argument(const Buffer<T, D>& buffer) : Argument(Internal::parameterOf(buffer.contents())) {}
-  bool is_buffer() const { return isBuffer; }
-  bool is_scalar() const { return !isBuffer; }
+  Argument(const Buffer<T, D>& buffer)
+      : Argument(Internal::parameterOf(Internal::Access::contents(buffer))) {}
+  bool is_buffer() const { return isBuffer_; }
+  bool is_scalar() const { return !isBuffer_; }
 
   std::string name;
   Type type;
   int dimensions = 0;
-  bool isBuffer = false;
-  std::shared_ptr<cw::pipeline::Parameter> parameter;
+
+private:
+  friend Internal::Access;
+  bool isBuffer_ = false;
+  std::shared_ptr<cw::pipeline::Parameter> parameter_;
 };
 
 namespace Internal {
@@ -164,7 +168,7 @@ class ImageParam : public OutputImageParam {
 public:
   ImageParam() = default;
   ImageParam(Type type, int dimensions, const std::string& name = "",
-             Location where = Location::here());
+             Internal::Location where = Internal::Location::here());
 
   void set(const Buffer<>& buffer);
   void reset();

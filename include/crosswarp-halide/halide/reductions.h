@@ -8,16 +8,17 @@ namespace Halide {
 /// Inline reductions, over the RDom that `e` uses or the one that is given.
 #define CW_HALIDE_REDUCTION(Result, name)                                                          \
   Result name(const RDom& domain, const Expr& e, const Func& f,                                    \
-              Location where = Location::here());                                                  \
-  inline Result name(const Expr& e, const Func& f, Location where = Location::here()) {            \
+              Internal::Location where = Internal::Location::here());                              \
+  inline Result name(const Expr& e, const Func& f,                                                 \
+                     Internal::Location where = Internal::Location::here()) {                      \
     return name(RDom(), e, f, where);                                                              \
   }                                                                                                \
   inline Result name(const RDom& domain, const Expr& e, const std::string& label = #name,          \
-                     Location where = Location::here()) {                                          \
+                     Internal::Location where = Internal::Location::here()) {                      \
     return name(domain, e, Func(label, where), where);                                             \
   }                                                                                                \
   inline Result name(const Expr& e, const std::string& label = #name,                              \
-                     Location where = Location::here()) {                                          \
+                     Internal::Location where = Internal::Location::here()) {                      \
     return name(RDom(), e, label, where);                                                          \
   }
 CW_HALIDE_REDUCTION(Expr, sum)
@@ -35,8 +36,8 @@ Func lambda(const Args&... args) {
   std::vector<Expr> parts{Expr(args)...};
   const Expr value = parts.back();
   parts.pop_back();
-  Func f("lambda", Location());
-  f(parts.empty() ? std::vector<Expr>{_} : parts) = {value, Location()};
+  Func f("lambda", Internal::Location());
+  f(parts.empty() ? std::vector<Expr>{_} : parts) = {value, Internal::Location()};
   return f;
 }
 

@@ -27,9 +27,9 @@ public:
   std::string to_string() const;
   bool is_root() const;
   bool is_inlined() const;
-  const std::shared_ptr<cw::pipeline::Level>& level() const { return level_; }
 
 private:
+  friend Internal::Access;
   std::shared_ptr<cw::pipeline::Level> level_;
 };
 
@@ -77,9 +77,9 @@ class Directives {
   using Alignments = std::vector<std::pair<VarOrRVar, LoopAlignStrategy>>;
   static constexpr Tail kAuto = Tail::Auto;
 
-public:
-  const StageHandle& handle() const { return stage_; }
+  friend Access;
 
+public:
   Self& split(V whole, V outer, V inner, E factor, Tail tail = kAuto) {
     return stage_.split(whole, outer, inner, factor, tail), self();
   }
@@ -88,7 +88,7 @@ public:
   Self& reorder(const Loops& loops) { return stage_.reorder(loops), self(); }
   template <class... Rest>
   Self& reorder(V a, V b, const Rest&... rest) {
-    return reorder({a, b, {rest, a.location}...});
+    return reorder({a, b, {rest, Access::location(a)}...});
   }
 
   Self& serial(V loop) { return stage_.mark({loop}, Mark::Serial), self(); }
@@ -192,7 +192,7 @@ public:
   Self& compute_with(const LoopLevel& level, const Alignments&) { return compute_with(level); }
   template <class Other>
   Self& compute_with(const Directives<Other>& other, V loop, const Alignments& = {}) {
-    return compute_with(LoopLevel(other.handle(), loop));
+    return compute_with(LoopLevel(Access::stage(other), loop));
   }
   template <class Other>
   Self& compute_with(const Directives<Other>& other, V loop, LoopAlignStrategy) {
@@ -233,6 +233,8 @@ private:
 
 /// An update definition, or a specialisation.
 class Stage : public Internal::Directives<Stage> {
+  using Location = Internal::Location;
+
 public:
   explicit Stage(Internal::StageHandle stage) { stage_ = std::move(stage); }
 

@@ -23,6 +23,8 @@ struct InternalError : Error {
   using Error::Error;
 };
 
+namespace Internal {
+
 /// As a default argument, `Location::here()` is the caller's place in the source.
 struct Location {
   const char* file = nullptr;
@@ -31,6 +33,31 @@ struct Location {
     return {file, line};
   }
 };
+
+/// The library's way to the private parts of the public classes.
+struct Access {
+#define CW_HALIDE_PART(name)                                                                       \
+  template <class T>                                                                               \
+  static const auto& name(const T& owner) {                                                        \
+    return owner.name##_;                                                                          \
+  }
+  CW_HALIDE_PART(address)
+  CW_HALIDE_PART(extents)
+  CW_HALIDE_PART(level)
+  CW_HALIDE_PART(location)
+  CW_HALIDE_PART(node)
+  CW_HALIDE_PART(parameter)
+  CW_HALIDE_PART(stage)
+  CW_HALIDE_PART(state)
+  CW_HALIDE_PART(values)
+#undef CW_HALIDE_PART
+  template <class T>
+  static const auto& contents(const T& buffer) {
+    return buffer.contents();
+  }
+};
+
+} // namespace Internal
 
 class Expr;
 struct JITUserContext;

@@ -77,7 +77,7 @@ std::string functionName(const std::string& given, const core::Graph& graph) {
 
 Variant Internal::variantOf(const Compilable& pipeline, const std::vector<Argument>& listed,
                             const Target& target, bool mayLack) {
-  core::Graph graph = graphOf(stateOf(pipeline.state()), target);
+  core::Graph graph = graphOf(stateOf(Access::state(pipeline)), target);
   std::vector<core::ParameterPtr> arguments = argumentsOf(graph, listed, mayLack);
   return {std::move(graph), std::move(arguments), target};
 }

@@ -14,6 +14,8 @@ namespace core = cw::pipeline;
 using core::cat;
 using core::Op;
 using core::refuse;
+using Internal::Access;
+using Internal::Location;
 
 namespace Internal {
 
@@ -57,7 +59,7 @@ struct JitSettings {
 JitSettings jitSettings();
 
 inline core::Expr lowered(const Expr& e) {
-  return e.node();
+  return Access::node(e);
 }
 
 inline Expr raised(const core::Expr& e) {

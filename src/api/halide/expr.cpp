@@ -31,7 +31,7 @@ core::Expr Internal::index(const Expr& e) {
 core::Exprs Internal::expandImplicit(const std::vector<Expr>& args, std::size_t count) {
   core::Exprs out;
   for (const Expr& arg : args) {
-    if (operand(arg)->op != Op::Var || arg.node()->name != "_")
+    if (operand(arg)->op != Op::Var || Access::node(arg)->name != "_")
       out.push_back(lowered(arg));
     else
       for (int i = 0; args.size() + i <= count; ++i)

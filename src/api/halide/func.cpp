@@ -38,7 +38,7 @@ core::External externalOf(const std::string& name, const std::vector<ExternFuncA
                           Location where) {
   core::External external{.name = name};
   for (const ExternFuncArgument& argument : arguments) {
-    for (const Expr& each : argument.values) {
+    for (const Expr& each : Access::values(argument)) {
       const core::Expr value = operand(each);
       const bool isBuffer =
           (value->op == Op::Call || value->op == Op::Image) && value->args.empty();
@@ -46,7 +46,7 @@ core::External externalOf(const std::string& name, const std::vector<ExternFuncA
         refuse(where, "a scalar argument of '", name, "' may depend only on parameters, but it is ",
                value);
       external.arguments.push_back(
-          {isBuffer ? value : core::parameterised(value), indices(argument.extents)});
+          {isBuffer ? value : core::parameterised(value), indices(Access::extents(argument))});
     }
   }
   return external;
@@ -181,7 +181,7 @@ std::vector<Var> Func::args() const {
 std::vector<RVar> Func::rvars(int index, Location where) const {
   std::vector<RVar> variables;
   for (const core::Domain::Variable& each :
-       stage_.function->stages[update(index, where).handle().index].domain.variables)
+       stage_.function->stages[Access::stage(update(index, where)).index].domain.variables)
     variables.emplace_back(each.name);
   return variables;
 }
@@ -204,11 +204,11 @@ Tuple Func::values() const {
 }
 
 std::vector<Expr> Func::update_args(int index) const {
-  return raisedAll(stage_.function->stages[update(index).handle().index].args);
+  return raisedAll(stage_.function->stages[Access::stage(update(index)).index].args);
 }
 
 Tuple Func::update_values(int index) const {
-  return Tuple(raisedAll(stage_.function->stages[update(index).handle().index].values));
+  return Tuple(raisedAll(stage_.function->stages[Access::stage(update(index)).index].values));
 }
 
 int Func::num_update_definitions() const {

@@ -92,7 +92,7 @@ void ImageInput::prepare() {
   if (elements.size() > 1) {
     const Func tuple(label, Location());
     tuple(_) = {Tuple(elements), Location()};
-    function_ = tuple.handle().function;
+    function_ = Access::stage(tuple).function;
   }
 }
 
@@ -104,7 +104,7 @@ void ImageInput::bind(const Func& source) {
   check(source);
   types_ = source.types();
   dimensions_ = source.dimensions();
-  function_ = source.handle().function;
+  function_ = Access::stage(source).function;
 }
 
 void ImageInput::bind(const ImageParam& source) {
@@ -129,7 +129,7 @@ ImageInput& ImageInput::set_estimates(const Region& region) {
 ImageParam constantImage(const Buffer<>& buffer) {
   ImageParam image(buffer.type(), buffer.dimensions(), "", {});
   image.set(buffer);
-  Argument(image).parameter->isConstant = true;
+  Access::parameter(Argument(image))->isConstant = true;
   return image;
 }
 

@@ -84,7 +84,7 @@ Func extend(const char* name, const Func& source, const Region& bounds,
                      first + fold(at[d] - first, extent));
     at[d] = clamp(at[d], first, last);
   }
-  Func f(name, source.handle().function->location);
+  Func f(name, Access::stage(source).function->location);
   f(args) = source(at);
   return f;
 }
@@ -146,7 +146,7 @@ Func constant_exterior(const Func& source, const Tuple& value, const Region& bou
     for (std::size_t i = 0; bounds[d].min.defined() && i < value.size(); ++i)
       result[i] = select(args[d] >= bounds[d].min && args[d] < bounds[d].min + bounds[d].extent,
                          likely(result[i]), cast(result[i].type(), value[i]));
-  Func f("constant_exterior", source.handle().function->location);
+  Func f("constant_exterior", Access::stage(source).function->location);
   f(args) = {result, Location()};
   return f;
 }

@@ -55,11 +55,11 @@ const halide_device_interface_t* get_device_interface_for_device_api(DeviceAPI /
 
 Argument::Argument(core::ParameterPtr from)
     : name(definedParameter(from).label), type(from->type),
-      dimensions(static_cast<int>(from->dimensions.size())), isBuffer(from->isBuffer),
-      parameter(std::move(from)) {}
+      dimensions(static_cast<int>(from->dimensions.size())), isBuffer_(from->isBuffer),
+      parameter_(std::move(from)) {}
 
 const std::string& Internal::bufferNameOf(const OutputImageParam& image) {
-  return Argument(image).parameter->name;
+  return Access::parameter(Argument(image))->name;
 }
 
 Expr Internal::readBuffer(const std::shared_ptr<BufferContents>& contents,
@@ -220,24 +220,24 @@ void ImageParam::trace_loads() {
 }
 
 ExternFuncArgument::ExternFuncArgument(const Func& f, std::vector<Expr> sizes)
-    : extents(std::move(sizes)) {
+    : extents_(std::move(sizes)) {
   if (!f.defined())
     refuse("'", f.name(), "' is given to an external stage before it is defined");
   for (int element = 0; element < f.outputs(); ++element)
-    values.push_back(raised(
-        core::make(Op::Call, f.types()[element], {}, element, f.name(), f.handle().function)));
+    values_.push_back(raised(
+        core::make(Op::Call, f.types()[element], {}, element, f.name(), Access::stage(f).function)));
 }
 
 ExternFuncArgument::ExternFuncArgument(const ImageParam& image, std::vector<Expr> sizes)
-    : values(whole(Argument(image).parameter)), extents(std::move(sizes)) {
-  for (int d = static_cast<int>(extents.size()); d < image.dimensions(); ++d)
-    extents.push_back(image.dim(d).extent());
+    : values_(whole(Access::parameter(Argument(image)))), extents_(std::move(sizes)) {
+  for (int d = static_cast<int>(extents_.size()); d < image.dimensions(); ++d)
+    extents_.push_back(image.dim(d).extent());
 }
 
 ExternFuncArgument::ExternFuncArgument(const Buffer<>& buffer, std::vector<Expr> sizes)
-    : values(whole(parameterOf(buffer.contents()))), extents(std::move(sizes)) {
-  for (int d = static_cast<int>(extents.size()); d < buffer.dimensions(); ++d)
-    extents.emplace_back(buffer.extent(d));
+    : values_(whole(parameterOf(Access::contents(buffer)))), extents_(std::move(sizes)) {
+  for (int d = static_cast<int>(extents_.size()); d < buffer.dimensions(); ++d)
+    extents_.emplace_back(buffer.extent(d));
 }
 
 } // namespace Halide

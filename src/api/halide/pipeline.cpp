@@ -35,7 +35,7 @@ Internal::argumentsOf(const core::Graph& graph, const std::vector<Argument>& lis
   std::vector<core::ParameterPtr> all;
   for (const Argument& argument : listed) {
     // A Buffer that is listed is given in each call.
-    all.push_back(std::make_shared<core::Parameter>(*argument.parameter));
+    all.push_back(std::make_shared<core::Parameter>(*Access::parameter(argument)));
     all.back()->isConstant = false;
   }
   for (const auto& [name, input] : graph.inputs) {
@@ -63,7 +63,7 @@ std::vector<Argument> Internal::inferArguments(const core::Graph& graph) {
     if (!input->isConstant)
       arguments.emplace_back(input);
   std::ranges::sort(arguments, {}, [](const Argument& each) {
-    return std::pair(!each.parameter->isBuffer, each.name);
+    return std::pair(!Access::parameter(each)->isBuffer, each.name);
   });
   return arguments;
 }
@@ -77,7 +77,7 @@ Pipeline::Pipeline(const std::vector<Func>& outputs) {
     refuse("a Pipeline needs an output");
   state_ = std::make_shared<PipelineState>();
   for (const Func& output : outputs)
-    state_->outputs.push_back(output.handle().function);
+    state_->outputs.push_back(Access::stage(output).function);
 }
 
 std::vector<Func> Pipeline::outputs() const {

@@ -9,7 +9,7 @@ using namespace Internal;
 namespace {
 
 core::Function::Dimension& dimensionOf(const StageHandle& stage, const VarOrRVar& variable) {
-  return stage.function->dimension(variable.name(), variable.location);
+  return stage.function->dimension(variable.name(), Access::location(variable));
 }
 
 core::Expr positive(const Expr& e, Location where) {
@@ -22,13 +22,13 @@ core::Expr positive(const Expr& e, Location where) {
 } // namespace
 
 Func& Func::compute_at(const LoopLevel& level) {
-  stage_.function->computeLevel = level.level();
+  stage_.function->computeLevel = Access::level(level);
   core::noteEdit();
   return *this;
 }
 
 Func& Func::store_at(const LoopLevel& level) {
-  stage_.function->storeLevel = level.level();
+  stage_.function->storeLevel = Access::level(level);
   core::noteEdit();
   return *this;
 }
@@ -47,23 +47,23 @@ Func& Func::bound(V variable, E min, E extent) {
 }
 
 Func& Func::align_bounds(V variable, E modulus, E remainder) {
-  dimensionOf(stage_, variable).modulus = positive(modulus, variable.location);
+  dimensionOf(stage_, variable).modulus = positive(modulus, Access::location(variable));
   dimensionOf(stage_, variable).remainder = index(remainder);
   return *this;
 }
 
 Func& Func::bound_storage(V variable, E extent) {
-  dimensionOf(stage_, variable).storageExtent = positive(extent, variable.location);
+  dimensionOf(stage_, variable).storageExtent = positive(extent, Access::location(variable));
   return *this;
 }
 
 Func& Func::align_storage(V variable, E multiple) {
-  dimensionOf(stage_, variable).storageMultiple = positive(multiple, variable.location);
+  dimensionOf(stage_, variable).storageMultiple = positive(multiple, Access::location(variable));
   return *this;
 }
 
 Func& Func::fold_storage(V variable, E extent, bool /*forwards*/) {
-  dimensionOf(stage_, variable).fold = positive(extent, variable.location);
+  dimensionOf(stage_, variable).fold = positive(extent, Access::location(variable));
   return *this;
 }
 

@@ -76,14 +76,14 @@ std::shared_ptr<const core::JitPipeline> compileHere(core::Graph graph, Paramete
     refuse("the target '", target.to_string(), "' has instructions that this processor lacks");
   core::Externs externs;
   for (const auto& [name, callee] : state.externs) {
-    if (!callee.pipeline) {
-      externs.functions[name] = callee.address;
+    if (!Access::state(callee)) {
+      externs.functions[name] = Access::address(callee);
       continue;
     }
     for (auto& [unused, stage] : graph.functions) {
       if (stage.external && !stage.external->isKernel() && stage.external->name == name) {
         stage.external->isPipeline = true;
-        externs.pipelines[name] = nest(stage, *callee.pipeline, target, depth);
+        externs.pipelines[name] = nest(stage, *Access::state(callee), target, depth);
       }
     }
   }
@@ -107,7 +107,7 @@ Compiled compiledFor(PipelineState& state, const Target& given, bool answersQuer
     next.inputs.push_back(input);
   // The fingerprint does not cover a pipeline that this one calls.
   const bool nests = std::ranges::any_of(
-      state.externs, [](const auto& each) { return each.second.pipeline != nullptr; });
+      state.externs, [](const auto& each) { return Access::state(each.second) != nullptr; });
   if (!next.code || nests || next.target != compiled.target ||
       next.fingerprint != compiled.fingerprint)
     next.code = compileHere(graph, argumentsOf(graph, {}, true), next.target, state);
@@ -198,8 +198,8 @@ std::vector<Buffer<>> outputsOf(PipelineState& state, const std::vector<int32_t>
 
 } // namespace
 
-JITExtern::JITExtern(const Compilable& callee) : pipeline(callee.state()) {
-  stateOf(pipeline);
+JITExtern::JITExtern(const Compilable& callee) : state_(Access::state(callee)) {
+  stateOf(state_);
 }
 
 JITHandlers& Compilable::jit_handlers() const {
@@ -302,7 +302,7 @@ Callable Compilable::compile_to_callable(Arguments arguments, const Target& targ
   const std::vector<core::ParameterPtr> all = argumentsOf(graph, arguments);
   return Callable([all, code = compileHere(graph, all, target, *state_),
                    handlers = state_->handlers](JITUserContext* context,
-                                                const std::vector<Callable::Given>& given) {
+                                                const std::vector<Given>& given) {
     Attempt attempt(context, handlers);
     const auto call = [&] {
       const auto count = std::ranges::count(all, false, &core::Parameter::isConstant);

@@ -17,7 +17,7 @@ core::Stage edit(const StageHandle& stage, Location where) {
 LoopLevel::LoopLevel() : level_(std::make_shared<core::Level>()) {}
 
 LoopLevel::LoopLevel(const Func& f, const VarOrRVar& loop, int stage) : LoopLevel() {
-  *level_ = {core::Level::Kind::Loop, f.name(), loop.name(), stage, loop.location};
+  *level_ = {core::Level::Kind::Loop, f.name(), loop.name(), stage, Access::location(loop)};
 }
 
 LoopLevel::LoopLevel(const StageHandle& stage, const VarOrRVar& loop)
@@ -48,17 +48,17 @@ bool LoopLevel::is_inlined() const {
 
 void StageHandle::split(const VarOrRVar& whole, const VarOrRVar& outer, const VarOrRVar& inner,
                         const Expr& factor, TailStrategy tail) const {
-  edit(*this, whole.location)
+  edit(*this, Access::location(whole))
       .split(whole.name(), outer.name(), inner.name(), lowered(factor), tail);
 }
 
 void StageHandle::fuse(const VarOrRVar& inner, const VarOrRVar& outer,
                        const VarOrRVar& fused) const {
-  edit(*this, inner.location).fuse(inner.name(), outer.name(), fused.name());
+  edit(*this, Access::location(inner)).fuse(inner.name(), outer.name(), fused.name());
 }
 
 void StageHandle::rename(const VarOrRVar& from, const VarOrRVar& to) const {
-  edit(*this, from.location).rename(from.name(), to.name());
+  edit(*this, Access::location(from)).rename(from.name(), to.name());
 }
 
 void StageHandle::reorder(const Loops& loops) const {
@@ -66,19 +66,19 @@ void StageHandle::reorder(const Loops& loops) const {
   if (!named.empty() && named.back().name() == core::kOutermost)
     named.pop_back();
   if (!named.empty())
-    edit(*this, named[0].location).reorder(namesOf(named));
+    edit(*this, Access::location(named[0])).reorder(namesOf(named));
 }
 
 void StageHandle::mark(const Loops& loops, Mark kind) const {
   static_assert(static_cast<int>(Mark::GpuThread) == static_cast<int>(core::LoopKind::GpuThread));
   for (const VarOrRVar& loop : loops)
-    edit(*this, loops[0].location).mark(loop.name(), static_cast<core::LoopKind>(kind));
+    edit(*this, Access::location(loops[0])).mark(loop.name(), static_cast<core::LoopKind>(kind));
 }
 
 void StageHandle::markPart(const VarOrRVar& loop, const Expr& factor, TailStrategy tail,
                            Mark kind) const {
-  const VarOrRVar inner(Var(cat(loop.name(), "#", edit(*this, loop.location).schedule().derived)),
-                        loop.location);
+  const VarOrRVar inner(Var(cat(loop.name(), "#", edit(*this, Access::location(loop)).schedule().derived)),
+                        Access::location(loop));
   split(loop, loop, inner, factor, tail);
   mark({kind == Mark::Parallel ? loop : inner}, kind);
 }
@@ -110,19 +110,19 @@ void StageHandle::allowRaces() const {
 
 void StageHandle::partition(const Loops& loops, Partition policy) const {
   for (const VarOrRVar& loop : loops)
-    edit(*this, loop.location).loop(loop.name()).mayPartition = policy != Partition::Never;
+    edit(*this, Access::location(loop)).loop(loop.name()).mayPartition = policy != Partition::Never;
   core::Stage stage = edit(*this, {});
   for (core::Loop& loop : stage.schedule().loops)
     loop.mayPartition = loops.empty() ? policy != Partition::Never : loop.mayPartition;
 }
 
 void StageHandle::computeWith(const LoopLevel& level) const {
-  edit(*this, level.level()->location).schedule().partner = *level.level();
+  edit(*this, Access::level(level)->location).schedule().partner = *Access::level(level);
 }
 
 void StageHandle::prefetch(const std::string& buffer, const VarOrRVar& at, const VarOrRVar& from,
                            const Expr& offset) const {
-  core::Stage stage = edit(*this, at.location);
+  core::Stage stage = edit(*this, Access::location(at));
   stage.schedule().prefetches.push_back({buffer, at.name(), from.name(), Internal::index(offset)});
 }
 

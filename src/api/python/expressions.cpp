@@ -129,7 +129,7 @@ void defineParameters(Module& module) {
 
 } // namespace
 
-Location here() {
+Internal::Location here() {
   static auto& files = *new std::set<std::string>; // A Location does not own its file's name.
   auto* newest = reinterpret_cast<PyObject*>(PyEval_GetFrame());
   for (Object frame = newest ? Object::borrow(newest) : Object(); !frame.isNone();

@@ -10,7 +10,7 @@ namespace cw::python {
 using Exprs = std::vector<Halide::Expr>;
 
 /// The line of the user's Python that is running.
-Halide::Location here();
+Halide::Internal::Location here();
 
 /// Its code and its bits.
 template <>

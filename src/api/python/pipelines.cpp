@@ -10,6 +10,7 @@ namespace cw::python {
 namespace {
 
 using namespace Halide;
+using Internal::Access;
 using Internal::StageHandle;
 using E = const Expr&;
 using V = const VarOrRVar&;
@@ -80,9 +81,9 @@ void defineFunctions(Module& module) {
 
 void defineLoops(Module& module) {
   using Mark = StageHandle::Mark;
-  module.define("stage", [](const Func& f) { return f.handle(); });
+  module.define("stage", [](const Func& f) { return Access::stage(f); });
   module.define("update",
-                [](const Func& f, int index) { return f.update(index, here()).handle(); });
+                [](const Func& f, int index) { return Access::stage(f.update(index, here())); });
   module.define("split", [](S s, V whole, V outer, V inner, E factor, TailStrategy tail) {
     s.split(whole, outer, inner, factor, tail);
   });
@@ -162,7 +163,7 @@ void defineBuffers(Module& module) {
     auto& all = lentBuffers();
     if (all.size() == all.capacity())
       std::erase_if(all, [](const auto& each) { return each.expired(); });
-    all.emplace_back(buffer.contents());
+    all.emplace_back(Access::contents(buffer));
     return tupleOf(buffer, buffer.name());
   });
   module.define("distrust_copies", [] {
