@@ -44,12 +44,18 @@ class App:
     shape: tuple[int, ...]
     corner: int = 0  # The output's least x and y.
     prefix: str = ""  # Of the generator's name.
+    estimates: str = ""  # C++, if the generator lacks them: Halide's autoschedulers need some.
 
 
 COLOUR = (3, HEIGHT, WIDTH)
 APPS = {
     "blur": App(
-        lambda: [picture(0, np.uint16, 4095, 2568, 1922)], np.uint16, (1920, 2560), prefix="halide_"
+        lambda: [picture(0, np.uint16, 4095, 2568, 1922)],
+        np.uint16,
+        (1920, 2560),
+        prefix="halide_",
+        estimates="input.set_estimates({{0, 2568}, {0, 1922}});"
+        "blur_y.set_estimates({{0, 2560}, {0, 1920}});",
     ),
     "bilateral_grid": App(lambda: [picture(0, np.float32, 1), 0.1], np.float32, COLOUR[1:]),
     "camera_pipe": App(

@@ -41,6 +41,17 @@ def make(target: Path, *command: object) -> None:
         subprocess.run([str(word) for word in command], check=True)
 
 
+def with_estimates(source: Path, estimates: str, folder: Path) -> Path:
+    """A copy of a generator that gives an autoscheduler estimates in place of its schedule."""
+    text = source.read_text()
+    schedule = text.index("if (get_target()")
+    copy = folder / source.name
+    copy.write_text(
+        f"{text[:schedule]}if (using_autoscheduler()) {{ {estimates} }} else {text[schedule:]}"
+    )
+    return copy
+
+
 def build_side(side: str, tree: Path, options: argparse.Namespace) -> None:
     folder = options.folder / side
     folder.mkdir(parents=True, exist_ok=True)
@@ -68,11 +79,12 @@ def build_side(side: str, tree: Path, options: argparse.Namespace) -> None:
         generator = APPS[name].prefix + name
         program = folder / f"{name}.generator"
         source = options.source / "apps" / name / f"{generator}_generator.cpp"
+        if not ours and APPS[name].estimates:
+            source = with_estimates(source, APPS[name].estimates, folder)
         make(program, *cxx, source, main, library, "-o", program)
         for variant in options.variants:
             target, automatic = VARIANTS[variant]
-            # Halide has no estimates for blur, and its GPU baseline is the hand schedule.
-            if not ours and automatic and ("gpu" in variant or name == "blur"):
+            if not ours and variant == "gpu_auto":  # Its baseline is the hand schedule.
                 continue
             stem = folder / f"{name}-{variant}"
             scheduler = [
