@@ -3,10 +3,9 @@
 //
 //   %y = fadd float %x, 0.0      →      %y = fadd float %x, (a zero read from the push constants)
 #include "backend/spirv/passes.hpp"
+#include "ir/loop_analyses.hpp"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
@@ -113,9 +112,35 @@ void hideUniformAddresses(Function& kernel) {
   }
 }
 
+/// Leaves the driver only as many loops to unroll as it can compile in about a second.
+void hideLoopLengths(Function& kernel) {
+  // In instructions. A loop that is larger counts as this, since the driver may leave it alone.
+  constexpr std::uint64_t kLargestLoop = 4096;
+  constexpr std::uint64_t kMostUnrolled = 4 * kLargestLoop;
+  ir::LoopAnalyses analyses(kernel);
+  for (std::uint64_t total = 0; const Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    const BasicBlock* last = loop->getExitingBlock();
+    const auto* exit = last ? dyn_cast<BranchInst>(last->getTerminator()) : nullptr;
+    auto* test = exit ? dyn_cast<ICmpInst>(exit->getCondition()) : nullptr;
+    if (!test || !loop->isInnermost())
+      continue;
+    std::uint64_t size = 0;
+    for (const BasicBlock* block : loop->blocks())
+      size += block->size() * analyses.evolution.getSmallConstantTripCount(loop);
+    total += std::min(size, kLargestLoop);
+    if (size == 0 || total <= kMostUnrolled)
+      continue;
+    Builder builder(test);
+    Value* bound = test->getOperand(1);
+    test->setOperand(1, builder.CreateXor(createOpaqueZero(builder, bound->getType()), bound));
+  }
+}
+
 } // namespace
 
 void avoidDriverFaults(Function& kernel, const Target& target) {
+  if (target.unrollsTooMuch)
+    hideLoopLengths(kernel);
   if (target.foldsZeros)
     hideFloatZeros(kernel);
   if (target.mistakesLowBits)

@@ -50,6 +50,8 @@ struct Target {
   bool losesLoopResults = false;
   /// It loads from an address that all work-items share even in a branch that none of them takes.
   bool loadsWhenIdle = false;
+  /// It unrolls all short loops whose length it sees, however many, and then stalls or fails.
+  bool unrollsTooMuch = false;
   /// Without AVX-512 its Floor, Ceil, Trunc and RoundEven of a double are inexact.
   bool misroundsDoubles = false;
 };

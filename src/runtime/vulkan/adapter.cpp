@@ -186,6 +186,7 @@ spirv::Target targetOf(const Features& features, const Limits& limits) {
       .mistakesWideBounds = isOldLavapipe,
       .losesLoopResults = isOldLavapipe,
       .loadsWhenIdle = isLavapipe && !isOldLavapipe,
+      .unrollsTooMuch = isNvidia,
       .misroundsDoubles = isLavapipe,
   };
 }
