@@ -56,6 +56,7 @@ struct Statement {
   Space space = Space::Heap;
   MemoryType memory = MemoryType::Auto; ///< What the schedule asked for.
   int number = 0;
+  bool isPure = false; ///< A store of a pure definition.
   bool isAtomic = false;
   bool isLocked = false;         ///< It is atomic as a whole, not store by store.
   bool isSpecialisation = false; ///< An If whose condition is made of parameters.

@@ -1,13 +1,13 @@
 // Turns each nest of GPU loops into a launch. Block loops become the grid. A group is a row of
 // threads as long as its largest nest of thread loops, and each nest numbers its points along that
-// row, so nests of different shapes waste no threads. A barrier follows each.
+// row, so nests of different shapes waste no threads. Barriers part those that conflict.
 //
 //   gpu_block b below n:              launch (n * 34, 1, 1, 34, 1, 1):
 //     allocate f[34]                    allocate f[34] in shared memory
 //     gpu_thread t below 34: A     →    A
 //     gpu_thread t below 32: B          barrier
 //                                       if thread_id < 32: B
-#include "pipeline/lower/passes.hpp"
+#include "pipeline/lower/kernels.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,21 +16,9 @@ namespace cw::pipeline {
 namespace {
 
 constexpr int kUsualGroup = 256;
-constexpr int kLargestGroup = 1024;
 constexpr std::int64_t kSharedBytes = 32 << 10;
 constexpr std::int64_t kPrivateBytes = 4 << 10;
 constexpr std::size_t kGridDimensions = 3;
-
-/// How many loops like `loop` nest inside it.
-std::size_t depthWithin(const Block& block, const Statement& loop) {
-  std::size_t deepest = 0;
-  for (const Statement& s : block) {
-    const bool counts = s.kind == Kind::For && s.loop == loop.loop && s.stage == loop.stage;
-    deepest =
-        std::max({deepest, depthWithin(s.body, loop) + counts, depthWithin(s.otherwise, loop)});
-  }
-  return deepest;
-}
 
 void raise(Expr& bound, const Expr& value) {
   bound = bound ? max(bound, value) : value;
@@ -60,11 +48,11 @@ public:
   Block run(Statement root) {
     Block body{std::move(root)};
     atGroupLevel(body);
-    dropLastBarrier(body);
+    thinBarriers(body, private_);
     // A large producer is better done in turns than by threads that its consumer would leave idle.
     const Expr wanted =
         select(threads_ <= 2 * kUsualGroup, threads_, max(lastThreads_, kUsualGroup));
-    Block out{let(group_->name, min(wanted, kLargestGroup))};
+    Block out{let(group_->name, min(max(wanted, owners_), kLargestGroup))};
     Statement launch{.kind = Kind::Launch, .name = name_, .stage = stage_};
     Expr groups = constant(kLong, 1);
     Expr groupIndex = 0;
@@ -113,15 +101,6 @@ private:
     if (!most)
       refuse("the size of '", s.name, "' has no bound that is known before its kernel is launched");
     return most;
-  }
-
-  static void dropLastBarrier(Block& block) {
-    if (!block.empty() && block.back().kind == Kind::Barrier) {
-      block.pop_back();
-    } else if (!block.empty() && block.back().kind != Kind::For) {
-      dropLastBarrier(block.back().body);
-      dropLastBarrier(block.back().otherwise);
-    }
   }
 
   void hoist(Statement s, bool perThread) {
@@ -222,7 +201,14 @@ private:
         path_.enter(s);
         out.push_back(std::move(s));
       } else if (s.kind == Kind::Allocate) {
-        hoist(std::move(s), false);
+        const int owners = keepInRegisters(s, std::span(block).subspan(&s - block.data() + 1));
+        owners_ = std::max(owners_, owners);
+        if (owners > 0) {
+          private_.insert(s.name);
+          out.push_back(std::move(s));
+        } else {
+          hoist(std::move(s), false);
+        }
       } else if (s.loop == LoopKind::GpuThread ||
                  (!isGpuLoop(s) && !any(s.body, isGpuLoop) && !any(s.otherwise, isGpuLoop))) {
         out.push_back(spread(std::move(s)));
@@ -259,6 +245,7 @@ private:
   Expr chosenBytes_;
   Expr threads_ = 1;
   Expr lastThreads_ = 1;
+  int owners_ = 0; ///< Threads that hold storage from one nest to the next, and cannot take turns.
   std::array<Expr, kGridDimensions> grid_;
   std::vector<Hoisted> hoisted_;
   std::set<std::string> private_;
@@ -286,6 +273,16 @@ void outline(Block& block, int& kernels) {
 }
 
 } // namespace
+
+std::size_t depthWithin(const Block& block, const Statement& loop) {
+  std::size_t deepest = 0;
+  for (const Statement& s : block) {
+    const bool counts = s.kind == Kind::For && s.loop == loop.loop && s.stage == loop.stage;
+    deepest =
+        std::max({deepest, depthWithin(s.body, loop) + counts, depthWithin(s.otherwise, loop)});
+  }
+  return deepest;
+}
 
 void outlineKernels(Block& body) {
   int kernels = 0;

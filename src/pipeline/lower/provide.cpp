@@ -45,7 +45,8 @@ Block provide(const Function& function, std::size_t stage, const Schedule& sched
               const Bindings& values) {
   const Definition& definition = function.stages[stage];
   const std::string name = cat(definition.location, "'", function.stageName(stage), "'");
-  Statement store{.kind = Kind::Provide, .stage = name, .isAtomic = schedule.isAtomic};
+  Statement store{
+      .kind = Kind::Provide, .stage = name, .isPure = stage == 0, .isAtomic = schedule.isAtomic};
   Exprs conditions;
   for (const Definition& each : storesOf(definition))
     for (int element = 0; element < std::ssize(each.values); ++element) {
