@@ -31,6 +31,17 @@ bool isMostlyDense(const Expr& index) {
   return joins && !isVector(index[0]) && isMostlyDense(index[1]);
 }
 
+/// `e` over `factor`, if it is a sum of multiples of that.
+Expr quotient(const Expr& e, int factor) {
+  if (e->op == Op::Mul && e[1]->op == Op::Const && e[1]->value % factor == 0)
+    return e[0] * constant(kInt, e[1]->value / factor);
+  if (e->op != Op::Add && e->op != Op::Sub)
+    return {};
+  const Expr a = quotient(e[0], factor);
+  const Expr b = quotient(e[1], factor);
+  return a && b ? remake(e, {a, b}) : Expr();
+}
+
 } // namespace
 
 llvm::Type* Emitter::storedTypeOf(Type type) {
@@ -57,6 +68,10 @@ Value* Emitter::offset(const Expr& index) {
       found != indices_.end())
     return found->second;
   const bool isSum = index->op == Op::Add || index->op == Op::Sub;
+  // LLVM joins a thread's accesses only if it sees their alignment, which a long sum hides.
+  if (const Expr quads = isKernel_ && isSum ? quotient(index, 4) : Expr())
+    return builder_.CreateNSWMul(builder_.CreateSExt(value(quads), builder_.getInt64Ty()),
+                                 builder_.getInt64(4));
   if (isKernel_ ? !isSum || index[1]->op != Op::Const : !isSum && index->op != Op::Mul)
     return builder_.CreateSExt(value(index), builder_.getInt64Ty());
   Value* a = offset(index[0]);

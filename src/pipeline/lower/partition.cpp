@@ -162,26 +162,68 @@ private:
   Exprs tailFits_;
 };
 
+/// Takes the guards off an unrolled loop, if the condition for that can stand outside `path`, which
+/// has these loops. Adds it to `fits`.
+void dropGuards(Statement& loop, const Path& path, const std::vector<std::string>& loops,
+                Exprs& fits) {
+  if (loop.kind != Kind::For || loop.loop != LoopKind::Unrolled)
+    return;
+  SteadyState state(loop, false);
+  Block whole = loop.body;
+  state.assume(whole);
+  if (!state.isWorthwhile)
+    return;
+  const Expr condition = path.expand(allOf({state.first <= 0, loop.exprs[0] <= state.end()}));
+  if (!loops.empty() &&
+      (condition->readsMemory ||
+       std::ranges::any_of(loops, [&](const std::string& name) { return uses(condition, name); })))
+    return;
+  loop.body = std::move(whole);
+  fits.push_back(condition);
+}
+
+/// The same for all loops inside.
+void dropInnerGuards(Statement& outer, Path& path, std::vector<std::string> loops, Exprs& fits) {
+  if (outer.kind == Kind::For)
+    loops.push_back(outer.name);
+  const std::size_t depth = path.depth();
+  for (Statement& s : outer.body) {
+    if (s.kind == Kind::Let)
+      path.enter(s);
+    dropGuards(s, path, loops, fits);
+    dropInnerGuards(s, path, loops, fits);
+  }
+  path.leave(depth);
+}
+
+void hoistGuards(Block& body, bool inKernel) {
+  for (Statement& s : body) {
+    if (s.kind == Kind::For && (s.loop == LoopKind::Unrolled || (inKernel && s.isRVar)) &&
+        !isGpuLoop(s) && !any(s.body, isGpuLoop)) {
+      Statement whole = s;
+      Path path;
+      Exprs fits;
+      dropGuards(whole, path, {}, fits);
+      // A GPU's compiler does not take a test out of a loop, in case its threads disagree.
+      if (inKernel)
+        dropInnerGuards(whole, path, {}, fits);
+      if (!fits.empty()) {
+        hoistGuards(whole.body, inKernel);
+        s = branch(allOf(fits), {std::move(whole)}, {std::move(s)});
+        continue;
+      }
+    }
+    hoistGuards(s.body, inKernel || isGpuLoop(s));
+    hoistGuards(s.otherwise, inKernel);
+  }
+}
+
 } // namespace
 
 /// Copies of an unrolled body can share their work only if no guard stands between them, so one
 /// test chooses between the loop with its guards and the loop without.
 void hoistGuards(Block& body) {
-  for (Statement& s : body) {
-    if (s.kind == Kind::For && s.loop == LoopKind::Unrolled && !any(s.body, isGpuLoop)) {
-      SteadyState state(s, false);
-      Statement whole = s;
-      state.assume(whole.body);
-      if (state.isWorthwhile) {
-        hoistGuards(whole.body);
-        const Expr fits = allOf({state.first <= 0, s.exprs[0] <= state.end()});
-        s = branch(fits, {std::move(whole)}, {std::move(s)});
-        continue;
-      }
-    }
-    hoistGuards(s.body);
-    hoistGuards(s.otherwise);
-  }
+  hoistGuards(body, false);
 }
 
 void partitionLoops(Block& body) {
