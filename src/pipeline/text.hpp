@@ -10,8 +10,8 @@
 
 namespace cw::pipeline {
 
-using Halide::Internal::Location;
 using Halide::Type;
+using Halide::Internal::Location;
 
 inline std::string_view textOf(std::string_view text) {
   return text;

@@ -224,8 +224,8 @@ ExternFuncArgument::ExternFuncArgument(const Func& f, std::vector<Expr> sizes)
   if (!f.defined())
     refuse("'", f.name(), "' is given to an external stage before it is defined");
   for (int element = 0; element < f.outputs(); ++element)
-    values_.push_back(raised(
-        core::make(Op::Call, f.types()[element], {}, element, f.name(), Access::stage(f).function)));
+    values_.push_back(raised(core::make(Op::Call, f.types()[element], {}, element, f.name(),
+                                        Access::stage(f).function)));
 }
 
 ExternFuncArgument::ExternFuncArgument(const ImageParam& image, std::vector<Expr> sizes)

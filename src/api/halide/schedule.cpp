@@ -77,8 +77,9 @@ void StageHandle::mark(const Loops& loops, Mark kind) const {
 
 void StageHandle::markPart(const VarOrRVar& loop, const Expr& factor, TailStrategy tail,
                            Mark kind) const {
-  const VarOrRVar inner(Var(cat(loop.name(), "#", edit(*this, Access::location(loop)).schedule().derived)),
-                        Access::location(loop));
+  const VarOrRVar inner(
+      Var(cat(loop.name(), "#", edit(*this, Access::location(loop)).schedule().derived)),
+      Access::location(loop));
   split(loop, loop, inner, factor, tail);
   mark({kind == Mark::Parallel ? loop : inner}, kind);
 }

@@ -14,12 +14,13 @@ constexpr std::int64_t kWhole = std::int64_t{1} << 30;
 using TileSize = std::array<std::int64_t, 2>;
 
 struct Model {
-  std::vector<TileSize> tiles; ///< The first is for a function with no producer in its tiles.
-  double tileBytes;            ///< The most that a tile's producers may hold.
-  double nearBytes;            ///< What stays in the nearest memory.
-  double cachedBytes;          ///< A whole buffer this small never leaves the cache.
-  double costPerByte;          ///< Of writing to memory and reading back.
-  double costPerRow;           ///< Of starting a tile's row in the middle of memory's.
+  /// The first is for a function with no producer in its tiles. A GPU's are one thread's rows.
+  std::vector<TileSize> tiles;
+  double tileBytes;   ///< The most that a tile's producers may hold.
+  double nearBytes;   ///< What stays in the nearest memory.
+  double cachedBytes; ///< A whole buffer this small never leaves the cache.
+  double costPerByte; ///< Of writing to memory and reading back.
+  double costPerRow;  ///< Of starting a tile's row in the middle of memory's.
 };
 
 const Model& modelOf(const Machine& machine) {
@@ -36,7 +37,7 @@ const Model& modelOf(const Machine& machine) {
                           256 << 10,
                           3,
                           400};
-  static const Model kGpu{{{32, 16}, {32, 32}}, 24 << 10, 24 << 10, 0, 4, 0};
+  static const Model kGpu{{{1, 2}, {1, 4}}, 24 << 10, 24 << 10, 0, 4, 0};
   return machine.isGpu ? kGpu : kCpu;
 }
 
@@ -48,7 +49,8 @@ double bytesOf(const Function& function, const Shape& shape) {
 }
 
 struct Group {
-  std::vector<std::int64_t> tile;
+  Sizes tile;
+  std::int64_t rows = 1;
   Shapes members; ///< With their shapes in one tile.
   double saving = 0;
 };
@@ -65,19 +67,48 @@ public:
     for (const std::string& name : std::views::reverse(plan_.graph.order)) {
       if (!plan_.placements.at(name).group.empty())
         continue;
+      Placement& root = plan_.placements.at(name);
+      tileRegisters(name, root.shape, kManyThreads);
       Group best = attempt(name, model_.tiles[0]);
       for (const TileSize& size : model_.tiles | std::views::drop(1))
         if (Group group = attempt(name, size); group.saving > best.saving)
           best = std::move(group);
-      plan_.placements.at(name).tile = best.tile;
+      root.tile = best.tile;
+      root.rows = best.rows;
       for (const auto& [member, local] : best.members) {
         plan_.placements.at(member).group = name;
         plan_.placements.at(member).local = local;
+        if (member != name && plan_.placements.at(member).host.empty())
+          tileRegisters(member, local, kGroupThreads * 0.75);
       }
     }
   }
 
 private:
+  void tileRegisters(const std::string& host, const Shape& shape, double leastThreads) {
+    if (!plan_.machine.isGpu)
+      return;
+    const Sizes tile = registerTile(plan_, plan_.graph[host], shape, leastThreads);
+    plan_.placements.at(host).registers = tile;
+    for (auto& [name, placement] : plan_.placements)
+      if (placement.host == host && !tile.empty())
+        for (const auto axes = axesIn(plan_.graph[host], name); const std::size_t d : axes.value())
+          placement.registers.push_back(tile[d]);
+  }
+
+  [[nodiscard]] Sizes wantedTile(const Function& function, const TileSize& size) const {
+    const Placement& root = plan_.placements.at(function.name);
+    if (!root.registers.empty())
+      return gpuTile(plan_, function, root.registers);
+    Sizes tile;
+    for (std::size_t large = 0; const Extent& extent : root.shape) {
+      const bool isChannels = extent.size() <= kFewChannels;
+      const std::size_t at = isChannels ? size.size() : large++;
+      tile.push_back(at < size.size() ? size[at] : isChannels ? extent.size() : 1);
+    }
+    return plan_.machine.isGpu ? gpuTile(plan_, function, tile) : tile;
+  }
+
   /// With the producers that have no choice but to follow it.
   [[nodiscard]] double costOf(const std::string& name, const Shape& shape) const {
     double cost = plan_.costOf(plan_.graph[name], shape);
@@ -96,17 +127,20 @@ private:
     return shape;
   }
 
-  [[nodiscard]] Group attempt(const std::string& root, const TileSize& size) const {
+  [[nodiscard]] Group attempt(const std::string& root, TileSize size) const {
     const Function& function = plan_.graph[root];
     Group group;
     Shape tile = plan_.placements.at(root).shape;
     double tiles = 1;
-    std::size_t large = 0;
+    // Several rows in each thread would leave too few threads, or too much code.
+    if (plan_.machine.isGpu && (pointsOf(tile) < 4 * kManyThreads ||
+                                plan_.costOf(function, Shape(tile.size())) > kShortCost))
+      size[1] = 1;
+    group.rows = size[1];
+    const Sizes sizes = wantedTile(function, size);
     for (Extent& extent : tile) {
       const std::int64_t whole = extent.size();
-      const std::int64_t wanted = whole <= kFewChannels ? whole
-                                  : large < size.size() ? size[large++]
-                                                        : 1;
+      const std::int64_t wanted = sizes[group.tile.size()];
       group.tile.push_back(wanted == kWhole ? 0 : wanted);
       const std::int64_t part = std::min(wanted, whole);
       const std::int64_t count = (whole + part - 1) / part;

@@ -85,6 +85,37 @@ void addCost(const Expr& e, const Plan& plan, IdSet& seen, double& cost) {
       addCost(arg, plan, seen, cost);
 }
 
+/// Goes as far as inlining.
+Plan startPlan(const std::vector<FunctionPtr>& outputs, const Machine& machine,
+               std::set<std::string> wrappers) {
+  Plan plan{machine, collect(outputs), std::move(wrappers), {}};
+  const Bindings estimates = estimatesOf(plan.graph);
+  Simplifier simplifier;
+  for (auto& [name, function] : plan.graph.functions)
+    forEachExpr(function, [&](Expr& e) {
+      // An estimate must not decide a select, and so hide a call.
+      const auto estimated = [&](const Expr& part) {
+        return part && part->readsMemory ? part : substitute(part, estimates);
+      };
+      e = simplifier(rewrite(estimated(e), [&](const Expr& node) {
+        if (node->op == Op::Select || !node->readsMemory)
+          return node;
+        Exprs args;
+        std::ranges::transform(node->args, std::back_inserter(args), estimated);
+        return remake(node, std::move(args));
+      }));
+    });
+  for (const std::string& name : plan.graph.outputs) {
+    Shape& shape = plan.placements[name].shape;
+    for (std::size_t d = 0; d < plan.graph[name].dimensions.size(); ++d) {
+      const std::int64_t first = estimates.at(shapeOf(name, "min", d)->name)->value;
+      shape.push_back({first, first + estimates.at(shapeOf(name, "extent", d)->name)->value - 1});
+    }
+  }
+  chooseInlining(plan);
+  return plan;
+}
+
 } // namespace
 
 double pointsOf(const Shape& shape) {
@@ -157,31 +188,18 @@ std::string autoschedule(const std::vector<FunctionPtr>& outputs, const Machine&
   }
   noteEdit();
 
-  Plan plan{machine, collect(outputs), {}};
-  const Bindings estimates = estimatesOf(plan.graph);
-  Simplifier simplifier;
-  for (auto& [name, function] : plan.graph.functions)
-    forEachExpr(function, [&](Expr& e) {
-      // An estimate must not decide a select, and so hide a call.
-      const auto estimated = [&](const Expr& part) {
-        return part && part->readsMemory ? part : substitute(part, estimates);
-      };
-      e = simplifier(rewrite(estimated(e), [&](const Expr& node) {
-        if (node->op == Op::Select || !node->readsMemory)
-          return node;
-        Exprs args;
-        std::ranges::transform(node->args, std::back_inserter(args), estimated);
-        return remake(node, std::move(args));
-      }));
-    });
-  for (const std::string& name : plan.graph.outputs) {
-    Shape& shape = plan.placements[name].shape;
-    for (std::size_t d = 0; d < plan.graph[name].dimensions.size(); ++d) {
-      const std::int64_t first = estimates.at(shapeOf(name, "min", d)->name)->value;
-      shape.push_back({first, first + estimates.at(shapeOf(name, "extent", d)->name)->value - 1});
-    }
+  Plan plan = startPlan(outputs, machine, {});
+  // A reduction that is stored can have a tile of registers only inside another function.
+  std::set<std::string> wrappers;
+  for (const FunctionPtr& function : functions) {
+    const auto found = plan.placements.find(function->name);
+    if (machine.isGpu && found != plan.placements.end() && found->second.host.empty() &&
+        !plan.graph.isOutput(function->name) && !function->isPure() && isPointwise(*function) &&
+        gainsFromRegisters(plan, plan.graph[function->name]))
+      wrappers.insert(wrap(function, {}, false)->name);
   }
-  chooseInlining(plan);
+  if (!wrappers.empty())
+    plan = startPlan(outputs, machine, std::move(wrappers));
   chooseGroups(plan);
   return applyPlan(plan, functions);
 }

@@ -10,6 +10,8 @@ namespace cw::pipeline {
 
 /// The loop in which the other functions of a group are computed.
 inline constexpr const char* kTile = "tile";
+/// The loop in which a tile of reductions is computed.
+inline constexpr const char* kThread = "thread";
 
 using Names = std::vector<std::string>;
 
