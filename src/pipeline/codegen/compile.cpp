@@ -28,6 +28,15 @@ constexpr StringLiteral kOptimise =
     "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),loop(loop-unroll-full),"
     "sroa<modify-cfg>,early-cse<memssa>,loop-mssa(licm),adce)";
 
+/// Whether a gather beats one load for each lane. AMD's do not, nor do Intel's from Skylake to
+/// Tiger Lake, with the microcode that mends Gather Data Sampling.
+bool hasFastGather(const cpu::Target& target) {
+  constexpr std::array kSlow{"znver",   "skylake",   "cascadelake", "cooperlake",
+                             "icelake", "tigerlake", "rocketlake"};
+  return target.hasMaskRegisters &&
+         none_of(kSlow, [&](const char* name) { return target.processor.starts_with(name); });
+}
+
 void finishKernels(Unit& unit) {
   std::vector<ir::KernelInfo> kernels;
   for (const llvm::Function& function : unit.device)
@@ -45,10 +54,7 @@ llvm::Function* emitPipeline(const Request& request, Module& host) {
   Module device("kernels", context);
   device.setTargetTriple(Triple(ir::kTriple));
   device.setDataLayout(ir::kDataLayout);
-  // AMD's gathers are slower than one load for each lane.
-  const bool hasGather =
-      request.processor.hasMaskRegisters && !request.processor.processor.starts_with("znver");
-  Unit unit{request.graph, host, device, hasGather};
+  Unit unit{request.graph, host, device, hasFastGather(request.processor)};
   MDBuilder metadata(context);
   MDNode* domain = metadata.createAliasScopeDomain("buffers");
   forEachNode(body, [&](const Expr& e) {
