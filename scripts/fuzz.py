@@ -4,6 +4,7 @@
 import argparse
 import math
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -108,7 +109,7 @@ def fuzz(name: str, seconds: int) -> bool:
         if ran.returncode != 0:
             print(f"{name}: a finding; see {folder / 'log'}", flush=True)
             return False
-        runs += int((folder / "log").read_text(errors="replace").splitlines()[-1].split()[1])
+        runs += int(re.findall(rb"^Done (\d+) runs", (folder / "log").read_bytes(), re.M)[-1])
     print(f"{name}: no finding in {runs} inputs, {spent:.0f} s of processor time", flush=True)
     return True
 
