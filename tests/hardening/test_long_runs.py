@@ -1,6 +1,7 @@
 """A host that works for long does not grow. As a program, this file is that host."""
 
 import ctypes
+import os
 import resource
 import sys
 from ctypes import byref, c_int, c_size_t, c_uint64
@@ -61,6 +62,7 @@ def resident_bytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="a sanitizer holds on to freed memory")
 @pytest.mark.parametrize("work", ["a_million_launches", "ten_thousand_programs"])
 def test_memory_stays_flat(work):
     driver = str(TREE / "lib/libcrosswarp_opencl.so")

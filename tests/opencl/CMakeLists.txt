@@ -14,3 +14,6 @@ piglit_test(opencl-cases "${CMAKE_CURRENT_SOURCE_DIR}/cases")
 piglit_test(piglit-api --group api --exclude
             cl-api-create-program-with-binary cl-api-get-command-queue-info cl-api-get-device-info
             cl-api-get-extension-function-address-for-platform)
+if(CROSSWARP_SANITIZE) # cl-api-get-device-ids overruns its own list if there are several devices.
+  set_property(TEST piglit-api APPEND PROPERTY ENVIRONMENT CROSSWARP_DEVICE=cpu)
+endif()
