@@ -65,6 +65,26 @@ bool combine(PackBuilder& builder, AtomicRMWInst& update) {
   return true;
 }
 
+/// Cheap updates with no result. A full pack takes its operands from registers: a loop would load
+/// them, and a processor that does not speculate past stores would wait for each address in turn.
+void tally(PackBuilder& builder, ArrayRef<Value*> operands,
+           function_ref<Value*(ArrayRef<Value*>)> turn) {
+  builder.either(
+      builder.isFull() ? builder.getTrue() : builder.all(builder.mask),
+      [&] {
+        for (unsigned lane = 0; lane < builder.lanes; ++lane)
+          turn(to_vector(map_range(operands, [&](Value* operand) {
+            return operand->getType()->isVectorTy() ? builder.CreateExtractElement(operand, lane)
+                                                    : operand;
+          })));
+        return PackBuilder::Values();
+      },
+      [&] {
+        builder.forEachLane(operands, turn);
+        return PackBuilder::Values();
+      });
+}
+
 void takeTurns(PackBuilder& builder, Instruction& access) {
   const Use& address = *addressOf(access);
   const Addresses addresses = addressesOf(builder, address);
@@ -82,7 +102,7 @@ void takeTurns(PackBuilder& builder, Instruction& access) {
       return nullptr;
     });
   auto* exchange = dyn_cast<AtomicCmpXchgInst>(&access);
-  Value* old = builder.forEachLane(operands, [&](ArrayRef<Value*> lane) -> Value* {
+  const auto turn = [&](ArrayRef<Value*> lane) -> Value* {
     SmallVector<Value*> own(lane);
     own[address.getOperandNo()] = addresses.pointers(builder, own[address.getOperandNo()]);
     Instruction* copy = builder.cloneWith(access, own);
@@ -90,7 +110,12 @@ void takeTurns(PackBuilder& builder, Instruction& access) {
       return access.use_empty() ? nullptr : copy;
     cast<AtomicCmpXchgInst>(copy)->setWeak(false);
     return builder.CreateExtractValue(copy, 0);
-  });
+  };
+  Value* old = nullptr;
+  if (isa<AtomicRMWInst>(access) && isUnshared(access) && access.use_empty())
+    tally(builder, operands, turn);
+  else
+    old = builder.forEachLane(operands, turn);
   if (exchange) {
     Value* succeeded = builder.CreateICmpEQ(old, builder.vectorOf(exchange->getCompareOperand()));
     old = builder.CreateInsertValue(PoisonValue::get(builder.widen(access.getType())), old, 0);
