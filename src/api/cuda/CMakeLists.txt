@@ -31,6 +31,6 @@ target_compile_definitions(cudart_static PRIVATE "RUNTIME=\"$<TARGET_FILE_NAME:c
 
 # Every CUDA program is linked with this, so it holds what Clang's OpenMP code needs.
 add_library(cudadevrt STATIC static/openmp.c)
-set_target_properties(cudart_static cudadevrt PROPERTIES
+set_target_properties(cudart_static cudadevrt PROPERTIES UNSANITIZED ON
                       ARCHIVE_OUTPUT_DIRECTORY "${CUDA_TOOLKIT}/lib64")
 target_compile_options(cudadevrt PRIVATE -Wno-unused-parameter)
