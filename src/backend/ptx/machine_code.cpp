@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -40,6 +41,22 @@ private:
   OptPassGate& usual_;
   bool isClosed_ = false;
 };
+
+/// NVIDIA's compiler (CUDA 13.0, driver 580) loses a negation when it joins two minima or maxima
+/// into one instruction. LLVM would undo any other spelling of one, so this is done on the text.
+std::string spellOutNegations(StringRef code) {
+  std::string result;
+  for (const StringRef line : split(code.rtrim('\n'), '\n')) {
+    StringRef operands = line;
+    if (!operands.consume_front("\tneg.s32 \t%r")) {
+      result += line.str() + '\n';
+      continue;
+    }
+    const StringRef target = operands.split(',').first;
+    result += formatv("\tnot.b32 \t%r{0}\n\tadd.s32 \t%r{1}, %r{1}, 1;\n", operands, target);
+  }
+  return result;
+}
 
 } // namespace
 
@@ -77,7 +94,7 @@ std::string generateCode(Module& module, TargetMachine& machine) {
     internalError("LLVM cannot generate PTX");
   QuadraticPassGate gate(module);
   passes.run(module);
-  return std::string(code);
+  return spellOutNegations(code);
 }
 
 } // namespace cw::ptx
