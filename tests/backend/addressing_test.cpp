@@ -196,6 +196,24 @@ TEST_P(Addressing, RecordsAreGatheredAndScatteredWhole) {
   EXPECT_EQ(out, expected);
 }
 
+TEST_P(Addressing, AMaskedLoadStaysBeforeAStoreToItsAddress) {
+  constexpr unsigned kItems = 64;
+  const Words turns = tabulate(kItems, [](std::uint32_t i) { return i; });
+  Words out(kItems);
+  run(build(R"(kernel void f(global const uint* turns, global uint* out, uint slot) {
+                 size_t i = get_global_id(0);
+                 uint counts[27] = {0}, seen = 9;
+                 barrier(CLK_LOCAL_MEM_FENCE);
+                 for (size_t turn = 0; turn < turns[i] % 5; ++turn) {
+                   seen = counts[1];
+                   counts[slot] ^= 1;
+                 }
+                 out[i] = seen;
+               })"),
+      grid(kItems).groups(kItems), turns, out, 1U);
+  EXPECT_EQ(out, tabulate(kItems, [](std::uint32_t i) { return i % 5 ? (i % 5 - 1) % 2 : 9; }));
+}
+
 template <class T>
 void expectRecordsMixed(Runner& runner, const char* type, unsigned fields, unsigned read) {
   SCOPED_TRACE(fmt::format("{} of {} fields of {}", read, fields, type));

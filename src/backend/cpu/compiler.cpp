@@ -187,6 +187,7 @@ Variant compileForVectors(const Request& request) {
   {
     const trace::Span span(trace::Chain::Compile, "optimise", name);
     ir::PassRunner passes(*module, name, machine.get());
+    passes.run("pin-loads", [&] { pinMaskedLoads(*module); });
     passes.runLlvm("optimise", kOptimise);
     passes.run("widen-masks", [&] { widenMasks(*module, request.target); });
   }

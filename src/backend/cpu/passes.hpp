@@ -44,6 +44,9 @@ unsigned chooseRowDimension(llvm::Function& kernel, const ir::KernelInfo& info,
 void turnGrid(llvm::Function& kernel, unsigned dimension, ir::KernelInfo& info,
               ir::LaunchFacts& facts);
 
+/// Must come before LLVM's instcombine.
+void pinMaskedLoads(llvm::Module& module);
+
 void widenMasks(llvm::Module& module, const Target& target);
 
 /// Lets vectors in buffers lie at any address that suits their scalars. generateCode calls it.

@@ -108,6 +108,7 @@ std::string compile(const Request* request, const cpu::Target& processor,
   cpu::setTargetAttributes(module, processor);
   {
     const trace::Span span(trace::Chain::Compile, "optimise", name);
+    passes.run("pin-loads", [&] { cpu::pinMaskedLoads(module); });
     passes.runLlvm("optimise", kOptimise);
   }
   using Form = AheadOfTime::Form;
