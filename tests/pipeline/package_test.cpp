@@ -6,6 +6,9 @@ namespace cw::test {
 namespace {
 
 TEST(Package, BuildsStaticLibrariesWithAGenerator) {
+#if __has_feature(thread_sanitizer)
+  GTEST_SKIP() << "a generator that g++ links would load TSan too late";
+#endif
   const TemporaryFolder folder;
   const auto run = [&](const std::string& command) {
     const std::string log = folder.path() + "/log";
