@@ -190,6 +190,7 @@ Variant compileForVectors(const Request& request) {
     passes.run("pin-loads", [&] { pinMaskedLoads(*module); });
     passes.runLlvm("optimise", kOptimise);
     passes.run("widen-masks", [&] { widenMasks(*module, request.target); });
+    passes.run("ternary-logic", [&] { joinTernaryLogic(*module, request.target); });
   }
   const trace::Span span(trace::Chain::Compile, "code generation", name);
   variant.code = generateCode(*module, *machine, request.form);

@@ -48,6 +48,7 @@ void turnGrid(llvm::Function& kernel, unsigned dimension, ir::KernelInfo& info,
 void pinMaskedLoads(llvm::Module& module);
 
 void widenMasks(llvm::Module& module, const Target& target);
+void joinTernaryLogic(llvm::Module& module, const Target& target);
 
 /// Lets vectors in buffers lie at any address that suits their scalars. generateCode calls it.
 void distrustBufferAlignment(llvm::Module& module);

@@ -81,7 +81,8 @@ bool splitAndNarrow(ir::PassRunner& passes, Function& kernel, const ir::LaunchFa
   passes.run("split", [&] { splitValues(kernel); });
   passes.runLlvm("simplify", kSimplify);
   checkSize(kernel);
-  passes.run("majorities", [&] { shareMajorities(kernel); });
+  if (!machine.hasMaskRegisters) // AVX-512 takes one instruction for each.
+    passes.run("majorities", [&] { shareMajorities(kernel); });
   passes.run("blocks", [&] { expandBlockOperations(kernel); });
   bool unrolled = false;
   if (mayWalkRows(kernel)) {
