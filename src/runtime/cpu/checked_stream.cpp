@@ -30,8 +30,8 @@ std::atomic<bool> isExiting = false;
 /// A program that never waits for a deadlocked launch must not pass.
 [[gnu::destructor]] void awaitBackground() {
   isExiting = true;
-  const auto limit = std::chrono::steady_clock::now() + kLongestExit;
-  while (busyStreams != 0 && std::chrono::steady_clock::now() < limit)
+  // Not by the clock, which runs on while the process is suspended.
+  for (auto waited = 0ms; busyStreams != 0 && waited < kLongestExit; waited += 1ms)
     std::this_thread::sleep_for(1ms);
 }
 
