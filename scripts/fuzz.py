@@ -9,6 +9,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -100,8 +101,9 @@ def fuzz(name: str, seconds: int) -> bool:
     SEEDS[name](folder / "corpus")
     start = processor_seconds()
     runs = 0
-    # libFuzzer counts elapsed time, so on a busy machine it is started again.
-    while (spent := processor_seconds() - start) < seconds:
+    # libFuzzer counts elapsed time, so one that waits for a core or the disk is started again.
+    deadline = time.monotonic() + 3 * seconds
+    while (spent := processor_seconds() - start) < seconds and time.monotonic() < deadline:
         limit = max(math.ceil(seconds - spent), min(seconds, 60))
         options = [f"-max_total_time={limit}", "-timeout=120", "-close_fd_mask=2"]
         with (folder / "log").open("w") as log:
