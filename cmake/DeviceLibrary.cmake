@@ -1,6 +1,5 @@
 # Libraries of device code, which the core embeds as bitcode. See src/ir/bitcode_library.hpp.
 find_program(DEVICE_COMPILER clang PATHS "${LLVM_TOOLS_DIR}" NO_DEFAULT_PATH REQUIRED)
-find_file(LIBCLC_BITCODE nvptx64--.bc PATHS /usr/lib/clc REQUIRED)
 
 # It runs only during the build, so it takes the shared LLVM, which is quicker to link.
 add_executable(pack_library "${PROJECT_SOURCE_DIR}/devlib/packer/pack_library.cpp")
@@ -9,16 +8,15 @@ target_link_libraries(pack_library PRIVATE cw_internals llvm_headers
 set_target_properties(pack_library PROPERTIES UNSANITIZED ON INSTALL_RPATH "${LLVM_LIBRARY_DIR}"
                                               RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/devlib")
 
-# cw_device_library(symbol SOURCES file... [OPTIONS flag...] [LIBCLC regex...])
+# cw_device_library(symbol SOURCES file... [OPTIONS flag...])
 #
 # Compiles SOURCES, whose extensions give their language, for nvptx64 and embeds them in the core as
 #
 #   extern "C" const unsigned char symbol[];
 #
-# The library offers their external definitions, and each function of libclc that they do not define
-# and whose whole mangled name matches a LIBCLC pattern. The sources may call all of libclc.
+# The library offers their external definitions.
 function(cw_device_library symbol)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;OPTIONS;LIBCLC")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;OPTIONS")
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${symbol}")
   file(MAKE_DIRECTORY "${folder}")
 
@@ -36,10 +34,9 @@ function(cw_device_library symbol)
   endforeach()
 
   set(archive "${folder}/library.bin")
-  list(TRANSFORM ARG_LIBCLC PREPEND "--offer=")
   add_custom_command(OUTPUT "${archive}"
-    COMMAND pack_library ${modules} "--libclc=${LIBCLC_BITCODE}" ${ARG_LIBCLC} -o "${archive}"
-    DEPENDS pack_library ${modules} "${LIBCLC_BITCODE}" COMMENT "Packing ${symbol}" VERBATIM)
+    COMMAND pack_library ${modules} -o "${archive}"
+    DEPENDS pack_library ${modules} COMMENT "Packing ${symbol}" VERBATIM)
 
   file(CONFIGURE OUTPUT "${folder}/embed.c" CONTENT
        "alignas(8) const unsigned char ${symbol}[] = {\n#embed \"library.bin\"\n};\n")

@@ -1,8 +1,7 @@
-// The build step behind cw_device_library(): links bitcode files with what they need of libclc,
-// and cuts the result into the indexed pieces of ir/bitcode_library_format.hpp.
+// The build step behind cw_device_library(): links bitcode files, and cuts the result into the
+// indexed pieces of ir/bitcode_library_format.hpp.
 #include "ir/bitcode_library_format.hpp"
 
-#include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -10,7 +9,6 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -35,32 +33,6 @@ std::unique_ptr<Module> openLazily(StringRef path, LLVMContext& context) {
   auto module = getLazyIRFileModule(path, diagnostic, context);
   require(module != nullptr, path + ": " + diagnostic.getMessage());
   return module;
-}
-
-/// Links in the functions that match `patterns`, and privately whatever else `library` calls.
-void addFromLibclc(Module& library, std::unique_ptr<Module> libclc,
-                   ArrayRef<std::string> patterns) {
-  StringSet<> offered;
-  for (const std::string& pattern : patterns) {
-    const Regex regex("^(" + pattern + ")$");
-    bool matched = false;
-    for (const Function& function : *libclc)
-      if (!function.isDeclaration() && regex.match(function.getName())) {
-        library.getOrInsertFunction(function.getName(), function.getFunctionType());
-        offered.insert(function.getName());
-        matched = true;
-      }
-    require(matched, "nothing in libclc matches " + pattern);
-  }
-
-  const auto hideTheRest = [&](Module& module, const StringSet<>& linked) {
-    for (const StringRef name : linked.keys())
-      if (!offered.contains(name))
-        module.getNamedValue(name)->setLinkage(GlobalValue::InternalLinkage);
-  };
-  libclc->setTargetTriple(library.getTargetTriple());
-  require(!Linker::linkModules(library, std::move(libclc), Linker::LinkOnlyNeeded, hideTheRest),
-          "libclc does not link");
 }
 
 /// Removes what would tie `function` to one processor, or to one language's aliasing rules.
@@ -180,8 +152,6 @@ void write(Module& library, raw_ostream& stream) {
 
 int main(int argc, char** argv) {
   cl::list<std::string> inputs(cl::Positional, cl::OneOrMore, cl::desc("<bitcode files>"));
-  cl::opt<std::string> libclc("libclc", cl::Required, cl::desc("libclc's bitcode for nvptx64"));
-  cl::list<std::string> patterns("offer", cl::desc("Mangled names of libclc to offer, as a regex"));
   cl::opt<std::string> output("o", cl::Required, cl::desc("The library to write"));
   cl::ParseCommandLineOptions(argc, argv);
 
@@ -189,7 +159,6 @@ int main(int argc, char** argv) {
   Module library("library", context);
   for (const std::string& input : inputs)
     require(!Linker::linkModules(library, openLazily(input, context)), input + " does not link");
-  addFromLibclc(library, openLazily(libclc, context), patterns);
 
   ExitOnError()(writeToOutput(output, [&](raw_ostream& stream) {
     write(library, stream);

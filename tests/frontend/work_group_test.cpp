@@ -36,6 +36,18 @@ TEST_P(WorkGroup, QueriesTakeAnyDimension) {
                                              3,  141, 9}));
 }
 
+TEST_P(WorkGroup, LinearIdsHoldInRaggedGroups) {
+  std::vector<int> out(7 * 5 * 3, -1), expected(out.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  run(build(R"(kernel void f(global int* out) {
+    size_t x = get_global_id(0) - 10, y = get_global_id(1) - 20, z = get_global_id(2) - 30;
+    out[(z * 5 + y) * 7 + x] = get_global_linear_id();
+  })",
+            "-cl-std=CL3.0"),
+      grid(7, 5, 3).groups(4, 3, 2).from(10, 20, 30), out);
+  EXPECT_EQ(out, expected);
+}
+
 template <class T>
 void checkAtomics(Runner& runner, const char* prefix, const char* type) {
   constexpr int kItems = 64;
