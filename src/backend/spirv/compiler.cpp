@@ -43,6 +43,7 @@ void specialise(Job& job, ir::PassRunner& passes, const ir::LaunchFacts& facts) 
     relaxLibraryDivisions(module);
   });
   passes.run("inline", [&] { ir::inlineCalls(job.kernel); });
+  passes.run("inexact-divisions", [&] { correctInexactDivisions(job.kernel, job.target); });
   passes.run("struct-arguments", [&] { copyStructArguments(job); });
   passes.run("reports", [&] { lowerReports(job.kernel); });
   passes.run("ragged-groups", [&] { maskRaggedGroups(job); });

@@ -1,13 +1,14 @@
 // Makes division and square root as accurate as their instruction asks. Vulkan allows 2.5 ULPs or
 // more, and any result at all for a divisor above 2^126.
 //
-// Needs: flat floats and doubles.
-//
-//   %q = fdiv float %a, %b, !fpmath 1      →      %e = fdiv float %a, %b
+//   %q = fdiv float %a, %b, !fpmath 1      →      %e = fdiv afn float %a, %b
 //                                                 %q = %e + fma(-%e, %b, %a) / %b
 //
 // One such Newton step leaves less than 1 ULP. For correct rounding, exact residuals then choose
 // between that result and its neighbours.
+//
+// LLVM forgets a stated accuracy when it moves an instruction out of a branch, so the instructions
+// that have one are corrected before the kernel is optimised.
 #include "backend/spirv/passes.hpp"
 #include "backend/spirv/rewriter.hpp"
 
@@ -21,6 +22,12 @@ namespace {
 
 constexpr float kDriverUlps = 2.5;
 
+FastMathFlags approximate() {
+  FastMathFlags flags;
+  flags.setApproxFunc();
+  return flags;
+}
+
 class Corrector {
 public:
   /// A residual is exact only if the multiply-add is fused.
@@ -28,8 +35,8 @@ public:
       : builder_(&operation), type_(operation.getType()),
         ulps_(target.fusesMultiplyAdd ? cast<FPMathOperator>(operation).getFPAccuracy()
                                       : kDriverUlps),
-        precision_(static_cast<int>(APFloat::semanticsPrecision(type_->getFltSemantics()))),
-        maxExponent_(APFloat::semanticsMaxExponent(type_->getFltSemantics())) {}
+        precision_(static_cast<int>(APFloat::semanticsPrecision(format()))),
+        maxExponent_(APFloat::semanticsMaxExponent(format())) {}
 
   Value* divide(Value* a, Value* b) {
     Value* scale = builder_.CreateSelect(builder_.CreateFCmpOGT(abs(b), power(maxExponent_ - 1)),
@@ -41,7 +48,7 @@ public:
           power(lift()), scale);
     a = builder_.CreateFMul(a, scale);
     b = builder_.CreateFMul(b, scale);
-    Value* quotient = builder_.CreateFDiv(a, b);
+    Value* quotient = driversQuotient(a, b);
     if (ulps_ >= kDriverUlps)
       return quotient;
     quotient = step(quotient, b, a, b);
@@ -60,10 +67,10 @@ public:
 
   Value* squareRoot(Value* x) {
     if (ulps_ >= kDriverUlps)
-      return createGlsl(builder_, GLSLstd450Sqrt, x);
+      return driversRoot(x);
     Value* tiny = isTiny(x);
     x = builder_.CreateFMul(x, builder_.CreateSelect(tiny, power(lift()), power(0)));
-    Value* root = createGlsl(builder_, GLSLstd450Sqrt, x);
+    Value* root = driversRoot(x);
     root = step(root, root, x, builder_.CreateFAdd(root, root));
     if (ulps_ == 0) {
       // Tuckerman's test: r is right if r * below < x <= r * above.
@@ -80,8 +87,16 @@ public:
   }
 
 private:
+  [[nodiscard]] const fltSemantics& format() const {
+    return type_->getScalarType()->getFltSemantics();
+  }
   Value* power(int exponent) { return ConstantFP::get(type_, std::ldexp(1.0, exponent)); }
-  Value* abs(Value* value) { return createGlsl(builder_, GLSLstd450FAbs, value); }
+  Value* abs(Value* value) { return builder_.CreateUnaryIntrinsic(Intrinsic::fabs, value); }
+
+  Value* driversQuotient(Value* a, Value* b) { return builder_.CreateFDivFMF(a, b, approximate()); }
+  Value* driversRoot(Value* x) {
+    return builder_.CreateUnaryIntrinsic(Intrinsic::sqrt, x, approximate());
+  }
 
   /// The residuals of a tiny operand could be subnormal, so it is scaled by 2 to this power.
   [[nodiscard]] int lift() const { return 2 * (precision_ + 1); }
@@ -90,7 +105,7 @@ private:
   }
 
   Value* residual(Value* a, Value* b, Value* product) {
-    return createGlsl(builder_, GLSLstd450Fma, {builder_.CreateFNeg(a), b, product});
+    return builder_.CreateFMA(builder_.CreateFNeg(a), b, product);
   }
 
   Value* neighbour(Value* value, int direction) {
@@ -110,7 +125,7 @@ private:
 
   /// For `estimate * factor = product`. At a special value the change is zero or not finite.
   Value* step(Value* estimate, Value* factor, Value* product, Value* slope) {
-    Value* change = builder_.CreateFDiv(residual(estimate, factor, product), slope);
+    Value* change = driversQuotient(residual(estimate, factor, product), slope);
     return builder_.CreateSelect(builder_.CreateFCmpOLT(abs(change), abs(estimate)),
                                  builder_.CreateFAdd(estimate, change), estimate);
   }
@@ -122,23 +137,31 @@ private:
   int maxExponent_;
 };
 
+void correct(Instruction& operation, const Target& target) {
+  const auto* call = dyn_cast<IntrinsicInst>(&operation);
+  if (call ? call->getIntrinsicID() != Intrinsic::sqrt : operation.getOpcode() != Instruction::FDiv)
+    return;
+  const Type* type = operation.getType()->getScalarType();
+  if (operation.hasApproxFunc() || type->is16bitFPTy() ||
+      (type->isFloatTy() ? target.roundsFloatDivision : target.roundsDoubleDivision))
+    return;
+  Corrector corrector(operation, target);
+  Value* first = operation.getOperand(0);
+  replace(operation,
+          call ? corrector.squareRoot(first) : corrector.divide(first, operation.getOperand(1)));
+}
+
 } // namespace
 
+void correctInexactDivisions(Function& kernel, const Target& target) {
+  for (Instruction* operation : collect(kernel))
+    if (operation->hasMetadata(LLVMContext::MD_fpmath))
+      correct(*operation, target);
+}
+
 void correctDivisions(Function& kernel, const Target& target) {
-  for (Instruction* operation : collect(kernel)) {
-    const auto* call = dyn_cast<IntrinsicInst>(operation);
-    if (call ? call->getIntrinsicID() != Intrinsic::sqrt
-             : operation->getOpcode() != Instruction::FDiv)
-      continue;
-    if (operation->hasApproxFunc() ||
-        (operation->getType()->isFloatTy() ? target.roundsFloatDivision
-                                           : target.roundsDoubleDivision))
-      continue;
-    Corrector corrector(*operation, target);
-    Value* first = operation->getOperand(0);
-    replace(*operation,
-            call ? corrector.squareRoot(first) : corrector.divide(first, operation->getOperand(1)));
-  }
+  for (Instruction* operation : collect(kernel))
+    correct(*operation, target);
 }
 
 } // namespace cw::spirv

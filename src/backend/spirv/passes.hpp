@@ -21,6 +21,7 @@ struct Job {
 
 void useHardwareMaths(llvm::Module& module, const Target& target);
 void relaxLibraryDivisions(llvm::Module& module);
+void correctInexactDivisions(llvm::Function& kernel, const Target& target);
 void copyStructArguments(Job& job);
 void lowerReports(llvm::Function& kernel);
 void maskRaggedGroups(Job& job);
