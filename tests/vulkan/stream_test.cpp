@@ -111,6 +111,19 @@ TEST_P(Streams, AStoredPointerMayTouchAnything) {
   EXPECT_EQ(first(c), 8);
 }
 
+TEST_P(Streams, AHazardIsSeenBehindHundredsOfIndependentKernels) {
+  constexpr int kParts = 300;
+  const Buffer a = filled(1), parts = runner().upload(Ints(kParts * kCount));
+  const auto part = [&](int index) { return parts.slice(index * a.size(), a.size()); };
+  EXPECT_EQ(barriersIn([&] {
+              for (int index = 0; index < kParts; ++index)
+                addOne(a, part(index));
+              addOne(part(kParts - 1), a);
+            }),
+            2); // The first limits the ranges to compare.
+  EXPECT_EQ(first(a), 3);
+}
+
 TEST_P(Streams, WorkThatHasEndedNeedsNoBarrier) {
   const Buffer a = filled(1);
   addOne(a, a)->wait();

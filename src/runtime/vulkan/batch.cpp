@@ -28,43 +28,21 @@ std::vector<std::int64_t> Clock::convert(std::span<const std::uint64_t> ticks, s
 }
 
 Batch::Batch(Context& context, Heap& staging)
-    : context_(context), staging_(staging),
-      pool_(CW_VULKAN_CREATE(context, CommandPool,
-                             {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                              .queueFamilyIndex = context.adapter.queueFamily})) {
-  const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                         .commandPool = pool_.get(),
-                                         .commandBufferCount = 1};
-  check(context.vk.vkAllocateCommandBuffers(context.device, &info, &commands_),
-        "vkAllocateCommandBuffers");
+    : context_(context), staging_(staging), commands_(context) {}
+
+CommandBuffer& Batch::commands() {
+  prepare();
+  isEmpty_ = false;
+  if (const std::optional<Dispatch> first = std::exchange(lone_, std::nullopt))
+    commands_.dispatch(*first);
+  return commands_;
 }
 
-void Batch::begin() {
-  if (hasBegun_)
-    return;
-  check(context_.vk.vkResetCommandPool(context_.device, pool_.get(), 0), "vkResetCommandPool");
-  const VkCommandBufferBeginInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-  check(context_.vk.vkBeginCommandBuffer(commands_, &info), "vkBeginCommandBuffer");
-  bound_ = VK_NULL_HANDLE;
-  works = 0;
-  writesHostMemory = false;
-  hasBegun_ = true;
-}
-
-void Batch::barrier(VkPipelineStageFlags stages, VkAccessFlags accesses) {
-  const VkMemoryBarrier memory{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-                               .srcAccessMask =
-                                   VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
-                               .dstAccessMask = accesses};
-  context_.vk.vkCmdPipelineBarrier(
-      commands_, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT, stages, 0,
-      1, &memory, 0, nullptr, 0, nullptr);
-}
-
-void Batch::bind(VkPipeline pipeline) {
-  if (std::exchange(bound_, pipeline) != pipeline)
-    context_.vk.vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+void Batch::dispatch(Dispatch dispatch) {
+  if (std::exchange(isEmpty_, false))
+    lone_ = std::move(dispatch);
+  else
+    commands().dispatch(dispatch);
 }
 
 void Batch::stamp(std::int64_t& time) {
@@ -74,8 +52,9 @@ void Batch::stamp(std::int64_t& time) {
                                 {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                  .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                  .queryCount = kQueries});
-  context_.vk.vkCmdResetQueryPool(commands_, queries_.get(), times_.size(), 1);
-  context_.vk.vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(),
+  VkCommandBuffer handle = commands().handle();
+  context_.vk.vkCmdResetQueryPool(handle, queries_.get(), times_.size(), 1);
+  context_.vk.vkCmdWriteTimestamp(handle, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(),
                                   times_.size());
   times_.push_back(&time);
 }
@@ -86,14 +65,35 @@ const Slice& Batch::stage(std::uint64_t bytes) {
   return *staged_.back();
 }
 
+VkCommandBuffer Batch::finish() {
+  const bool facesHost = writesHostMemory || !staged_.empty();
+  const auto end = [&](CommandBuffer& buffer) {
+    // This holds up no later command of the device's.
+    if (facesHost)
+      buffer.barrier(VK_PIPELINE_STAGE_HOST_BIT,
+                     VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+    buffer.end();
+  };
+  if (!repeated_ || lone_ != repeated_->dispatch || facesHost != repeated_->facesHost) {
+    if (lone_)
+      repeated_ = {*lone_, facesHost};
+    end(commands());
+    return commands_.handle();
+  }
+  if (!kept_)
+    kept_.emplace(context_);
+  if (!std::exchange(repeated_->isKept, true)) {
+    kept_->begin(0);
+    kept_->dispatch(repeated_->dispatch);
+    end(*kept_);
+  }
+  return kept_->handle();
+}
+
 void Batch::submit(VkSemaphore semaphore, std::uint64_t value) {
   trace::Span span(trace::Chain::Submit, "vkQueueSubmit", context_.adapter.properties.id);
   span.note("commands", std::to_string(works));
-  // This holds up no later command of the device's.
-  if (writesHostMemory || !staged_.empty())
-    barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
-  hasBegun_ = false;
-  check(context_.vk.vkEndCommandBuffer(commands_), "vkEndCommandBuffer");
+  VkCommandBuffer commands = finish();
   const VkTimelineSemaphoreSubmitInfo timeline{.sType =
                                                    VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
                                                .signalSemaphoreValueCount = 1,
@@ -102,7 +102,7 @@ void Batch::submit(VkSemaphore semaphore, std::uint64_t value) {
   context_.submit({.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                    .pNext = &timeline,
                    .commandBufferCount = 1,
-                   .pCommandBuffers = &commands_,
+                   .pCommandBuffers = &commands,
                    .signalSemaphoreCount = 1,
                    .pSignalSemaphores = &semaphore});
 }
@@ -124,6 +124,10 @@ void Batch::retire(Clock& clock) {
   actions_.clear();
   staged_.clear();
   stagedBytes_ = 0;
+  works = 0;
+  writesHostMemory = false;
+  isEmpty_ = true;
+  lone_.reset();
 }
 
 } // namespace cw::runtime::vulkan

@@ -1,7 +1,11 @@
-// One command buffer, and all that must last until the device has run it.
+// One submission, and all that must last until the device has run it.
+//
+// A program that waits after each launch mostly repeats its launches. So a batch that is given the
+// same dispatch alone twice keeps it in a second command buffer, and from then on submits that.
 #pragma once
 
 #include "runtime/stream.hpp"
+#include "runtime/vulkan/command_buffer.hpp"
 #include "runtime/vulkan/heap.hpp"
 
 namespace cw::runtime::vulkan {
@@ -28,18 +32,17 @@ public:
 
   Batch(Context& context, Heap& staging);
 
-  /// Does nothing if it has begun already.
-  void begin();
+  /// Does ahead of time what the first command would need.
+  void prepare() { commands_.begin(VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT); }
   void submit(VkSemaphore semaphore, std::uint64_t value);
-  /// Called when the device has run it. It may then begin again.
+  /// Called when the device has run it. It may then take new commands.
   void retire(Clock& clock);
 
   [[nodiscard]] const Context& context() const { return context_; }
-  [[nodiscard]] VkCommandBuffer commands() const { return commands_; }
+  /// For any command but a dispatch.
+  [[nodiscard]] CommandBuffer& commands();
 
-  /// Orders all earlier commands, and their writes, before those of `stages`.
-  void barrier(VkPipelineStageFlags stages, VkAccessFlags accesses);
-  void bind(VkPipeline pipeline);
+  void dispatch(Dispatch dispatch);
   /// `time` gets the moment at which all earlier commands had ended.
   void stamp(std::int64_t& time);
   /// Host memory that the device can reach until the batch retires.
@@ -52,12 +55,22 @@ public:
   bool writesHostMemory = false; ///< Whether the host may see some of it, besides staging.
 
 private:
+  struct Repeated {
+    Dispatch dispatch;
+    bool facesHost;
+    bool isKept = false;
+  };
+
+  /// Gives the command buffer to submit.
+  VkCommandBuffer finish();
+
   Context& context_;
   Heap& staging_;
-  Owned<VkCommandPool> pool_;
-  VkCommandBuffer commands_ = VK_NULL_HANDLE;
-  bool hasBegun_ = false;
-  VkPipeline bound_ = VK_NULL_HANDLE;
+  CommandBuffer commands_;
+  bool isEmpty_ = true;
+  std::optional<Dispatch> lone_; ///< The only command so far, which is not yet recorded.
+  std::optional<Repeated> repeated_;
+  std::optional<CommandBuffer> kept_;
   Owned<VkQueryPool> queries_;
   std::vector<std::int64_t*> times_;
   std::int64_t submittedAt_ = 0;

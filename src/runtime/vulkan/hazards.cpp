@@ -1,27 +1,35 @@
 #include "runtime/vulkan/hazards.hpp"
 
+#include <algorithm>
+
 namespace cw::runtime::vulkan {
 namespace {
 
-constexpr std::uint64_t kRead = 1;
-constexpr std::uint64_t kWritten = 2;
-
-std::uint64_t startOf(const MemoryAccess& access) {
-  return access.memory->address() + access.offset;
-}
+/// With more, comparing them would cost more than a barrier does.
+constexpr std::size_t kMaxRanges = 256;
 
 } // namespace
+
+Hazards::Range Hazards::rangeOf(const MemoryAccess& access) {
+  const std::uint64_t begin = access.memory->address() + access.offset;
+  return {begin, begin + access.size, access.written};
+}
 
 const char* Hazards::find(const Work& work) const {
   if (touchedAnything_ || (work.touchesAnything && touchedSomething_))
     return "a pointer of unknown origin";
+  if (touched_.size() == kMaxRanges)
+    return "too many ranges to compare";
   const char* found = nullptr;
   for (const MemoryAccess& access : work.accesses) {
-    for (const RangeMap::Run& run : touched_.runs(startOf(access), startOf(access) + access.size)) {
-      if (run.value == kWritten && access.read)
+    const Range range = rangeOf(access);
+    for (const Range& earlier : touched_) {
+      if (std::max(range.begin, earlier.begin) >= std::min(range.end, earlier.end))
+        continue;
+      if (earlier.written && access.read)
         return "read after write";
-      if (run.value != 0 && access.written)
-        found = run.value == kWritten ? "write after write" : "write after read";
+      if (access.written)
+        found = earlier.written ? "write after write" : "write after read";
     }
   }
   return found;
@@ -30,16 +38,19 @@ const char* Hazards::find(const Work& work) const {
 const char* Hazards::add(const Work& work) {
   const char* hazard = find(work);
   if (hazard)
-    *this = {};
+    clear();
   touchedSomething_ = true;
   touchedAnything_ = work.touchesAnything;
-  // No write since the barrier overlaps these, so only this work's own could be hidden by a read.
-  for (const bool writes : {false, true})
-    for (const MemoryAccess& access : work.accesses)
-      if (writes ? access.written : access.read)
-        touched_.assign(
-            {startOf(access), startOf(access) + access.size, writes ? kWritten : kRead});
+  for (const MemoryAccess& access : work.accesses)
+    if ((access.read || access.written) && touched_.size() < kMaxRanges &&
+        std::ranges::find(touched_, rangeOf(access)) == touched_.end())
+      touched_.push_back(rangeOf(access));
   return hazard;
+}
+
+void Hazards::clear() {
+  touched_.clear();
+  touchedSomething_ = touchedAnything_ = false;
 }
 
 } // namespace cw::runtime::vulkan

@@ -1,7 +1,6 @@
 // What the commands since the last pipeline barrier have touched.
 #pragma once
 
-#include "runtime/range_map.hpp"
 #include "runtime/stream.hpp"
 
 namespace cw::runtime::vulkan {
@@ -10,11 +9,22 @@ class Hazards {
 public:
   /// Adds `work`. If it needs a barrier first, returns why, and forgets all that came before.
   const char* add(const Work& work);
+  void clear();
 
 private:
+  /// Of device addresses.
+  struct Range {
+    std::uint64_t begin;
+    std::uint64_t end;
+    bool written;
+
+    bool operator==(const Range&) const = default;
+  };
+
+  static Range rangeOf(const MemoryAccess& access);
   [[nodiscard]] const char* find(const Work& work) const;
 
-  RangeMap touched_{0}; ///< By device address.
+  std::vector<Range> touched_;
   bool touchedSomething_ = false;
   bool touchedAnything_ = false;
 };

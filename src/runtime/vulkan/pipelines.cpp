@@ -7,10 +7,20 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+
 namespace cw::runtime::vulkan {
+namespace {
+
+std::uint64_t newNumber() {
+  static std::atomic<std::uint64_t> count;
+  return ++count;
+}
+
+} // namespace
 
 Pipelines::Pipelines(const Context& context, const ir::KernelInfo& kernel, spirv::Shader shader)
-    : context_(context), kernel_(kernel), shader_(std::move(shader)) {
+    : context_(context), kernel_(kernel), number_(newNumber()), shader_(std::move(shader)) {
   {
     const trace::Span span(trace::Chain::Compile, "shader module", kernel.name);
     module_ = CW_VULKAN_CREATE(context, ShaderModule,

@@ -12,6 +12,8 @@ class Pipelines final : public LoadedKernel {
 public:
   Pipelines(const Context& context, const ir::KernelInfo& kernel, spirv::Shader shader);
 
+  /// No other in the process ever has it.
+  [[nodiscard]] std::uint64_t number() const { return number_; }
   [[nodiscard]] const spirv::Shader& shader() const { return shader_; }
   [[nodiscard]] VkPipelineLayout layout() const { return layout_.get(); }
 
@@ -30,6 +32,7 @@ private:
 
   const Context& context_;
   const ir::KernelInfo& kernel_;
+  std::uint64_t number_;
   spirv::Shader shader_;
   Owned<VkShaderModule> module_;
   Owned<VkPipelineLayout> layout_;

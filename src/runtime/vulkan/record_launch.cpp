@@ -150,8 +150,8 @@ private:
 
   void dispatch() {
     const auto& [x, y, z] = runs_;
-    batch_.bind(
-        pipelines_.pipeline({x.groupSize, y.groupSize, z.groupSize}, launch_.dynamicLocalBytes));
+    VkPipeline pipeline =
+        pipelines_.pipeline({x.groupSize, y.groupSize, z.groupSize}, launch_.dynamicLocalBytes);
     trace::Span span(trace::Chain::Submit, "vkCmdDispatch", launch_.info->name);
     if (trace::enabled())
       span.note("groups", fmt::format("{} x {} x {}", x.count, y.count, z.count));
@@ -168,11 +168,11 @@ private:
       std::ranges::copy(bytes, spilled.hostPointer());
       parameters = {spilled.address()};
     }
-    const DeviceFunctions& vk = batch_.context().vk;
-    if (!parameters.empty())
-      vk.vkCmdPushConstants(batch_.commands(), pipelines_.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                            std::span(parameters).size_bytes(), parameters.data());
-    vk.vkCmdDispatch(batch_.commands(), x.count, y.count, z.count);
+    batch_.dispatch({pipelines_.number(),
+                     pipeline,
+                     pipelines_.layout(),
+                     std::move(parameters),
+                     {x.count, y.count, z.count}});
   }
 
   Batch& batch_;

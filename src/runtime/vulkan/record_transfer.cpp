@@ -56,7 +56,7 @@ void recordRows(Batch& batch, const CopyWork::Side& from, const CopyWork::Side& 
     row.srcOffset += sliceOf(from.memory).offset() + from.offset;
     row.dstOffset += sliceOf(to.memory).offset() + to.offset;
   }
-  batch.context().vk.vkCmdCopyBuffer(batch.commands(), sliceOf(from.memory).buffer(),
+  batch.context().vk.vkCmdCopyBuffer(batch.commands().handle(), sliceOf(from.memory).buffer(),
                                      sliceOf(to.memory).buffer(), rows.size(), rows.data());
 }
 
@@ -127,8 +127,9 @@ void recordFill(Batch& batch, const FillWork& fill) {
   copyTiles(wordsEnd, end);
   const trace::Span span(trace::Chain::Submit, "vkCmdFillBuffer");
   const Slice& slice = sliceOf(fill.memory);
-  batch.context().vk.vkCmdFillBuffer(batch.commands(), slice.buffer(), slice.offset() + wordsBegin,
-                                     wordsEnd - wordsBegin, std::bit_cast<std::uint32_t>(word));
+  batch.context().vk.vkCmdFillBuffer(batch.commands().handle(), slice.buffer(),
+                                     slice.offset() + wordsBegin, wordsEnd - wordsBegin,
+                                     std::bit_cast<std::uint32_t>(word));
 }
 
 } // namespace cw::runtime::vulkan

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 namespace cw::runtime::vulkan {
 namespace {
@@ -40,7 +41,9 @@ public:
     (open_              ? open_->lastTicket
      : running_.empty() ? completed_
                         : running_.back()->lastTicket) = work.ticket;
-    if (open_ && isFull(++open_->works))
+    // A program that waited for its last command alone is likely to wait for this one.
+    const bool isAwaited = worksSinceWait_++ == 0 && waitedForOne_;
+    if (open_ && (isFull(++open_->works) || isAwaited))
       send();
   }
 
@@ -59,10 +62,12 @@ public:
 
   void wait(Ticket ticket) override {
     Lock lock(mutex_);
+    if (worksSinceWait_ != 0)
+      waitedForOne_ = std::exchange(worksSinceWait_, 0) == 1;
     while (!lost_ && completed_ < ticket) {
       if (running_.empty() || running_.back()->lastTicket < ticket)
         send();
-      attempt([&] { prepareSpare(); }); // While the device is busy. batch() reports a failure.
+      attempt([&] { spare().prepare(); }); // While the device is busy. A failure shows later.
       waitForOldest(lock);
     }
     throwIfLost();
@@ -113,7 +118,7 @@ private:
   void order(const Work& work) {
     // The semaphore has made every write available, and the next submission makes them visible.
     if (!open_ && running_.empty())
-      hazards_ = {};
+      hazards_.clear();
     Batch& current = batch();
     current.writesHostMemory |=
         work.touchesAnything || std::ranges::any_of(work.accesses, [](const MemoryAccess& access) {
@@ -124,9 +129,10 @@ private:
       return;
     trace::Span span(trace::Chain::Submit, "vkCmdPipelineBarrier");
     span.note("hazard", hazard);
-    current.barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
-                    VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
-                        VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
+    current.commands().barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT |
+                                   VK_PIPELINE_STAGE_TRANSFER_BIT,
+                               VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
+                                   VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
   }
 
   void record(Lock& lock, const CopyWork& copy, std::uint64_t step) {
@@ -152,17 +158,18 @@ private:
     throwIfLost();
     if (open_)
       return *open_;
-    prepareSpare();
+    spare();
     open_ = std::move(spare_.front());
     spare_.pop_front();
     open_->lastTicket = running_.empty() ? completed_ : running_.back()->lastTicket;
     return *open_;
   }
 
-  void prepareSpare() {
+  /// The one that opens next.
+  Batch& spare() {
     if (spare_.empty())
       spare_.push_back(std::make_unique<Batch>(context_, staging_));
-    spare_.front()->begin();
+    return *spare_.front();
   }
 
   [[nodiscard]] bool isFull(std::uint32_t works) const {
@@ -209,7 +216,8 @@ private:
       for (const std::uint64_t run = countRun(); retired_ < run && !running_.empty(); ++retired_) {
         running_.front()->retire(clock_);
         completed_ = running_.front()->lastTicket;
-        spare_.push_back(std::move(running_.front()));
+        // Behind the prepared one, so that a program that keeps waiting alternates between two.
+        spare_.insert(spare_.begin() + (spare_.empty() ? 0 : 1), std::move(running_.front()));
         running_.pop_front();
       }
     }));
@@ -276,6 +284,8 @@ private:
   std::deque<ByteView> downloads_; ///< The host memory that unretired batches will write.
   std::uint64_t retired_ = 0;      ///< In batches.
   Ticket completed_ = 0;
+  std::uint64_t worksSinceWait_ = 0;
+  bool waitedForOne_ = false;
   std::optional<Error> lost_;
 };
 
