@@ -19,7 +19,7 @@ CW_INLINE T erfc(T x) {
   const auto [n, r] = reduceByLn2(-square);
   const T gaussian = 1 + expm1NearZero(r - residual(a, a, -square));
   const T ratio = polynomial(a, Fitted<T>::kErfc) / polynomial(a, Fitted<T>::kErfcDenominator);
-  const T tail = scale(gaussian * ratio, n);
+  const T tail = scale(gaussian * ratio, integerIn<T>(n));
   return select(x < 0, 2 - tail, tail);
 }
 CW_UNARY(erfc)

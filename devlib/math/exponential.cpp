@@ -8,7 +8,7 @@ template <class T>
 CW_INLINE T exp(T x) {
   constexpr T kLimit = kExponentLimit<T> * kLn2<T>;
   const auto [n, r] = reduceByLn2(clamp(x, -kLimit, kLimit));
-  return scale(onePlus(r, Fitted<T>::kExp), n);
+  return scale(onePlus(r, Fitted<T>::kExp), integerIn<T>(n));
 }
 CW_UNARY(exp)
 
@@ -16,7 +16,8 @@ template <class T>
 CW_INLINE T exp2(T x) {
   x = clamp(x, -kExponentLimit<T>, kExponentLimit<T>);
   const T shifted = x + kRounder<T>;
-  return scale(onePlus(x - (shifted - kRounder<T>), Fitted<T>::kExp2), toBits(shifted));
+  return scale(onePlus(x - (shifted - kRounder<T>), Fitted<T>::kExp2),
+               integerIn<T>(toBits(shifted)));
 }
 CW_UNARY(exp2)
 
@@ -25,7 +26,7 @@ CW_INLINE T exp10(T x) {
   constexpr T kLimit = kExponentLimit<T> / Fitted<T>::kLog2Of10[0];
   const auto [n, r] =
       reduce(clamp(x, -kLimit, kLimit), Fitted<T>::kLog2Of10[0], Fitted<T>::kLog10Of2Short);
-  return scale(onePlus(r, Fitted<T>::kExp10), n);
+  return scale(onePlus(r, Fitted<T>::kExp10), integerIn<T>(n));
 }
 CW_UNARY(exp10)
 

@@ -15,7 +15,7 @@ CW_INLINE T stirlingCorrection(T x) {
 template <class T>
 struct Scaled {
   T value;
-  Bits<T> exponent; ///< In the low bits.
+  SignedBits<T> exponent;
 };
 
 /// gamma(x + 1), for x from 0 to a little past where that overflows.
@@ -30,11 +30,11 @@ CW_INLINE Scaled<T> factorial(T x) {
     return {product / onePlus(x, Fitted<T>::kReciprocalFactorial), 0};
   }
   // sqrt(2 pi x) (x / e)^x, corrected.
-  const Pair<T> logarithm = preciseLog2(binadeOfNormal(x));
+  const Logarithm<T> logarithm = preciseLog2(binadeOfNormal(x));
   const T high = logarithm.high - kLog2OfE<T>;
   const T low = logarithm.high - high - kLog2OfE<T> - Fitted<T>::kLog2OfE[1] + logarithm.low;
   const auto [n, r] = reduceProduct<T>(x, {high, mad(stirlingCorrection(x), kLog2OfE<T> / x, low)});
-  return {preciseExp2NearZero(r) * sqrt(2 * kPi<T> * x), n};
+  return {preciseExp2NearZero(r) * sqrt(2 * kPi<T> * x), integerIn<T>(n)};
 }
 
 template <class T>

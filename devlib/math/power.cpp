@@ -8,18 +8,19 @@ namespace cw::math {
 template <bool kHasLow, class T, class Finish>
 CW_INLINE T power(T x, Pair<T> y, Finish finish) {
   const Binade<T> parts = binade(abs(x));
-  const Pair<T> logarithm = preciseLog2(parts);
-  const T product = roughProduct(y.high, logarithm);
+  const Logarithm<T> logarithm = preciseLog2(parts);
   auto [n, r] = reduceProduct(y.high, logarithm);
+  const T product = fromBits<T>(n) - kRounder<T>;
   if constexpr (kHasLow)
     r = mad(y.low, logarithm.high + logarithm.low, r);
   const T fraction = preciseExp2NearZero(r);
 
-  T result = fraction * powerOfTwo<T>(n);
+  T result = fromBits<T>(toBits(fraction) + (n << kFractionBits<T>));
   if (!both(abs(product) < kBias<T> - 2, x > 0)) [[unlikely]] {
     const T direction = select(isFinite(parts.exponent), product, y.high * parts.exponent);
     const T extreme = select(direction < 0, T(0), direction * kInfinity<T>);
-    result = finish(select(abs(product) < kExponentLimit<T>, scale(fraction, n), extreme));
+    result =
+        finish(select(abs(product) < kExponentLimit<T>, scale(fraction, integerIn<T>(n)), extreme));
   }
   return result;
 }

@@ -14,9 +14,16 @@ CW_INLINE Pair<T> addProduct(Pair<T> sum, T a, T b) {
   return {high, sum.low + residual(a, b, sum.high - high)};
 }
 
-/// The low part may be a hundredth of the high one.
+/// A logarithm as a sum, whose low part may be a hundredth of the high one.
 template <class T>
-CW_INLINE Pair<T> preciseLog2(Binade<T> x) {
+struct Logarithm {
+  T high, low;
+  /// It is ready sooner than `low`, and is within 0.005 when multiplied up to kExponentLimit.
+  T rough = high + low;
+};
+
+template <class T>
+CW_INLINE Logarithm<T> preciseLog2(Binade<T> x) {
   // log2(1 + f) = c atanh(s), where c = 2 / ln(2) and s = f / (2 + f).
   const auto& c = Fitted<T>::kTwiceLog2OfE;
   const T s = x.f / (x.f + 2);
@@ -27,27 +34,25 @@ CW_INLINE Pair<T> preciseLog2(Binade<T> x) {
   const T tail = polynomial(z, Fitted<T>::kLog2Tail);
 
   if constexpr (kIsFloat<T>) {
-    return addProduct<T>({x.exponent, mad(s, mad(z, tail, c[1]), leftOver)}, s, c[0]);
+    const auto [high, low] =
+        addProduct<T>({x.exponent, mad(s, mad(z, tail, c[1]), leftOver)}, s, c[0]);
+    return {high, low};
   } else {
     const auto& third = Fitted<T>::kThirdOfTwiceLog2OfE;
     const T cube = z * s;
     const T cubeError = mad(residual(s, s, -z), s, residual(z, s, -cube));
-    const T low =
-        mad(cube, mad(z, tail, third[1]), mad(cubeError, third[0], mad(s, c[1], leftOver)));
-    return addProduct(addProduct<T>({x.exponent, low}, s, c[0]), cube, third[0]);
+    const auto [high, low] =
+        addProduct(addProduct<T>({x.exponent, mad(s, c[1], leftOver)}, s, c[0]), cube, third[0]);
+    return {high, mad(cube, mad(z, tail, third[1]), mad(cubeError, third[0], low)),
+            mad(cube * z, Fitted<T>::kLog2Tail[0], high)};
   }
-}
-
-template <class T>
-CW_INLINE T roughProduct(T y, Pair<T> x) {
-  return y * (x.high + x.low);
 }
 
 /// y x as an integer and a remainder, if it is below kExponentLimit.
 template <class T>
-CW_INLINE Reduced<T> reduceProduct(T y, Pair<T> x) {
-  const T shifted = roughProduct(y, x) + kRounder<T>;
-  return {toBits(shifted), mad(y, x.low, residual(y, x.high, kRounder<T> - shifted))};
+CW_INLINE Reduced<T> reduceProduct(T y, Logarithm<T> x) {
+  const T shifted = mad(y, x.rough, kRounder<T>);
+  return {toBits(shifted), mad(y, x.low, residual(y, x.high, -(shifted - kRounder<T>)))};
 }
 
 /// 2^x for |x| <= 1/2, closely enough that a small power of an integer is nearly always exact.

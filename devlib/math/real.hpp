@@ -198,12 +198,15 @@ CW_INLINE constexpr T powerOfTwo(Bits<T> n) {
   return fromBits<T>((n + kBias<T>) << kFractionBits<T>);
 }
 
-/// x 2^n, rounded once, for x near 1 and |n| a little less than twice the largest exponent.
+/// x 2^n, rounded once, for x near 1 and |n| a little less than twice the largest exponent. It is
+/// ir::linkMath that inlines it, or puts the target's instruction in its place.
+[[gnu::const]] float scale(float x, SignedBits<float> n) asm("cw.math.scale.f32");
+[[gnu::const]] double scale(double x, SignedBits<double> n) asm("cw.math.scale.f64");
+
+/// The integer in the low bits of a sum with kRounder.
 template <class T>
-CW_INLINE T scale(T x, Bits<T> n) {
-  const Bits<T> half = (n + 2 * kBias<T>) << (kFractionBits<T> - 1);
-  const Bits<T> first = half & ~kFractionMask<T>;
-  return x * fromBits<T>(first) * fromBits<T>(half + half - first);
+CW_INLINE SignedBits<T> integerIn(Bits<T> sum) {
+  return SignedBits<T>(sum - toBits(kRounder<T>));
 }
 
 /// a b + c, with one rounding or two.
@@ -290,7 +293,8 @@ template <class T>
 CW_INLINE T ldexp(T x, int n) {
   constexpr int kFar = 2 * (kBias<T> - 2);
   const auto [fraction, exponent] = normalise(x);
-  return scale(fraction, clamp(exponent + clamp(n, -2 * kFar, 2 * kFar), -kFar, kFar));
+  return scale(fraction,
+               SignedBits<T>(clamp(exponent + clamp(n, -2 * kFar, 2 * kFar), -kFar, kFar)));
 }
 
 } // namespace cw::math

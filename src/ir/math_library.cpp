@@ -8,11 +8,13 @@
 
 #include "ir/bitcode_library.hpp"
 #include "ir/math_operations.hpp"
+#include "support/error.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <array>
 
@@ -140,6 +142,19 @@ Value* expand(Instruction& instruction, const MathTarget& target) {
                        {instruction.getOperand(0), instruction.getOperand(1)});
 }
 
+/// The library's one call on a common path.
+void resolveScale(Function& scale, const MathTarget& target) {
+  if (target.hasScaleInstruction)
+    scale.replaceAllUsesWith(Intrinsic::getOrInsertDeclaration(scale.getParent(), Intrinsic::ldexp,
+                                                               scale.getFunctionType()->params()));
+  for (User* call : make_early_inc_range(scale.users())) {
+    InlineFunctionInfo info;
+    if (!InlineFunction(*cast<CallInst>(call), info).isSuccess())
+      internalError("the maths library's scale cannot be inlined");
+  }
+  scale.eraseFromParent();
+}
+
 } // namespace
 
 void linkMath(Module& module, const MathTarget& target) {
@@ -154,6 +169,9 @@ void linkMath(Module& module, const MathTarget& target) {
     }
   BitcodeLibrary(target.hasFusedMultiplyAdd ? kMathLibraryBytes : kUnfusedMathLibraryBytes)
       .linkInto(module);
+  for (const StringRef name : {"cw.math.scale.f32", "cw.math.scale.f64"})
+    if (Function* scale = module.getFunction(name))
+      resolveScale(*scale, target);
 }
 
 } // namespace cw::ir

@@ -12,6 +12,8 @@ struct MathTarget {
   bool hasFusedMultiplyAdd = true;
   /// Without them, float code uses none. With them, a software float llvm.fma is much shorter.
   bool hasDoubles = true;
+  /// Whether llvm.ldexp is an instruction. The results are the same either way.
+  bool hasScaleInstruction = false;
 };
 
 /// Gives each cw.math.* operation that `module` still declares a body: an internal function from

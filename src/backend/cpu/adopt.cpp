@@ -16,7 +16,8 @@ void adoptForHost(Module& module, const TargetMachine& machine, const Target& ta
     timer->replaceAllUsesWith(
         module.getOrInsertFunction(kNowSymbol, timer->getFunctionType()).getCallee());
   ir::guardDivisions(module);
-  ir::linkMath(module, {.hasFusedMultiplyAdd = target.hasFusedMultiplyAdd});
+  ir::linkMath(module, {.hasFusedMultiplyAdd = target.hasFusedMultiplyAdd,
+                        .hasScaleInstruction = target.hasMaskRegisters});
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
   ir::dropAssumptions(module);
