@@ -43,7 +43,7 @@ bool isPlain(const Instruction& instruction) {
 /// Only the order within one work-item matters: between two, an overlap would be a race.
 bool mayPass(Instruction& access, Instruction& other) {
   if (!isPlain(other))
-    return !other.mayReadOrWriteMemory();
+    return !other.mayReadOrWriteMemory() || isPrefetch(other);
   if (isa<LoadInst>(access) && isa<LoadInst>(other))
     return true;
   const Place left = placeOf(access);

@@ -78,6 +78,7 @@ private:
 
 /// Each returns false if the instruction is not of its kind.
 bool widenAtomic(PackBuilder& builder, llvm::Instruction& instruction);
+bool widenPrefetch(PackBuilder& builder, llvm::Instruction& instruction);
 bool widenSubgroupOperation(PackBuilder& builder, llvm::Instruction& instruction);
 void widenArithmetic(PackBuilder& builder, llvm::Instruction& instruction);
 

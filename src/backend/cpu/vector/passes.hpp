@@ -62,6 +62,10 @@ void spreadPrivateMemory(llvm::Function& kernel, unsigned lanes);
 /// The distance between two neighbouring lanes' views of a variable.
 std::int64_t laneDistanceOf(const llvm::AllocaInst& variable);
 
+/// Returns whether it added any, which leaves `shapes` out of date.
+bool prefetchStrides(llvm::Function& kernel, const Shapes& shapes, const Packing& packing,
+                     const Machine& machine);
+
 void widen(llvm::Function& kernel, const Shapes& shapes, const Packing& packing,
            const Machine& machine);
 

@@ -57,6 +57,10 @@ bool isNarrowOffset(const Value& value) {
   return call && call->getCalledOperand()->getName() == kOffsetFunction;
 }
 
+bool isPrefetch(const Value& value) {
+  return match(&value, m_Intrinsic<Intrinsic::prefetch>());
+}
+
 Use* addressOf(Instruction& instruction) {
   if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction))
     return &instruction.getOperandUse(0);

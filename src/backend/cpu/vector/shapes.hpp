@@ -75,6 +75,7 @@ private:
 bool isLaneId(const llvm::Value& value);
 /// Whether `value` is a call of kOffsetFunction.
 bool isNarrowOffset(const llvm::Value& value);
+bool isPrefetch(const llvm::Value& value);
 /// The pointer operand of a load, a store or an atomic operation, or null.
 llvm::Use* addressOf(llvm::Instruction& instruction);
 

@@ -146,11 +146,15 @@ Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
     StripDebugInfo(module);
   } else {
     passes.run("private", [&] { spreadPrivateMemory(kernel, packing.lanes); });
+    std::optional<Shapes> shapes(std::in_place, kernel, packing.lanes);
+    result.remarks += listRemarks(*shapes);
+    passes.run("prefetch", [&] {
+      if (prefetchStrides(kernel, *shapes, packing, machine))
+        shapes.emplace(kernel, packing.lanes);
+    });
     passes.run("widen", [&] {
-      const Shapes shapes(kernel, packing.lanes);
-      result.remarks += listRemarks(shapes);
       StripDebugInfo(module);
-      widen(kernel, shapes, packing, machine);
+      widen(kernel, *shapes, packing, machine);
     });
     keepRecordsWhole(passes, kernel, packing.lanes, machine);
     passes.run("slice-records", [&] { sliceRecords(kernel, packing.lanes, machine); });

@@ -126,7 +126,7 @@ private:
     for (Instruction& instruction :
          make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator()))
       if (!widenAtomic(builder_, instruction) && !memory.widen(instruction) &&
-          !widenSubgroupOperation(builder_, instruction))
+          !widenPrefetch(builder_, instruction) && !widenSubgroupOperation(builder_, instruction))
         widenArithmetic(builder_, instruction);
     if (auto* branch = dyn_cast<BranchInst>(block.getTerminator()))
       leave(steps_[index], *branch);
