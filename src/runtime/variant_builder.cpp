@@ -1,36 +1,21 @@
 #include "runtime/variant_builder.hpp"
 
+#include "runtime/exit_gate.hpp"
 #include "runtime/facts.hpp"
 #include "support/disk_cache.hpp"
 #include "support/trace.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <shared_mutex>
 
 namespace cw::runtime {
-namespace {
 
-/// Held while a background thread is inside a GPU driver. exit() waits for that before it runs the
-/// driver's own handlers, which were registered earlier.
-std::shared_lock<std::shared_mutex> holdOffExit() {
-  static std::shared_mutex inDriver;
-  static const pid_t kProcess = [] {
-    ::on_exit(
-        [](int, void*) {
-          if (::getpid() == kProcess)
-            inDriver.lock();
-        },
-        nullptr);
-    return ::getpid();
-  }();
-  return std::shared_lock(inDriver);
+VariantBuilder::VariantBuilder(std::shared_ptr<const ir::Program> code,
+                               const ir::KernelInfo& kernel, Device& device)
+    : code_(std::move(code)), kernel_(kernel), device_(device) {
+  watchForExit();
 }
-
-} // namespace
 
 std::int64_t LaunchTimes::median(unsigned count) const {
   std::vector<std::int64_t> sorted;
@@ -86,12 +71,13 @@ std::unique_ptr<Variant> VariantBuilder::build(const ir::LaunchFacts& facts) {
 
 std::optional<Bytes> VariantBuilder::obtainInBackground(const ir::LaunchFacts& facts,
                                                         bool mayCompile) {
-  const auto hold =
-      device_.usesHostMemory() ? std::shared_lock<std::shared_mutex>() : holdOffExit();
   std::optional<Bytes> compiled = fetch(facts);
-  if (!compiled && mayCompile)
-    compiled = compile(facts);
-  return compiled;
+  if (compiled || !mayCompile)
+    return compiled;
+  std::optional<ExitHold> hold;
+  if (!device_.usesHostMemory())
+    hold.emplace();
+  return compile(facts);
 }
 
 void VariantBuilder::giveUp(const std::exception& error) const {

@@ -48,8 +48,7 @@ struct Variant {
 class VariantBuilder {
 public:
   VariantBuilder(std::shared_ptr<const ir::Program> code, const ir::KernelInfo& kernel,
-                 Device& device)
-      : code_(std::move(code)), kernel_(kernel), device_(device) {}
+                 Device& device);
 
   [[nodiscard]] const ir::KernelInfo& kernel() const { return kernel_; }
   [[nodiscard]] const Device& device() const { return device_; }

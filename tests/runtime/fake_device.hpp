@@ -28,6 +28,7 @@ public:
   std::atomic<bool> isLost = false;
   ir::LaunchFacts lastLaunched;
   ir::Grid lastGrid;
+  std::function<void()> onCompile = [] {};
   std::function<std::int64_t(const ir::LaunchFacts&)> timeOf = [](auto&) { return 1'000'000'000; };
 
   void checkSupported(const ir::Program&, const ir::KernelInfo&) const override {}
@@ -38,6 +39,7 @@ public:
   [[nodiscard]] std::string compilerKey() const override { return key_; }
   Bytes compile(const ir::Program&, const ir::KernelInfo&, const ir::LaunchFacts&) override {
     ++compilations;
+    onCompile();
     return Bytes(1);
   }
   std::unique_ptr<runtime::LoadedKernel> load(const ir::KernelInfo&, const ir::LaunchFacts& facts,

@@ -68,6 +68,24 @@ TEST_F(Variants, AScalarThatRepeatsIsFoldedUntilItChanges) {
   EXPECT_TRUE(device.lastLaunched.scalars.empty());
 }
 
+TEST_F(Variants, ExitWaitsForADriverThatHasOnlyJustLoadedItsCompiler) {
+  static std::atomic<bool> isCompiling = false;
+  const auto exitDuringACompilation = [&] {
+    launch(grid(64));
+    device.onCompile = [] {
+      std::ignore = std::atexit([] { std::_Exit(isCompiling ? 1 : 0); });
+      isCompiling = true;
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      isCompiling = false;
+    };
+    while (!isCompiling && device.lastLaunched.scalars.empty())
+      launch(grid(64));
+    std::exit(2); // NOLINT(concurrency-mt-unsafe)
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(exitDuringACompilation(), testing::ExitedWithCode(0), "");
+}
+
 TEST_F(Variants, AreFewAndUsedOnlyWhenTheirFactsHold) {
   std::mt19937 random(1); // NOLINT(*-random-generator-seed)
   const Buffer whole(4096);
