@@ -219,6 +219,20 @@ TEST_P(Cpu, AWorkItemOnItsOwnKeepsItsVectors) {
   EXPECT_EQ(data, expected);
 }
 
+TEST_P(Cpu, ATestOfOneBitOfAVectorIsVectorised) {
+  const cpu::Executable executable = compile(R"(kernel void f(global uint* p) {
+    uint i = get_global_id(0);
+    p[i + 64] = ((vload4(0, p + 50 - i).z & 1) != 0) * i;
+  })");
+  EXPECT_EQ(executable.lanes() > 0, isVector());
+  Words data = tabulate(80, [](std::uint32_t i) { return i * i / 3; });
+  Words expected = data;
+  for (unsigned i = 0; i < 16; ++i)
+    expected[i + 64] = data[52 - i] % 2 * i;
+  run(executable, 16, data.data());
+  EXPECT_EQ(data, expected);
+}
+
 TEST_P(Cpu, ATaskKeepsItsVectors) {
   const cpu::Executable executable =
       compile("kernel void f(global uint* p) { vstore8(vload8(0, p).s76543210 + 1, 1, p); }");

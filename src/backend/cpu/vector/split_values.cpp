@@ -197,8 +197,16 @@ private:
 
   std::optional<Parts> splitAccess(Instruction& access) {
     Type* type = getLoadStoreType(&access);
-    if (type->isVectorTy() && !layout_.typeSizeEqualsStoreSize(type->getScalarType()))
+    if (!type->isVectorTy() || layout_.typeSizeEqualsStoreSize(type->getScalarType()))
+      return splitAccessAs(type, access);
+    // LLVM makes a test of one bit of a vector into a load of a vector of bits.
+    if (isa<StoreInst>(access) || !layout_.typeSizeEqualsStoreSize(type))
       return std::nullopt;
+    Type* bytes = FixedVectorType::get(builder_.getInt8Ty(), layout_.getTypeStoreSize(type));
+    return regroupBits(splitAccessAs(bytes, access), type);
+  }
+
+  Parts splitAccessAs(Type* type, Instruction& access) {
     const Parts stored = isa<StoreInst>(access) ? partsOf(access.getOperand(0)) : Parts();
     Parts loaded;
     for (const auto& [index, leaf] : enumerate(leavesOf(type))) {
