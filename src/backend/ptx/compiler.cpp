@@ -80,6 +80,7 @@ Lowered lower(LLVMContext& context, TargetMachine& machine, const ir::Program& p
   passes.run("atomics", [&] { lowerAtomics(module); });
   passes.run("grid-queries", [&] { lowerGridQueries(*kernel, dispatched); });
   passes.runLlvm("tidy", "globaldce,function(early-cse,instcombine<no-verify-fixpoint>)");
+  passes.run("pad-vectors", [&] { padVectors(module); });
   return result;
 }
 

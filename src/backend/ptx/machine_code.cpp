@@ -5,7 +5,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/OptBisect.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -42,21 +41,11 @@ private:
   bool isClosed_ = false;
 };
 
-/// NVIDIA's compiler (CUDA 13.0, driver 580) loses a negation when it joins two minima or maxima
-/// into one instruction. LLVM would undo any other spelling of one, so this is done on the text.
-std::string spellOutNegations(StringRef code) {
-  std::string result;
-  for (const StringRef line : split(code.rtrim('\n'), '\n')) {
-    StringRef operands = line;
-    if (!operands.consume_front("\tneg.s32 \t%r")) {
-      result += line.str() + '\n';
-      continue;
-    }
-    const StringRef target = operands.split(',').first;
-    result += formatv("\tnot.b32 \t%r{0}\n\tadd.s32 \t%r{1}, %r{1}, 1;\n", operands, target);
-  }
-  return result;
-}
+// From version 8.0 LLVM computes on pairs of shorts, and NVIDIA's compiler drops a constant from
+// such a sum if only one half is used. Inline PTX may need 8.0, so the text says that all the same.
+constexpr StringLiteral kFeatures = "+ptx78";
+constexpr std::string_view kGeneratedVersion = ".version 7.8";
+constexpr std::string_view kStatedVersion = ".version 8.0";
 
 } // namespace
 
@@ -77,7 +66,7 @@ std::unique_ptr<TargetMachine> createMachine(const Target& target) {
   // Every operation then names its rounding, which also stops the driver from contracting it.
   options.AllowFPOpFusion = FPOpFusion::Strict;
   return std::unique_ptr<TargetMachine>(
-      backEnd->createTargetMachine(triple, "sm_" + std::to_string(target.architecture), "+ptx80",
+      backEnd->createTargetMachine(triple, "sm_" + std::to_string(target.architecture), kFeatures,
                                    options, std::nullopt, std::nullopt, CodeGenOptLevel::Default));
 }
 
@@ -94,7 +83,8 @@ std::string generateCode(Module& module, TargetMachine& machine) {
     internalError("LLVM cannot generate PTX");
   QuadraticPassGate gate(module);
   passes.run(module);
-  return spellOutNegations(code);
+  std::string text = avoidDriverFaults(code);
+  return text.replace(text.find(kGeneratedVersion), kGeneratedVersion.size(), kStatedVersion);
 }
 
 } // namespace cw::ptx

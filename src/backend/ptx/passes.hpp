@@ -8,6 +8,7 @@
 namespace llvm {
 class Function;
 class Module;
+class StringRef;
 class TargetMachine;
 } // namespace llvm
 
@@ -47,6 +48,9 @@ inline constexpr const char* kGridField = "cw.ptx.grid_field";
 /// May replace `entry`.
 void lowerGridQueries(llvm::Function& entry, const ir::LaunchFacts& facts);
 
+void padVectors(llvm::Module& module);
+
+std::string avoidDriverFaults(llvm::StringRef code);
 std::string generateCode(llvm::Module& module, llvm::TargetMachine& machine);
 
 } // namespace cw::ptx
