@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace cw::test {
@@ -35,6 +36,27 @@ TEST_P(Tables, AVectorOfThreeTakesTheRoomOfFour) {
                           type)),
         grid(2), out);
     EXPECT_EQ(out, expected) << type;
+  }
+}
+
+TEST_P(Tables, LongRecordsAreClearedAndCopiedWhole) {
+  for (const int length : {127, 128, 130, 132, 192, 201}) {
+    std::vector<std::uint8_t> data(std::size_t{4} * length);
+    std::iota(data.begin(), data.end(), 1);
+    std::vector<std::uint8_t> expected = data;
+    std::copy_n(data.begin(), length, expected.begin() + length);
+    std::fill_n(expected.begin() + (2L * length), length, 0);
+    expected[(2 * length) + data[0]] = 9;
+    run(build(fmt::format(R"(typedef struct {{ uchar bytes[{}]; }} Record;
+      kernel void f(global Record* records) {{
+        Record own = {{0}};
+        own.bytes[records[0].bytes[0]] = 9;
+        records[1] = records[0];
+        records[2] = own;
+      }})",
+                          length)),
+        grid(1), data);
+    EXPECT_EQ(data, expected) << length;
   }
 }
 

@@ -74,6 +74,7 @@ Lowered lower(LLVMContext& context, TargetMachine& machine, const ir::Program& p
 
   span.emplace(trace::Chain::Compile, "optimise", info.name);
   passes.runLlvm("optimise", kOptimise);
+  passes.run("long-copies", [&] { expandLongCopies(module); });
   passes.run("request-unrolling", [&] { requestUnrolling(*kernel); });
   passes.runLlvm("unroll", kUnroll);
   passes.run("reports", [&] { needs.usesLog = lowerReports(module); });

@@ -37,6 +37,8 @@ llvm::Function& buildEntry(llvm::Function& kernel, const ir::KernelInfo& info,
 
 void requestUnrolling(llvm::Function& kernel);
 
+void expandLongCopies(llvm::Module& module);
+
 /// Returns whether the kernel writes to a Log.
 bool lowerReports(llvm::Module& module);
 
