@@ -1,4 +1,5 @@
 // Indices whose stride the vectoriser proves, guesses or must not believe.
+#include "backend/cpu/compiler.hpp"
 #include "kernel_files.hpp"
 
 #include <fmt/format.h>
@@ -251,6 +252,21 @@ TEST_P(Addressing, RecordsOfEveryLengthAreTakenApartAndPutTogether) {
     expectRecordsMixed<std::uint64_t>(*this, "ulong", fields, fields);
   expectRecordsMixed<std::uint16_t>(*this, "ushort", 12, 10);
   expectRecordsMixed<std::uint8_t>(*this, "uchar", 16, 16);
+}
+
+TEST(ScalarCode, IsNoLongerForKnowingThatBuffersAreSmall) {
+  const runtime::Program program = Runner(referenceDevice()).build(R"(
+    kernel void f(global const int* next, global int* out) {
+      int sum = 0;
+      for (int i = next[get_global_id(0)]; i > 0; i = next[i]) sum += next[next[i + 1]];
+      out[get_global_id(0)] = sum;
+    })");
+  const auto code = [&](bool smallBuffers) {
+    return cpu::compileToAssembly(*program.code(), program.code()->kernels[0],
+                                  {.smallGrid = true, .smallBuffers = smallBuffers},
+                                  cpu::findTarget(""));
+  };
+  EXPECT_EQ(code(true), code(false));
 }
 
 } // namespace

@@ -165,6 +165,12 @@ Variant compileForVectors(const Request& request) {
     }
     if (inlined)
       result = vector::vectorise(passes, kernel, info, facts, describe(request.target));
+    if (result.regretsNarrowing) {
+      ir::LaunchFacts fewer = request.facts;
+      fewer.smallBuffers = false;
+      return compileForVectors(
+          {request.program, request.kernel, fewer, request.target, request.form});
+    }
     if (!result.declined.empty()) {
       span.note("declined", result.declined);
       return {.declined = result.declined};

@@ -19,6 +19,8 @@ namespace {
 constexpr unsigned kMostInstructions = 150'000;
 /// A pack's private memory is this many times as big, and its offsets must fit 32 bits.
 constexpr std::uint64_t kMostPrivateBytes = 256 << 10;
+/// Instructions, in a kernel that is worth starting again.
+constexpr unsigned kMostRedone = 2000;
 /// Shorter rows are joined, so that vectors are not mostly idle.
 constexpr unsigned kShortestRow = 4;
 
@@ -134,6 +136,8 @@ Result run(ir::PassRunner& passes, Function& kernel, const ir::KernelInfo& info,
     result.remarks = "1 lane, as a work-item has much private memory\n";
   } else {
     packing.lanes = chooseLanes(Shapes(kernel, machine.nativeLanes()), packing, machine);
+    if (packing.lanes == 1 && facts.smallBuffers && kernel.getInstructionCount() <= kMostRedone)
+      return {.regretsNarrowing = true};
     if (walksRows) // Rows are often a power of two apart, and then share one set of the cache.
       packing.lanes = std::min(packing.lanes, machine.nativeLanes());
     result.remarks = packing.lanes > 1 ? fmt::format("{} lanes\n", packing.lanes)

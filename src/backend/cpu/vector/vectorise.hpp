@@ -34,6 +34,8 @@ struct Machine {
 
 struct Result {
   std::string declined; ///< Why the kernel was left half done, or empty.
+  /// It was left half done, as scalar code is best, and that is shorter without `smallBuffers`.
+  bool regretsNarrowing = false;
   unsigned lanes = 0;
   std::string remarks; ///< What was done and why, in lines.
   std::uint64_t stackBytesPerPack = 0;
