@@ -30,7 +30,7 @@ function(cw_test_suite)
   add_test(NAME ${suite} COMMAND test-${suite} --gtest_brief=1)
   set_tests_properties(${suite} PROPERTIES TIMEOUT 600 LABELS program)
   if(CMAKE_CROSSCOMPILING_EMULATOR)
-    set_tests_properties(${suite} PROPERTIES TIMEOUT 3600)
+    set_tests_properties(${suite} PROPERTIES TIMEOUT 3600 ENVIRONMENT CW_EMULATED=1)
   endif()
 endfunction()
 

@@ -69,6 +69,8 @@ TEST_F(Variants, AScalarThatRepeatsIsFoldedUntilItChanges) {
 }
 
 TEST_F(Variants, ExitWaitsForADriverThatHasOnlyJustLoadedItsCompiler) {
+  if (std::getenv("CW_EMULATED")) // NOLINT(concurrency-mt-unsafe)
+    GTEST_SKIP() << "under an emulator a program cannot start itself again";
   static std::atomic<bool> isCompiling = false;
   const auto exitDuringACompilation = [&] {
     launch(grid(64));
