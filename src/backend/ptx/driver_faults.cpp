@@ -64,10 +64,13 @@ std::string respell(StringRef opcode, ArrayRef<StringRef> operands) {
 
 std::string avoidDriverFaults(StringRef code) {
   std::string result;
+  bool isInline = false; // Such text is the user's, and may have any form.
   for (const StringRef line : split(code.rtrim('\n'), '\n')) {
-    // Only LLVM's own instructions have this separator. Inline PTX is the user's.
+    if (line.ends_with(" inline asm"))
+      isInline = line.ends_with("// begin inline asm");
     const auto [opcode, rest] = line.split(" \t");
-    const std::string other = respell(opcode.ltrim(), to_vector(split(rest.rtrim(';'), ", ")));
+    const std::string other =
+        isInline ? "" : respell(opcode.ltrim(), to_vector(split(rest.rtrim(';'), ", ")));
     result += (other.empty() ? line.str() : '\t' + other) + '\n';
   }
   return result;
